@@ -1,0 +1,1 @@
+plain_sources += files('memory.c', 'names.c', 'output.c', 'problem.c', 'units.c')

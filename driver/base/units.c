@@ -1,0 +1,166 @@
+#include "base/units.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+/* A table of these ends with a NULL name; one that is used for printing rises. */
+struct unit {
+    const char *name;
+    double factor;
+};
+
+/* Reads a plain decimal number and gives what follows it, or NULL. */
+static const char *leading_number(const char *text, double *number)
+{
+    char *end;
+    *number = strtod(text, &end);
+    bool plain = strspn(text, DIGITS ".") > 0 && text + strspn(text, DIGITS ".eE+-") >= end;
+    if (!plain || end == text || !isfinite(*number))
+        return NULL;
+    return end + strspn(end, " ");
+}
+
+static bool parse_with_units(const char *text, const struct unit *units, double *value)
+{
+    const char *suffix = leading_number(text, value);
+    for (; suffix && units->name; units++) {
+        if (strcasecmp(suffix, units->name) == 0) {
+            *value *= units->factor;
+            return isfinite(*value);
+        }
+    }
+    return false;
+}
+
+bool parse_count(const char *text, uint64_t *count, struct problem *problem)
+{
+    if (!*text || text[strspn(text, DIGITS)])
+        return REFUSE(problem, "\"%s\" is not a whole number (try 1 or 1000)", text);
+    errno = 0;
+    *count = strtoull(text, NULL, 10);
+    return errno == 0 || REFUSE(problem, "%s is too large", text);
+}
+
+bool parse_size(const char *text, uint64_t *bytes, struct problem *problem)
+{
+    static const struct unit units[] = {
+        {"", 1},      {"B", 1},      {"K", KIB},     {"KB", KIB},     {"KiB", KIB},
+        {"M", MIB},   {"MB", MIB},   {"MiB", MIB},   {"G", GIB},      {"GB", GIB},
+        {"GiB", GIB}, {"T", 0x1p40}, {"TB", 0x1p40}, {"TiB", 0x1p40}, {0},
+    };
+    double value;
+    if (!parse_with_units(text, units, &value))
+        return REFUSE(problem, "\"%s\" is not a size (try 4096, 4K or 4M)", text);
+    if (value != floor(value))
+        return REFUSE(problem, "\"%s\" is not a whole number of bytes", text);
+    if (value > 0x1p40)
+        return REFUSE(problem, "\"%s\" is above the largest size, 1T", text);
+    *bytes = (uint64_t)value;
+    return true;
+}
+
+bool parse_seconds(const char *text, double *seconds, struct problem *problem)
+{
+    static const struct unit units[] = {
+        {"", 1}, {"s", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}, {0},
+    };
+    return parse_with_units(text, units, seconds) ||
+           REFUSE(problem, "\"%s\" is not a time (try 30 for seconds, 200ms, 10m or 2h)", text);
+}
+
+bool parse_percent(const char *text, double *fraction, struct problem *problem)
+{
+    static const struct unit units[] = {{"", 0.01}, {"%", 0.01}, {0}};
+    return parse_with_units(text, units, fraction) ||
+           REFUSE(problem, "\"%s\" is not a percentage (try 5 or 2.5%%)", text);
+}
+
+bool parse_rate(const char *text, double *mb_per_s, struct problem *problem)
+{
+    static const char prefixes[] = "kKmMgGtT";
+    static const struct unit units[] = {
+        {"b/s", 0.125}, {"bit/s", 0.125}, {"bps", 0.125}, {"bit", 0.125}, {"B/s", 1}, {0},
+    };
+    double number;
+    const char *suffix = leading_number(text, &number);
+    const char *prefix = suffix && *suffix ? strchr(prefixes, *suffix) : NULL;
+    for (const struct unit *unit = units; prefix && unit->name; unit++) {
+        if (strcmp(suffix + 1, unit->name) == 0) {
+            int thousands = (int)(prefix - prefixes) / 2 - 1;
+            *mb_per_s = number * unit->factor * pow(1000, thousands);
+            return true;
+        }
+    }
+    return REFUSE(problem, "\"%s\" is not a rate (try 100Gb/s for bits or 12.5GB/s for bytes)",
+                  text);
+}
+
+static struct label format_exact(uint64_t bytes, const char *const suffixes[4])
+{
+    int power = 0;
+    for (; power < 3 && bytes > 0 && bytes % KIB == 0; power++)
+        bytes /= KIB;
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%" PRIu64 "%s", bytes, suffixes[power]);
+    return label;
+}
+
+struct label format_size(uint64_t bytes)
+{
+    return format_exact(bytes, (const char *const[]){"", "K", "M", "G"});
+}
+
+struct label format_bytes(uint64_t bytes)
+{
+    return format_exact(bytes, (const char *const[]){" B", " KiB", " MiB", " GiB"});
+}
+
+static struct label format_rounded(double value, const struct unit *unit)
+{
+    struct label label = {"-"};
+    if (!isfinite(value))
+        return label;
+    while (unit[1].name && value >= unit[1].factor * 0.9995)
+        unit++;
+    value /= unit->factor;
+    int decimals = value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.9995 || value == 0 ? 2 : 3;
+    snprintf(label.text, sizeof label.text, "%.*f %s", decimals, value, unit->name);
+    return label;
+}
+
+struct label format_memory(double bytes)
+{
+    static const struct unit units[] = {
+        {"KiB", KIB}, {"MiB", MIB}, {"GiB", GIB}, {"TiB", 0x1p40}, {"PiB", 0x1p50}, {0},
+    };
+    return format_rounded(bytes, units);
+}
+
+struct label format_time(double time_us)
+{
+    /* Latencies are quoted in microseconds, also those below one. */
+    static const struct unit units[] = {{"us", 1}, {"ms", 1e3}, {"s", 1e6}, {0}};
+    static const struct unit nanoseconds[] = {{"ns", 1e-3}, {0}};
+    return format_rounded(time_us, time_us < 0.1 ? nanoseconds : units);
+}
+
+struct label format_rate(double mb_per_s)
+{
+    static const struct unit units[] = {
+        {"kB/s", 1e-3}, {"MB/s", 1}, {"GB/s", 1e3}, {"TB/s", 1e6}, {0},
+    };
+    return format_rounded(mb_per_s, units);
+}
+
+struct label format_message_rate(double msg_per_s)
+{
+    static const struct unit units[] = {{"/s", 1}, {"k/s", 1e3}, {"M/s", 1e6}, {"G/s", 1e9}, {0}};
+    return format_rounded(msg_per_s, units);
+}

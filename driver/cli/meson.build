@@ -1,0 +1,8 @@
+plain_sources += files('help.c', 'options.c')
+mpi_sources += files(
+  'commands.c',
+  'modules.c',
+  'sweep.c',
+  'sweep_output.c',
+  'sweep_plan.c',
+)

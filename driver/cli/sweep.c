@@ -1,0 +1,180 @@
+/* pipesweep sweep: time and rate against message size. */
+#include "cli/sweep.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/output.h"
+#include "base/units.h"
+#include "cli/command.h"
+
+/* For each curve. */
+#define DEFAULT_BUDGET_S 1.6
+#define QUICK_BUDGET_S 0.06
+
+#define FIELD(name) .offset = offsetof(struct sweep_settings, name)
+
+static const struct option_spec options[] = {
+    {"output", OPTION_PATH, FIELD(output), "FILE",
+     "write the CSV here; - puts it on standard output in place of the table", .letter = 'o',
+     .heading = "Output"},
+    {"label", OPTION_TEXT, FIELD(label), "TEXT", .help = "a name for this run, which plots show"},
+    {"quiet", OPTION_FLAG, FIELD(quiet), .help = "show no progress", .letter = 'q'},
+
+    {"sizes", OPTION_TEXT, FIELD(sizes), "LIST",
+     "sizes such as 8,4K,1M, or a range of the ladder such as 1:4M; K, M and G are powers of 1024. "
+     "Without it: NetPIPE's 124 sizes from 1 B to 8 MiB, or the module's own range",
+     .heading = "Sizes"},
+    {"quick", OPTION_FLAG, FIELD(quick),
+     .help = "powers of two from 1 B to 4 MiB, on a short budget"},
+    {"perturbation", OPTION_SIZE, FIELD(perturbation), "BYTES",
+     "also measure this much below and above each rung of the ladder", "3", .letter = 'p',
+     .maximum = MIB},
+
+    {"pattern", OPTION_TEXT, FIELD(patterns), PATTERN_CHOICES,
+     "what one operation is; a list gives a curve each. Without it: the variant's first",
+     .heading = "What is measured"},
+    {"buffers", OPTION_TEXT, FIELD(buffers), BUFFERS_CHOICES,
+     .help = "send the bytes just received (as NetPIPE does), one unchanged buffer (as OSU and IMB "
+             "do), or walk a pool larger than the cache; a list gives a curve each. Without it: "
+             "bounce for pingpong, else reuse"},
+    {"window", OPTION_COUNT, FIELD(window), "N", "the most messages in flight in stream and bidir",
+     "64", .minimum = 1, .maximum = BURST_MAX},
+    {"window-bytes", OPTION_SIZE, FIELD(window_bytes), "SIZE",
+     "the most bytes in flight; a window of large messages is shortened to fit, but not below two",
+     .fallback = "16M"},
+    {"offset", OPTION_TEXT, FIELD(offsets), "SEND[,RECEIVE]",
+     "move the buffers this many bytes off their alignment", "0", .letter = 'O'},
+    {"tail", OPTION_FLAG, FIELD(sampling.tail),
+     .help = "also time operations one by one, for the 99th percentile"},
+    {"verify", OPTION_FLAG, FIELD(sampling.verify),
+     .help = "check the delivery of every operation, not only of one per size; the times are then "
+             "not timings",
+     .letter = 'i'},
+
+    {"precision", OPTION_PERCENT, FIELD(sampling.precision), "PERCENT",
+     "stop once every 95% interval is within this much of its median, either way", "5%",
+     .heading = "Sampling"},
+    {"budget", OPTION_SECONDS, FIELD(sampling.budget_s), "SECONDS",
+     .help = "stop after this long, but not before six rounds. Without it: 1.6 for each curve, or "
+             "0.06 with --quick"},
+    {"samples", OPTION_COUNT, FIELD(sampling.samples), "N",
+     "take exactly this many samples of each point", .minimum = 1, .maximum = 1000000000},
+    {"repeats", OPTION_COUNT, FIELD(sampling.repeats), "N",
+     "operations in a sample. Without it: chosen by time", .letter = 'n', .minimum = 1,
+     .maximum = 1000000000000},
+    {"seed", OPTION_COUNT, FIELD(sampling.seed), "N",
+     "of the order of samples, and of modules that draw lots", .fallback = "1"},
+
+    {"timeout", OPTION_SECONDS, FIELD(timeout_s), "SECONDS",
+     "end the run after this long without progress", "60", .heading = "Safety"},
+    {"oversubscribe", OPTION_FLAG, FIELD(oversubscribe),
+     .help = "run even if ranks have to share cores"},
+    {0},
+};
+
+static struct sampling choose_sampling(const struct sweep_settings *settings,
+                                       const struct plan *plan)
+{
+    struct sampling sampling = settings->sampling;
+    if (sampling.budget_s == 0)
+        sampling.budget_s =
+            (settings->quick ? QUICK_BUDGET_S : DEFAULT_BUDGET_S) * (double)plan->count;
+    return sampling;
+}
+
+static void describe(const struct job *job, const char *command, const struct matching *matching,
+                     const struct plan *plan, struct sweep_output *output)
+{
+    const struct sweep_settings *settings = output->settings;
+    bool paired = false;
+    bool windowed = false;
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct method *method = &plan->series[i].method;
+        paired |= method->pattern != PATTERN_GROUP && !method_has(method, MODULE_LOCAL);
+        windowed |= method_is_windowed(method);
+    }
+    if (settings->label)
+        notes_set(&output->notes, "label", "%s", settings->label);
+    job_describe(job, command, paired ? matching : NULL, &output->notes);
+    notes_set(&output->notes, "precision", "%g%%", 100 * settings->sampling.precision);
+    notes_set(&output->notes, "seed", "%" PRIu64, settings->sampling.seed);
+    if (windowed)
+        notes_set(&output->notes, "window-bytes", "%s", format_size(settings->window_bytes).text);
+}
+
+static void measure(const struct job *job, const char *command, const struct plan *plan,
+                    const struct sweep_settings *settings, struct problem *problem)
+{
+    bool reporter = job->control.rank == 0;
+    struct matching matching = pairs_match(job->host_of, job->control.ranks);
+    struct sweep_output output = {.settings = settings};
+    describe(job, command, &matching, plan, &output);
+
+    struct sweep sweep;
+    if (sweep_open(&sweep, job, &matching, plan->series, plan->count,
+                   choose_sampling(settings, plan), problem)) {
+        for (size_t i = 0; reporter && i < plan->skipped.count; i++)
+            notify("skipping %s", plan->skipped.items[i]);
+        sweep.progress.shown = reporter && !settings->quiet;
+        if (reporter)
+            sweep_output_attach(&output, &sweep);
+        sweep_measure(&sweep, problem);
+        if (reporter)
+            sweep_output_finish(&output, problem);
+        job_await_reporter(job, problem);
+    }
+    sweep_close(&sweep);
+    notes_free(&output.notes);
+    free(matching.pairs);
+}
+
+static bool check_settings(const struct job *job, const struct sweep_settings *settings,
+                           struct problem *problem)
+{
+    if (settings->sampling.tail && settings->sampling.verify)
+        return REFUSE(problem, "--tail needs timings, and --verify takes none");
+    return job->control.rank != 0 || !settings->output || output_probe(settings->output, problem);
+}
+
+static void run(const void *untyped, const struct invocation *invocation, struct problem *problem)
+{
+    const struct sweep_settings *settings = untyped;
+    char *command = invocation_text(invocation);
+    struct job job;
+    struct plan plan = {0};
+    if (job_start(&job, settings->timeout_s, command, problem)) {
+        if (plan_create(&plan, settings, invocation, job.control.ranks, problem))
+            check_settings(&job, settings, problem);
+        if (control_agree(&job.control, problem) &&
+            job_place(&job, true, settings->oversubscribe, problem))
+            measure(&job, command, &plan, settings, problem);
+    }
+    job_finish(&job, problem);
+    plan_free(&plan);
+    free(command);
+}
+
+const struct command sweep_command = {
+    .name = "sweep",
+    .summary = "measure time and rate across message sizes",
+    .operands = "[MODULE[:VARIANT]...]",
+    .description =
+        "Measures each MODULE across message sizes, and prints a table and a summary. MODULE runs "
+        "its first variant, MODULE:VARIANT one, and MODULE:all each; the default is mpi. Curves "
+        "of one run take turns, so they see the same conditions.\n"
+        "With more than two ranks, all pairs run at once, across hosts where there are several. "
+        "`pipesweep modules` lists the modules. A list of values for a module's option gives a "
+        "curve each.",
+    .examples =
+        "mpiexec -n 2 pipesweep sweep mpi -o mpi.csv\n"
+        "# what OSU's osu_latency and osu_bw measure\n"
+        "mpiexec -n 2 pipesweep sweep mpi --quick --buffers reuse --pattern pingpong,stream\n"
+        "# every variant at three sizes, with tails\n"
+        "mpiexec -n 2 pipesweep sweep mpi:all --sizes 8,4K,1M --tail",
+    .launched = true,
+    .options = options,
+    .more_options = module_options_append,
+    .settings_bytes = sizeof(struct sweep_settings),
+    .run = run,
+};

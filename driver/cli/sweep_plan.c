@@ -1,0 +1,387 @@
+/* From operands and options to the list of curves. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "cli/sweep.h"
+#include "measure/pace.h"
+
+#define SERIES_MAX 256
+#define OFFSET_MAX (64 * KIB)
+
+const struct module *find_module(const char *name, struct problem *problem)
+{
+    struct names names = {0};
+    for (const struct module *const *module = all_modules; *module; module++)
+        names_add(&names, (*module)->name);
+    int index;
+    bool known = names_choose(&names, "module", name, &index, problem);
+    names_free(&names);
+    return known ? all_modules[index] : NULL;
+}
+
+struct option_spec module_option_spec(const struct module_option *option)
+{
+    static const struct {
+        enum option_type type;
+        const char *argument;
+    } kinds[] = {
+        [MODULE_OPTION_COUNT] = {OPTION_COUNT, "N"},
+        [MODULE_OPTION_SIZE] = {OPTION_SIZE, "SIZE"},
+        [MODULE_OPTION_CHOICE] = {OPTION_CHOICE, NULL},
+        [MODULE_OPTION_TEXT] = {OPTION_TEXT, "NAME"},
+    };
+    return (struct option_spec){
+        .name = option->name,
+        .type = kinds[option->type].type,
+        .argument = option->choices ? option->choices : kinds[option->type].argument,
+        .help = option->description,
+        .fallback = option->fallback,
+        .minimum = option->minimum,
+        .maximum = option->maximum,
+    };
+}
+
+/* The distinct names of all modules' options, in the order of the settings. */
+static struct names module_option_names(void)
+{
+    struct names names = {0};
+    for (const struct module *const *module = all_modules; *module; module++)
+        for (const struct module_option *option = (*module)->options; option && option->name;
+             option++)
+            if (names_find(&names, option->name) < 0)
+                names_add(&names, option->name);
+    if (names.count > MODULE_OPTION_NAMES_MAX)
+        abort();
+    return names;
+}
+
+void module_options_append(struct option_table *table)
+{
+    struct names names = module_option_names();
+    size_t added = 0;
+    for (const struct module *const *module = all_modules; *module; module++) {
+        const char *heading = (*module)->name;
+        for (const struct module_option *option = (*module)->options; option && option->name;
+             option++) {
+            if (names_find(&names, option->name) != (int)added)
+                continue;
+            /* Kept as text, since it may be a list, and each module has its own default. */
+            struct option_spec spec = module_option_spec(option);
+            spec.type = OPTION_TEXT;
+            spec.offset =
+                offsetof(struct sweep_settings, module_options) + added++ * sizeof(char *);
+            spec.heading = heading;
+            *APPEND(table->items, table->count) = spec;
+            heading = NULL;
+        }
+    }
+    names_free(&names);
+}
+
+/* What stays the same while the lists of one variant are multiplied out. */
+struct planner {
+    struct plan *plan;
+    const struct sweep_settings *settings;
+    const struct invocation *invocation;
+    int ranks;
+    bool may_skip;
+    struct names option_names;
+    bool used[MODULE_OPTION_NAMES_MAX];
+    struct problem *problem;
+};
+
+static bool uses(const struct method *method, const struct module_option *option)
+{
+    return !option->variants || option->variants & (1U << method->variant);
+}
+
+/* "name=value ..." for the options that the variant uses, with or without those for tuning. */
+static char *options_text(const struct method *method, bool with_tuning)
+{
+    struct names parts = {0};
+    const struct module_option *options = method->module->options;
+    for (size_t i = 0; options && options[i].name; i++) {
+        if (!method->options[i].text || (options[i].tuning && !with_tuning))
+            continue;
+        char *part = text_format("%s=%s", options[i].name, method->options[i].text);
+        names_add(&parts, part);
+        free(part);
+    }
+    if (method->send_offset || method->receive_offset) {
+        char *part = text_format("send-offset=%zu receive-offset=%zu", method->send_offset,
+                                 method->receive_offset);
+        names_add(&parts, part);
+        free(part);
+    }
+    char *text = names_join(&parts, " ");
+    names_free(&parts);
+    return text;
+}
+
+static char *contest_of(const struct method *method)
+{
+    char *job = options_text(method, false);
+    char *contest =
+        text_format("%d %d %s %d %s", method->pattern, method->buffers,
+                    method->pattern == PATTERN_GROUP ? method->module->name : "",
+                    method_has(method, MODULE_LOCAL) + 2 * method_has(method, MODULE_PARTIAL), job);
+    free(job);
+    return contest;
+}
+
+static bool choose_sizes(const struct planner *planner, const struct module *module,
+                         struct sizes *sizes)
+{
+    const struct sweep_settings *settings = planner->settings;
+    bool powers_only = settings->quick || module->default_sizes;
+    bool perturbed = !powers_only || option_given(planner->invocation, "perturbation");
+    struct ladder ladder = {powers_only, perturbed ? settings->perturbation : 0};
+    const char *list = settings->sizes ? settings->sizes : module->default_sizes;
+    if (!list) {
+        sizes_add_rungs(sizes, ladder, 1, settings->quick ? 4 * MIB : 8 * MIB);
+    } else if (!sizes_parse(sizes, ladder, list, planner->problem)) {
+        problem_prefix(planner->problem, "--sizes");
+        return false;
+    }
+    return true;
+}
+
+static bool is_planned(const struct plan *plan, const struct method *method, const char *options)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct method *other = &plan->series[i].method;
+        if (other->module == method->module && other->variant == method->variant &&
+            other->pattern == method->pattern && other->buffers == method->buffers &&
+            strcmp(plan->series[i].options, options) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void series_free(struct series *series)
+{
+    free(series->sizes.bytes);
+    free(series->options);
+    free(series->contest);
+}
+
+/* Under `:all`, what makes no sense is skipped with the reason. */
+static bool refuse_or_skip(struct planner *planner, const struct method *method,
+                           struct problem *reason)
+{
+    problem_prefix(reason, "%s:%s", method->module->name,
+                   method->module->variants[method->variant].name);
+    if (!planner->may_skip)
+        *planner->problem = *reason;
+    else if (names_find(&planner->plan->skipped, reason->text) < 0)
+        names_add(&planner->plan->skipped, reason->text);
+    return planner->may_skip;
+}
+
+static bool add_series(struct planner *planner, const struct method *method)
+{
+    struct plan *plan = planner->plan;
+    struct series series = {*method, {0}, options_text(method, true), contest_of(method)};
+    bool ok = choose_sizes(planner, method->module, &series.sizes);
+    if (ok && !is_planned(plan, method, series.options)) {
+        series.method.max_bytes = series.sizes.bytes[series.sizes.count - 1];
+        struct problem reason;
+        if (!method_makes_sense(&series.method, planner->ranks, &reason)) {
+            ok = refuse_or_skip(planner, method, &reason);
+        } else if (plan->count == SERIES_MAX) {
+            ok = REFUSE(planner->problem, "these lists make more than %d curves", SERIES_MAX);
+        } else {
+            *APPEND(plan->series, plan->count) = series;
+            return true;
+        }
+    }
+    series_free(&series);
+    return ok;
+}
+
+/* The value's text is spelled one way however it was typed, so that equal curves match. */
+static bool read_value(struct planner *planner, const struct module_option *option,
+                       const char *text, struct module_value *value)
+{
+    struct option_spec spec = module_option_spec(option);
+    union {
+        uint64_t number;
+        int choice;
+        const char *text;
+    } field = {0};
+    if (!option_store(&spec, text, &field, planner->problem))
+        return false;
+    value->number = spec.type == OPTION_CHOICE ? (uint64_t)field.choice
+                    : spec.type == OPTION_TEXT ? 0
+                                               : field.number;
+    struct label number = format_size(value->number);
+    if (spec.type == OPTION_COUNT)
+        snprintf(number.text, sizeof number.text, "%" PRIu64, value->number);
+    struct names *texts = &planner->plan->texts;
+    names_add(texts, spec.type == OPTION_COUNT || spec.type == OPTION_SIZE ? number.text : text);
+    value->text = texts->items[texts->count - 1];
+    return true;
+}
+
+/* A series for every combination of the values of the module's options from `index` on. */
+static bool add_options(struct planner *planner, struct method method, size_t index)
+{
+    const struct module_option *options = method.module->options;
+    if (!options || !options[index].name)
+        return add_series(planner, &method);
+    const struct module_option *option = &options[index];
+    int slot = names_find(&planner->option_names, option->name);
+    const char *list = option_given(planner->invocation, option->name)
+                           ? planner->settings->module_options[slot]
+                           : option->fallback;
+    if (!uses(&method, option) || !list)
+        return add_options(planner, method, index + 1);
+
+    planner->used[slot] = true;
+    struct names values = names_split(list, ",");
+    bool ok = true;
+    for (size_t i = 0; ok && i < values.count; i++)
+        ok = read_value(planner, option, values.items[i], &method.options[index]) &&
+             add_options(planner, method, index + 1);
+    names_free(&values);
+    return ok;
+}
+
+/* The choices in a list, as a bit each; 0 without a list. */
+static bool read_choices(const char *name, const char *choices, const char *list, unsigned *chosen,
+                         struct problem *problem)
+{
+    *chosen = 0;
+    if (!list)
+        return true;
+    struct option_spec spec = {.name = name, .type = OPTION_CHOICE, .argument = choices};
+    struct names items = names_split(list, ",");
+    bool ok = true;
+    for (size_t i = 0; ok && i < items.count; i++) {
+        int index = 0;
+        ok = option_store(&spec, items.items[i], &index, problem);
+        *chosen |= ok ? 1U << index : 0;
+    }
+    names_free(&items);
+    return ok;
+}
+
+static bool add_variant(struct planner *planner, struct method method)
+{
+    unsigned patterns;
+    unsigned buffers;
+    if (!read_choices("pattern", PATTERN_CHOICES, planner->settings->patterns, &patterns,
+                      planner->problem) ||
+        !read_choices("buffers", BUFFERS_CHOICES, planner->settings->buffers, &buffers,
+                      planner->problem))
+        return false;
+    if (!patterns)
+        patterns = 1U << default_pattern(&method.module->variants[method.variant]);
+    for (method.pattern = 0; method.pattern <= PATTERN_GROUP; method.pattern++) {
+        unsigned modes = buffers ? buffers : 1U << default_buffers(method.pattern);
+        for (method.buffers = 0; method.buffers <= BUFFERS_COLD; method.buffers++)
+            if ((patterns >> method.pattern) & (modes >> method.buffers) & 1 &&
+                !add_options(planner, method, 0))
+                return false;
+    }
+    return true;
+}
+
+static bool add_operand(struct planner *planner, struct method method, const char *operand)
+{
+    char *variant = text_copy(operand);
+    char *name = strsep(&variant, ":");
+    struct names variants = {0};
+    method.module = find_module(name, planner->problem);
+    bool ok = method.module != NULL;
+    for (size_t i = 0; ok && method.module->variants[i].name; i++)
+        names_add(&variants, method.module->variants[i].name);
+    int all = (int)variants.count;
+    names_add(&variants, "all");
+    int chosen = 0;
+    ok = ok && (!variant || names_choose(&variants, "variant", variant, &chosen, planner->problem));
+    planner->may_skip = chosen == all;
+    for (method.variant = 0; ok && method.variant < all; method.variant++)
+        if (chosen == all || chosen == method.variant)
+            ok = add_variant(planner, method);
+    names_free(&variants);
+    free(name);
+    return ok;
+}
+
+static bool read_offsets(const char *list, struct method *method, struct problem *problem)
+{
+    struct option_spec spec = {.name = "offset", .type = OPTION_SIZE, .maximum = OFFSET_MAX};
+    struct names items = names_split(list, ",");
+    uint64_t send = 0;
+    uint64_t receive = 0;
+    bool ok = (items.count <= 2 || REFUSE(problem, "--offset: give one offset or two")) &&
+              option_store(&spec, items.items[0], &send, problem) &&
+              option_store(&spec, items.items[items.count - 1], &receive, problem);
+    method->send_offset = send;
+    method->receive_offset = receive;
+    names_free(&items);
+    return ok;
+}
+
+/* An option that changes nothing is a mistake, and the user should hear of it. */
+static bool all_options_matter(const struct planner *planner)
+{
+    for (size_t i = 0; i < planner->option_names.count; i++)
+        if (!planner->used[i] && option_given(planner->invocation, planner->option_names.items[i]))
+            return REFUSE(planner->problem,
+                          "--%s is not an option of these variants (see pipesweep modules)",
+                          planner->option_names.items[i]);
+    bool windowed = false;
+    for (size_t i = 0; i < planner->plan->count; i++)
+        windowed |= method_is_windowed(&planner->plan->series[i].method);
+    if (!windowed && (option_given(planner->invocation, "window") ||
+                      option_given(planner->invocation, "window-bytes")))
+        return REFUSE(planner->problem,
+                      "--window and --window-bytes need --pattern stream or bidir");
+    return true;
+}
+
+bool plan_create(struct plan *plan, const struct sweep_settings *settings,
+                 const struct invocation *invocation, int ranks, struct problem *problem)
+{
+    *plan = (struct plan){0};
+    struct planner planner = {
+        .plan = plan,
+        .settings = settings,
+        .invocation = invocation,
+        .ranks = ranks,
+        .option_names = module_option_names(),
+        .problem = problem,
+    };
+    uint64_t repeats = settings->sampling.repeats;
+    struct method common = {
+        .seed = settings->sampling.seed,
+        .window = settings->window,
+        .window_bytes = settings->window_bytes,
+        .burst = repeats ? repeats + most_warm_operations(repeats) : 0,
+    };
+    const struct names *operands = &invocation->operands;
+    bool ok = read_offsets(settings->offsets, &common, problem);
+    if (ok && operands->count == 0)
+        ok = add_operand(&planner, common, all_modules[0]->name);
+    for (size_t i = 0; ok && i < operands->count; i++)
+        ok = add_operand(&planner, common, operands->items[i]);
+    if (ok && plan->count == 0)
+        ok = REFUSE(problem, "nothing is left to measure: %s", plan->skipped.items[0]);
+    ok = ok && all_options_matter(&planner);
+    names_free(&planner.option_names);
+    return ok;
+}
+
+void plan_free(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        series_free(&plan->series[i]);
+    free(plan->series);
+    names_free(&plan->texts);
+    names_free(&plan->skipped);
+}

@@ -1,0 +1,114 @@
+#include "cluster/control.h"
+
+#include <sched.h>
+
+#include "base/memory.h"
+
+struct control control_create(MPI_Comm comm)
+{
+    struct control control = {.comm = comm};
+    MPI_Comm_rank(comm, &control.rank);
+    MPI_Comm_size(comm, &control.ranks);
+    return control;
+}
+
+void control_free(struct control *control)
+{
+    MPI_Comm_free(&control->comm);
+}
+
+/* MPICH spins in a blocking call, which on a shared core costs a time slice per message. */
+static void wait_yielding(MPI_Request *request)
+{
+    int done;
+    for (MPI_Test(request, &done, MPI_STATUS_IGNORE); !done;
+         MPI_Test(request, &done, MPI_STATUS_IGNORE))
+        sched_yield();
+}
+
+void control_barrier(const struct control *control)
+{
+    if (!control->crowded) {
+        MPI_Barrier(control->comm);
+        return;
+    }
+    MPI_Request request;
+    MPI_Ibarrier(control->comm, &request);
+    wait_yielding(&request);
+}
+
+static void reduce(const struct control *control, double *values, size_t count, MPI_Op operation)
+{
+    if (!control->crowded) {
+        MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, operation, control->comm);
+        return;
+    }
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, operation, control->comm,
+                   &request);
+    wait_yielding(&request);
+}
+
+void control_max(const struct control *control, double *values, size_t count)
+{
+    reduce(control, values, count, MPI_MAX);
+}
+
+void control_sum(const struct control *control, double *values, size_t count)
+{
+    reduce(control, values, count, MPI_SUM);
+}
+
+void control_broadcast(const struct control *control, void *data, size_t bytes, int root)
+{
+    MPI_Bcast(data, (int)bytes, MPI_BYTE, root, control->comm);
+}
+
+void *control_gather(const struct control *control, const void *item, size_t bytes)
+{
+    void *items = control->rank == 0 ? allocate(control->ranks, bytes) : NULL;
+    MPI_Gather(item, (int)bytes, MPI_BYTE, items, (int)bytes, MPI_BYTE, 0, control->comm);
+    return items;
+}
+
+/* Not MPI_Allgather, for which SimGrid sends a message between every two ranks. */
+void *control_share(const struct control *control, const void *item, size_t bytes)
+{
+    void *items = control_gather(control, item, bytes);
+    if (!items)
+        items = allocate(control->ranks, bytes);
+    control_broadcast(control, items, control->ranks * bytes, 0);
+    return items;
+}
+
+bool control_agree(const struct control *control, struct problem *problem)
+{
+    /* For each status, the lowest rank that has it, counted from the top so that 0 is none. */
+    double holders[STATUS_INCOMPLETE + 1] = {0};
+    holders[problem->status] = control->ranks - control->rank;
+    control_max(control, holders, COUNT_OF(holders));
+
+    enum status worst = STATUS_DONE;
+    for (size_t status = 0; status < COUNT_OF(holders); status++)
+        if (holders[status] > 0)
+            worst = status_worse(worst, (enum status)status);
+    if (worst != STATUS_DONE)
+        control_broadcast(control, problem, sizeof *problem, control->ranks - (int)holders[worst]);
+    return worst == STATUS_DONE;
+}
+
+void control_signal(const struct control *control, int peer)
+{
+    MPI_Send(NULL, 0, MPI_BYTE, peer, 0, control->comm);
+}
+
+void control_await(const struct control *control, int peer)
+{
+    MPI_Recv(NULL, 0, MPI_BYTE, peer, 0, control->comm, MPI_STATUS_IGNORE);
+}
+
+void control_meet(const struct control *control, int peer)
+{
+    MPI_Sendrecv(NULL, 0, MPI_BYTE, peer, 0, NULL, 0, MPI_BYTE, peer, 0, control->comm,
+                 MPI_STATUS_IGNORE);
+}

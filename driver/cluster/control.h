@@ -1,0 +1,40 @@
+/* The ranks' own traffic (barriers, counts, results), on a communicator that no module sees.
+ * Every function is collective, except the three that name a peer. */
+#ifndef PIPESWEEP_CONTROL_H
+#define PIPESWEEP_CONTROL_H
+
+#include <mpi.h>
+#include <stddef.h>
+
+#include "base/problem.h"
+
+struct control {
+    MPI_Comm comm;
+    int rank;
+    int ranks;
+    bool crowded; /* ranks share cores, so waiting yields; the same on every rank */
+};
+
+/* control_free frees `comm`. */
+struct control control_create(MPI_Comm comm);
+void control_free(struct control *control);
+
+void control_barrier(const struct control *control);
+/* Leave each value's maximum, or sum, on every rank. */
+void control_max(const struct control *control, double *values, size_t count);
+void control_sum(const struct control *control, double *values, size_t count);
+void control_broadcast(const struct control *control, void *data, size_t bytes, int root);
+/* Every rank's item, by rank, which the caller frees. The first gives NULL except on rank 0. */
+void *control_gather(const struct control *control, const void *item, size_t bytes);
+void *control_share(const struct control *control, const void *item, size_t bytes);
+
+/* Leaves the worst problem, of the lowest rank that has it, on every rank. True if there is none.
+ */
+bool control_agree(const struct control *control, struct problem *problem);
+
+/* An empty message to a peer, the wait for one, and both at once. */
+void control_signal(const struct control *control, int peer);
+void control_await(const struct control *control, int peer);
+void control_meet(const struct control *control, int peer);
+
+#endif

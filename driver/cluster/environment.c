@@ -1,0 +1,82 @@
+#include "cluster/environment.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/names.h"
+
+static const char *const tuning_prefixes[] = {
+    "MPICH_", "MPIR_CVAR_", "MPIR_PARAM_", "MV2_",  "MVP_", "I_MPI_", "OMPI_MCA_", "UCX_",
+    "UCC_",   "FI_",        "PSM2_",       "PSM3_", "PSP_", "HCOLL_", NULL,
+};
+
+/* What launchers tell their ranks. Open MPI's job key and daemon addresses are among it. */
+static const char *const launcher_prefixes[] = {
+    "OMPI_MCA_orte_",
+    "OMPI_MCA_ess",
+    "OMPI_MCA_pmix",
+    "OMPI_MCA_prte",
+    "OMPI_MCA_initial_",
+    "OMPI_MCA_shmem_RUNTIME",
+    "OMPI_MCA_num_procs",
+    "OMPI_MCA_cpu_type",
+    "I_MPI_HYDRA_",
+    "I_MPI_INFO_",
+    "MV2_COMM_WORLD_",
+    "MPIR_CVAR_CH3_INTERFACE_HOSTNAME",
+    NULL,
+};
+
+/* Looked for in names and values alike, in any letter case. */
+static const char *const secret_words[] = {
+    "key",     "token",   "secret", "passw",        "passphrase", "_pass", "_pwd",
+    "cred",    "auth",    "cookie", "uuid",         "_uri",       "_vni",  "job",
+    "session", "license", "://",    "precondition", NULL,
+};
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+            return true;
+    return false;
+}
+
+static bool could_be_secret(const char *variable)
+{
+    for (const char *const *word = secret_words; *word; word++)
+        if (strcasestr(variable, *word))
+            return true;
+    /* No setting is a long run of hexadecimal digits, but many keys are. */
+    for (const char *at = variable; *at; at++) {
+        size_t run = strspn(at, "0123456789abcdefABCDEF");
+        if (run >= 16 && strspn(at, "0123456789") < run)
+            return true;
+    }
+    return false;
+}
+
+static int compare_texts(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+void environment_record(char *const *variables, struct notes *notes)
+{
+    struct names kept = {0};
+    for (; *variables; variables++)
+        if (starts_with_any(*variables, tuning_prefixes) && strchr(*variables, '=') &&
+            !starts_with_any(*variables, launcher_prefixes) && !could_be_secret(*variables))
+            names_add(&kept, *variables);
+    if (kept.count > 1)
+        qsort(kept.items, kept.count, sizeof *kept.items, compare_texts);
+    for (size_t i = 0; i < kept.count; i++) {
+        int length = (int)strcspn(kept.items[i], "=");
+        char *key = text_format("env %.*s", length, kept.items[i]);
+        notes_set(notes, key, "%s", kept.items[i] + length + 1);
+        free(key);
+    }
+    names_free(&kept);
+}

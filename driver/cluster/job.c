@@ -1,0 +1,200 @@
+#include "cluster/job.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "cluster/launcher.h"
+#include "cluster/room.h"
+#include "cluster/watchdog.h"
+
+#define REFUSAL_TIMEOUT_S 60
+/* What rank 0 may take over the results, beyond the timeout. */
+#define REPORTING_S 10
+
+struct mpi_library mpi_library(void)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(version, &length);
+    version[strcspn(version, ",\n")] = '\0';
+
+    struct mpi_library library = {0};
+    size_t end = 0;
+    for (const char *at = version; *at && end + 1 < sizeof library.text; at++)
+        if (!isspace((unsigned char)*at))
+            library.text[end++] = *at;
+        else if (at[1] && !isspace((unsigned char)at[1]))
+            library.text[end++] = ' ';
+    return library;
+}
+
+/* MPI's own handler would exit with an error class, which could read as one of our statuses. */
+static void on_mpi_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm;
+    char text[MPI_MAX_ERROR_STRING];
+    int length;
+    MPI_Error_string(*code, text, &length);
+    for (char *at = strchr(text, '\n'); at; at = strchr(at, '\n'))
+        *at = ' ';
+    struct problem problem;
+    problem_set(&problem, STATUS_INCOMPLETE, "MPI failed: %s", text);
+    watchdog_abort(&problem);
+}
+
+static void start_mpi(struct job *job)
+{
+    MPI_Init(NULL, NULL);
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(on_mpi_error, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Errhandler_free(&handler);
+    /* Modules get duplicates, so the world itself is free for control. */
+    job->control = control_create(MPI_COMM_WORLD);
+}
+
+/* Rank 0 numbers the hosts, so that only it handles a name per rank. */
+static void find_hosts(struct job *job, const char *own_name)
+{
+    const struct control *control = &job->control;
+    char(*names)[MPI_MAX_PROCESSOR_NAME] = control_gather(control, own_name, sizeof *names);
+    job->host_of = allocate(control->ranks, sizeof *job->host_of);
+    for (int rank = 0; names && rank < control->ranks; rank++) {
+        bool as_before = rank > 0 && strcmp(names[rank], names[rank - 1]) == 0;
+        int host = as_before ? job->host_of[rank - 1] : names_find(&job->hosts, names[rank]);
+        job->host_of[rank] = host >= 0 ? host : (int)job->hosts.count;
+        if (host < 0)
+            names_add(&job->hosts, names[rank]);
+    }
+    free(names);
+    control_broadcast(control, job->host_of, control->ranks * sizeof *job->host_of, 0);
+
+    char *list = names_join(&job->hosts, "\n");
+    size_t bytes = strlen(list) + 1;
+    control_broadcast(control, &bytes, sizeof bytes, 0);
+    if (control->rank != 0) {
+        free(list);
+        list = allocate(bytes, 1);
+    }
+    control_broadcast(control, list, bytes, 0);
+    if (control->rank != 0)
+        job->hosts = names_split(list, "\n");
+    free(list);
+
+    MPI_Comm local;
+    MPI_Comm_split(control->comm, job->host_of[control->rank], control->rank, &local);
+    job->local = control_create(local);
+}
+
+static bool wrongly_launched(const struct job *job)
+{
+    return job->control.ranks == 1 && launcher_detect().ranks > 1;
+}
+
+static void check_launch(const struct job *job, const char *command, struct problem *problem)
+{
+    uint32_t digest = 0;
+    for (const char *at = command; *at; at++)
+        digest = digest * 31 + (unsigned char)*at;
+    double extremes[] = {digest, -(double)digest};
+    control_max(&job->control, extremes, COUNT_OF(extremes));
+    if (problem->status != STATUS_DONE)
+        return;
+
+    struct launcher launcher = launcher_detect();
+    if (wrongly_launched(job))
+        problem_set(problem, STATUS_USAGE,
+                    "wrong launcher: %s started %ld processes, but each is a job of one rank. This "
+                    "program is built with %s; use that MPI's mpiexec, or srun with the --mpi "
+                    "option that suits it",
+                    launcher.name, launcher.ranks, mpi_library().text);
+    else if (extremes[0] != -extremes[1])
+        problem_set(problem, STATUS_USAGE, "the ranks were started with different arguments");
+}
+
+bool job_start(struct job *job, double timeout_s, const char *command, struct problem *problem)
+{
+    *job = (struct job){0};
+    watchdog_start(timeout_s);
+    start_mpi(job);
+
+    char name[MPI_MAX_PROCESSOR_NAME] = {0};
+    int length;
+    MPI_Get_processor_name(name, &length);
+    for (int i = 0; i < length; i++)
+        if (iscntrl((unsigned char)name[i]))
+            name[i] = '?';
+    char *who = text_format("rank %d on %s", job->control.rank, name);
+    watchdog_identify(who);
+    free(who);
+
+    watchdog_doing("meeting the other ranks");
+    find_hosts(job, name);
+    check_launch(job, command, problem);
+    return control_agree(&job->control, problem);
+}
+
+void job_await_reporter(const struct job *job, struct problem *problem)
+{
+    watchdog_winding_up();
+    watchdog_doing("ending the run");
+    if (job->control.rank != 0)
+        watchdog_waiting(REPORTING_S, true);
+    control_agree(&job->control, problem);
+}
+
+void job_finish(struct job *job, struct problem *problem)
+{
+    job_await_reporter(job, problem);
+    watchdog_doing("ending MPI");
+    bool stray = wrongly_launched(job) && launcher_detect().rank != 0;
+    if (job->control.rank == 0 && !stray)
+        problem_report(problem);
+    problem->text[0] = '\0';
+    fflush(stdout);
+
+    control_free(&job->local);
+    names_free(&job->hosts);
+    free(job->host_of);
+    MPI_Finalize();
+    watchdog_stop();
+    /* A launcher ends all processes when one fails, so let the one that reports go first. */
+    if (stray)
+        sleep(2);
+}
+
+void job_refuse(struct problem *problem)
+{
+    if (!SIMULATED && launcher_detect().ranks <= 1)
+        return;
+    struct job job;
+    job_start(&job, REFUSAL_TIMEOUT_S, "", problem);
+    job_finish(&job, problem);
+}
+
+bool job_check_memory(const struct job *job, double bytes, double shm_bytes, const char *shrink,
+                      struct problem *problem)
+{
+    const struct control *machine = SIMULATED ? &job->control : &job->local;
+    double needs[] = {bytes, shm_bytes};
+    control_sum(machine, needs, COUNT_OF(needs));
+    for (size_t i = 0; machine->rank == 0 && i < COUNT_OF(needs); i++) {
+        double room = i == 0 ? room_in_memory() : room_in_shm();
+        if (needs[i] > room && problem->status == STATUS_DONE)
+            problem_set(problem, STATUS_USAGE,
+                        "the ranks on %s need %s of %s, and %s is free; lower %s",
+                        SIMULATED ? "the simulating machine" : job_host(job, job->control.rank),
+                        format_memory(needs[i]).text, i == 0 ? "memory" : "memory in /dev/shm",
+                        format_memory(room).text, shrink);
+    }
+    return control_agree(&job->control, problem);
+}
+
+const char *job_host(const struct job *job, int rank)
+{
+    return job->hosts.items[job->host_of[rank]];
+}

@@ -1,0 +1,51 @@
+/* Ends a run that cannot end by itself, and says where it was.
+ *
+ * A thread watches for progress. Shortly before the timeout it reports what this rank was doing; at
+ * the timeout it aborts the job with status 3. In between, the other ranks report or save too.
+ * There is one watchdog per process. In a simulation it has no thread and catches no signal.
+ */
+#ifndef PIPESWEEP_WATCHDOG_H
+#define PIPESWEEP_WATCHDOG_H
+
+#include <stdatomic.h>
+
+#include "base/problem.h"
+
+/* Call before MPI_Init, which can hang too. */
+void watchdog_start(double timeout_s);
+void watchdog_stop(void);
+
+/* Says who this is, such as "rank 3 on n07", once MPI has started. */
+void watchdog_identify(const char *who);
+
+/* Marks progress, and says what a report would be about: "with rank 1 on n08, in ...". */
+void watchdog_doing(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Marks progress, and the start of a wait for work that this rank cannot see and that should take
+ * `expected_s`. That much longer is allowed. A `bystander` also lets the ranks at work report
+ * first, since they know their peers. Holds until the next watchdog_doing. */
+void watchdog_waiting(double expected_s, bool bystander);
+
+/* Marks progress with one store, which a timed loop can afford. */
+extern atomic_bool watchdog_progress;
+static inline void watchdog_pulse(void)
+{
+    atomic_store_explicit(&watchdog_progress, true, memory_order_relaxed);
+}
+
+/* `save` is called to put what has been measured on disk, possibly from the watchdog's thread: with
+ * no cause when progress pauses, since another rank may be about to abort, and with the cause
+ * before this rank aborts. It must not call MPI or the watchdog. NULL removes it, after any call
+ * ends. */
+void watchdog_on_danger(void (*save)(void *context, const struct problem *cause), void *context);
+
+/* True once SIGINT, SIGTERM or SIGHUP has come. Unless the caller then stops its measuring and
+ * calls watchdog_winding_up soon, the watchdog ends the job. */
+bool watchdog_interrupted(void);
+void watchdog_winding_up(void);
+
+/* Reports a problem that the ranks cannot agree on in order, with who this is and what it was
+ * doing, saves, and aborts the job with the problem's status. */
+_Noreturn void watchdog_abort(const struct problem *cause);
+
+#endif

@@ -1,0 +1,268 @@
+#include "measure/lane.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "measure/patterns.h"
+
+static _Noreturn __attribute__((format(printf, 2, 3))) void module_failed(enum module_fault fault,
+                                                                          const char *format, ...)
+{
+    struct problem problem = {.status = (enum status)fault};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem.text, sizeof problem.text, format, arguments);
+    va_end(arguments);
+    watchdog_abort(&problem);
+}
+
+static void choose_loop(struct lane *lane)
+{
+    bool initiator = lane->config.initiator;
+    bool preposted = method_has(lane->method, MODULE_PREPOST | MODULE_BURST);
+    switch (lane->method->pattern) {
+    case PATTERN_PINGPONG:
+        if (preposted)
+            lane->run = initiator ? ping_preposted : pong_preposted;
+        else
+            lane->run = initiator ? ping : pong;
+        break;
+    case PATTERN_STREAM:
+        lane->run = initiator ? stream_send : preposted ? stream_receive_preposted : stream_receive;
+        break;
+    case PATTERN_BIDIR:
+        lane->run = bidir_exchange;
+        break;
+    case PATTERN_ONEWAY:
+        if (method_has(lane->method, MODULE_LOCAL))
+            lane->run = play_both_parts;
+        else
+            lane->run = initiator ? oneway_send : oneway_receive;
+        break;
+    case PATTERN_GROUP:
+        lane->run = play_both_parts;
+        break;
+    }
+}
+
+static bool has_peer(const struct lane *lane)
+{
+    return lane->config.peer != MPI_PROC_NULL && lane->config.peer != lane->config.rank;
+}
+
+static void tell_watchdog(const struct lane *lane, const char *stage)
+{
+    const char *variant = lane->module->variants[lane->method->variant].name;
+    int peer = lane->config.peer;
+    if (has_peer(lane))
+        watchdog_doing("with rank %d on %s, in %s:%s at %s", peer, job_host(lane->job, peer),
+                       lane->module->name, variant, stage);
+    else
+        watchdog_doing("in %s:%s at %s", lane->module->name, variant, stage);
+}
+
+void lane_open(struct lane *lane, const struct job *job, const struct method *method, MPI_Comm comm,
+               int peer, bool initiator)
+{
+    *lane = (struct lane){
+        .method = method,
+        .module = method->module,
+        .job = job,
+        .config = method_config(method, job->control.ranks),
+        .state = allocate(1, method->module->state_bytes),
+    };
+    lane->config.comm = comm;
+    lane->config.rank = job->control.rank;
+    lane->config.peer = peer;
+    lane->config.initiator = initiator;
+    lane->config.crowded = job->oversubscribed;
+    lane->config.host_of = job->host_of;
+    lane->config.in_flight = layout_in_flight(method);
+    lane->config.fail = module_failed;
+    choose_loop(lane);
+    tell_watchdog(lane, "set-up");
+    lane->module->Setup(lane->state, &lane->config);
+}
+
+void lane_close(struct lane *lane)
+{
+    tell_watchdog(lane, "clean-up");
+    if (lane->module->Cleanup)
+        lane->module->Cleanup(lane->state);
+    free(lane->state);
+}
+
+static struct module_needs needs_of(const struct lane *lane, size_t bytes)
+{
+    struct module_needs needs = {
+        .from_bytes = bytes,
+        .to_bytes = bytes,
+        .shrink = "--sizes",
+        .units = 1,
+        .payload_bytes = (double)bytes,
+        .messages = 1,
+    };
+    if (lane->module->Needs)
+        lane->module->Needs(lane->state, bytes, &needs);
+    return needs;
+}
+
+static struct layout layout_of(const struct lane *lane, size_t bytes,
+                               const struct module_needs *needs)
+{
+    return layout_plan(lane->method, bytes, needs, lane->job->last_cache_bytes);
+}
+
+struct module_needs lane_include(struct lane *lane, size_t bytes)
+{
+    struct module_needs needs = needs_of(lane, bytes);
+    struct layout layout = layout_of(lane, bytes, &needs);
+    regions_include(&lane->regions, &layout, &needs);
+    lane->own_bytes = fmax(lane->own_bytes, (double)needs.own_bytes);
+    return needs;
+}
+
+/* An unwritten page is the kernel's one zero page, which is always in the cache. */
+static void write_pages(char *memory, size_t bytes)
+{
+    for (size_t done = 0; done < bytes; done += 16 * MIB) {
+        memset(memory + done, 0x5a, MIN(bytes - done, 16 * MIB));
+        watchdog_pulse();
+    }
+}
+
+bool pool_create(struct pool *pool, size_t bytes, struct problem *problem)
+{
+    *pool = (struct pool){0};
+    if (bytes == 0)
+        return true;
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return REFUSE(problem, "cannot get %s of memory for buffers: %s; lower --sizes",
+                      format_memory((double)bytes).text, strerror(errno));
+    pool->memory = memory;
+    write_pages(memory, bytes);
+    return true;
+}
+
+void pool_destroy(struct pool *pool, size_t bytes)
+{
+    if (pool->memory)
+        munmap(pool->memory, bytes);
+}
+
+void lane_attach(struct lane *lane, struct pool *shared)
+{
+    lane->pool = shared;
+    if (!lane->module->AllocatePool)
+        return;
+    size_t bytes = (size_t)regions_total(&lane->regions);
+    tell_watchdog(lane, "set-up");
+    lane->pool = &lane->own_pool;
+    lane->pool->memory = lane->module->AllocatePool(lane->state, bytes);
+    write_pages(lane->pool->memory, bytes);
+    lane_settle(lane);
+}
+
+void lane_meet(const struct lane *lane)
+{
+    if (lane->method->pattern == PATTERN_GROUP)
+        control_barrier(&lane->job->control);
+    else if (has_peer(lane))
+        control_meet(&lane->job->control, lane->config.peer);
+}
+
+void lane_settle(const struct lane *lane)
+{
+    if (lane->module->Synchronize)
+        lane->module->Synchronize(lane->state);
+    lane_meet(lane);
+    if (lane->module->Synchronize)
+        lane->module->Synchronize(lane->state);
+}
+
+size_t lane_most_operations(const struct lane *lane, size_t bytes)
+{
+    if (!method_has(lane->method, MODULE_BURST))
+        return SIZE_MAX;
+    struct module_needs needs = needs_of(lane, bytes);
+    return layout_of(lane, bytes, &needs).posted;
+}
+
+void lane_turn_to(struct lane *lane, size_t bytes, enum buffers buffers, size_t operations)
+{
+    tell_watchdog(lane, format_bytes(bytes).text);
+    lane->needs = needs_of(lane, bytes);
+    lane->layout = layout_of(lane, bytes, &lane->needs);
+    struct walk walks[2];
+    layout_walks(&lane->layout, lane->method, buffers, &lane->regions, lane->pool, bytes, walks);
+    if (buffers == BUFFERS_COLD)
+        pool_advance(lane->pool, &lane->layout, operations);
+    lane->out = walks[!lane->config.initiator];
+    lane->in = lane->posted = walks[lane->config.initiator];
+    if (lane->module->Prepare)
+        lane->module->Prepare(lane->state, bytes, lane->pool->memory);
+}
+
+void lane_post_ahead(struct lane *lane, size_t operations)
+{
+    lane->unposted = operations;
+    for (size_t i = 0; i < lane->layout.posted; i++)
+        post_receive(lane);
+    if (lane->run == stream_receive_preposted)
+        post_window(lane);
+}
+
+void lane_warm(struct lane *lane, size_t bytes, size_t warm, size_t timed)
+{
+    lane_turn_to(lane, bytes, lane->method->buffers, warm + timed);
+    lane_post_ahead(lane, warm + timed);
+    if (lane->method->pattern != PATTERN_GROUP) {
+        lane->run(lane, warm);
+        return;
+    }
+    for (size_t i = 0; i < warm; i++) {
+        lane_meet(lane);
+        lane->run(lane, 1);
+    }
+}
+
+void lane_resume(const struct lane *lane)
+{
+    tell_watchdog(lane, format_bytes(lane->out.bytes).text);
+}
+
+double lane_time(struct lane *lane, size_t operations)
+{
+    enum pattern pattern = lane->method->pattern;
+    bool answered = pattern == PATTERN_PINGPONG || pattern == PATTERN_STREAM;
+    int64_t start_ns = clock_ns();
+    lane->run(lane, operations);
+    double seconds = seconds_since(start_ns);
+    return answered && !lane->config.initiator ? 0 : seconds;
+}
+
+void lane_time_each(struct lane *lane, size_t operations, double *seconds)
+{
+    bool group = lane->method->pattern == PATTERN_GROUP;
+    for (size_t i = 0; i < operations; i++) {
+        if (group)
+            lane_meet(lane);
+        seconds[i] = lane_time(lane, 1);
+    }
+}
+
+double lane_units(const struct method *method, size_t bytes, const struct module_needs *needs)
+{
+    if (method->pattern == PATTERN_GROUP)
+        return needs->units;
+    return method->pattern == PATTERN_PINGPONG ? 2 : (double)method_window(method, bytes);
+}

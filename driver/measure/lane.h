@@ -1,0 +1,78 @@
+/* A lane is a method at work on one rank: the module's state, its peer and its buffers.
+ *
+ *   lane_open, lane_include for each size, lane_attach;
+ *   then any number of samples (lane_warm, lane_time) and checks (lane_check);
+ *   lane_close.
+ *
+ * Both ends of a pair, or all ranks of a group, make the same calls with the same numbers. Nothing
+ * here waits for any other rank. A lane must not move while it is open.
+ */
+#ifndef PIPESWEEP_LANE_H
+#define PIPESWEEP_LANE_H
+
+#include "cluster/job.h"
+#include "measure/layout.h"
+
+struct lane {
+    const struct method *method;
+    const struct module *module;
+    const struct job *job;
+    struct module_config config;
+    void *state;
+    void (*run)(struct lane *lane, size_t operations);
+
+    struct regions regions;
+    double own_bytes; /* what the module allocates for itself */
+    struct pool *pool;
+    struct pool own_pool;
+
+    /* For the size at hand: */
+    struct module_needs needs;
+    struct layout layout;
+    struct walk out;
+    struct walk in;
+    struct walk posted; /* runs ahead of `in` */
+    size_t unposted;    /* operations to come whose receives have not been started */
+};
+
+/* Calls Setup. `comm` is a duplicate of the world; `peer` is this rank itself for a local module,
+ * and MPI_PROC_NULL in a group. */
+void lane_open(struct lane *lane, const struct job *job, const struct method *method, MPI_Comm comm,
+               int peer, bool initiator);
+void lane_close(struct lane *lane);
+
+/* Makes room for a size in `regions` and `own_bytes`, and gives what the module says of it. */
+struct module_needs lane_include(struct lane *lane, size_t bytes);
+
+/* Gives the lane its memory: from the module if it supplies its own, else `shared`, which must hold
+ * regions_total(&lane->regions) bytes. */
+void lane_attach(struct lane *lane, struct pool *shared);
+
+/* Maps a pool and writes every page. */
+bool pool_create(struct pool *pool, size_t bytes, struct problem *problem);
+void pool_destroy(struct pool *pool, size_t bytes);
+
+/* The most operations, warm-up included, that a sample of this size can have. */
+size_t lane_most_operations(const struct lane *lane, size_t bytes);
+
+/* Turns to a size and runs `warm` untimed operations. Exactly `timed` more must follow. */
+void lane_warm(struct lane *lane, size_t bytes, size_t warm, size_t timed);
+
+/* After a wait for other ranks between the two, tells the watchdog that the lane is at work. */
+void lane_resume(const struct lane *lane);
+
+/* The seconds that these operations take, back to back. It is 0 on a rank whose clock does not
+ * count, so the maximum over ranks is the answer. Not for groups. */
+double lane_time(struct lane *lane, size_t operations);
+
+/* The same for each operation by itself; in a group each follows a barrier. */
+void lane_time_each(struct lane *lane, size_t operations, double *seconds);
+
+/* By how much an operation's time is divided to give time_us. */
+double lane_units(const struct method *method, size_t bytes, const struct module_needs *needs);
+
+/* One untimed operation with a fresh payload into poisoned buffers. `check` differs from that of
+ * every earlier one. On wrong data, sets a failure that names rank, size and offset. */
+bool lane_check(struct lane *lane, size_t bytes, uint64_t check, struct problem *problem);
+
+#endif

@@ -1,0 +1,93 @@
+#include "measure/method.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/names.h"
+
+const char *pattern_name(enum pattern pattern)
+{
+    static const char *const names[] = {"pingpong", "stream", "bidir", "oneway", "group"};
+    return names[pattern];
+}
+
+const char *buffers_name(enum buffers buffers)
+{
+    static const char *const names[] = {"bounce", "reuse", "cold"};
+    return names[buffers];
+}
+
+bool method_has(const struct method *method, enum module_flag flag)
+{
+    return method->module->variants[method->variant].flags & flag;
+}
+
+bool method_is_windowed(const struct method *method)
+{
+    return method->pattern == PATTERN_STREAM || method->pattern == PATTERN_BIDIR;
+}
+
+enum pattern default_pattern(const struct module_variant *variant)
+{
+    return (enum pattern)(ffs((int)variant->flags) - 1);
+}
+
+enum buffers default_buffers(enum pattern pattern)
+{
+    return pattern == PATTERN_PINGPONG ? BUFFERS_BOUNCE : BUFFERS_REUSE;
+}
+
+struct module_config method_config(const struct method *method, int ranks)
+{
+    struct module_config config = {
+        .variant = method->variant,
+        .pattern = method->pattern,
+        .max_bytes = method->max_bytes,
+        .ranks = ranks,
+        .seed = method->seed,
+    };
+    memcpy(config.options, method->options, sizeof config.options);
+    return config;
+}
+
+static bool refuse_pattern(const struct method *method, struct problem *problem)
+{
+    struct names patterns = {0};
+    for (int pattern = 0; pattern <= PATTERN_GROUP; pattern++)
+        if (method_has(method, 1 << pattern))
+            names_add(&patterns, pattern_name(pattern));
+    char *list = names_join(&patterns, ", ");
+    problem_set(problem, STATUS_USAGE, "it has no %s pattern, only %s (%s)",
+                pattern_name(method->pattern), list,
+                method->module->variants[method->variant].description);
+    free(list);
+    names_free(&patterns);
+    return false;
+}
+
+bool method_makes_sense(const struct method *method, int ranks, struct problem *problem)
+{
+    if (!method_has(method, 1 << method->pattern))
+        return refuse_pattern(method, problem);
+    if (method->buffers == BUFFERS_BOUNCE && method->pattern != PATTERN_PINGPONG &&
+        method->pattern != PATTERN_BIDIR)
+        return REFUSE(problem, "the %s pattern has no reply to bounce; use --buffers reuse or cold",
+                      pattern_name(method->pattern));
+    if (ranks < 2 && !method_has(method, MODULE_LOCAL))
+        return REFUSE(problem, "it needs at least two ranks; start it with mpiexec -n 2");
+    if (method_has(method, MODULE_BURST) && method->burst > BURST_MAX)
+        return REFUSE(problem, "it posts a receive for every repeat; lower --repeats to %d",
+                      BURST_MAX / 2);
+
+    struct module_config config = method_config(method, ranks);
+    const char *reason = method->module->Refuse ? method->module->Refuse(&config) : NULL;
+    return !reason || REFUSE(problem, "%s", reason);
+}
+
+size_t method_window(const struct method *method, size_t bytes)
+{
+    if (!method_is_windowed(method))
+        return 1;
+    return MIN(method->window, MAX(2, method->window_bytes / MAX(bytes, 1)));
+}

@@ -1,0 +1,55 @@
+/* How one curve is measured: a module's variant with its options, a pattern and a buffer mode. */
+#ifndef PIPESWEEP_METHOD_H
+#define PIPESWEEP_METHOD_H
+
+#include "base/problem.h"
+#include "modules/module.h"
+
+enum buffers {
+    BUFFERS_BOUNCE,
+    BUFFERS_REUSE,
+    BUFFERS_COLD,
+};
+
+/* In the order of the enums. */
+#define PATTERN_CHOICES "pingpong|stream|bidir|oneway|group"
+#define BUFFERS_CHOICES "bounce|reuse|cold"
+const char *pattern_name(enum pattern pattern);
+const char *buffers_name(enum buffers buffers);
+
+/* Burst receives wait in MPI's queue, whose length libraries limit. */
+#define BURST_MAX 65536
+
+/* The same on every rank. */
+struct method {
+    const struct module *module;
+    int variant;
+    struct module_value options[MODULE_OPTIONS_MAX];
+    enum pattern pattern;
+    enum buffers buffers;
+    size_t window;       /* stream and bidir: the most messages in a window, */
+    size_t window_bytes; /* and the most bytes, though never fewer than two messages */
+    size_t send_offset;  /* of the buffers, from an aligned address */
+    size_t receive_offset;
+    size_t burst; /* MODULE_BURST: the operations to make room for; 0 leaves it to the driver */
+    size_t max_bytes;
+    uint64_t seed;
+};
+
+bool method_has(const struct method *method, enum module_flag flag);
+bool method_is_windowed(const struct method *method);
+
+/* The first pattern that a variant has, and the buffer mode that suits a pattern. */
+enum pattern default_pattern(const struct module_variant *variant);
+enum buffers default_buffers(enum pattern pattern);
+
+/* The part of a module's configuration that is the same on every rank. */
+struct module_config method_config(const struct method *method, int ranks);
+
+/* Refuses, with the reason, a combination that makes no sense in a job of this many ranks. */
+bool method_makes_sense(const struct method *method, int ranks, struct problem *problem);
+
+/* The messages that one operation sends each way. */
+size_t method_window(const struct method *method, size_t bytes);
+
+#endif

@@ -1,0 +1,41 @@
+/* How many operations a sample, its warm-up and a tail get. */
+#ifndef PIPESWEEP_PACE_H
+#define PIPESWEEP_PACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The fewest samples that have a 95% interval. No budget cuts a run shorter. */
+#define LEAST_ROUNDS 6
+/* A narrow interval from fewer samples than this can be luck. */
+#define ROUNDS_BEFORE_STOPPING 15
+
+/* What a sample should last, if `points` share the budget. */
+double sample_seconds(double budget_s, size_t points);
+
+/* Finds an operation's time from growing batches. */
+struct calibration {
+    size_t batch;       /* the operations to time next */
+    double operation_s; /* the least seen, since disturbances only add */
+    size_t repeats;     /* the outcome */
+    size_t warm;
+
+    double sample_s;
+    size_t fixed_repeats;
+    size_t most_operations;
+    int long_batches;
+};
+
+/* `fixed_repeats` is 0 to choose by time; `most_operations` bounds repeats plus warm-up. */
+struct calibration calibration_start(double sample_s, size_t fixed_repeats, size_t most_operations);
+/* Takes the time per operation of the last batch; true if another is needed. */
+bool calibration_step(struct calibration *calibration, double operation_s);
+
+/* The most warm-up that a sample of this many repeats gets. */
+size_t most_warm_operations(size_t repeats);
+
+/* How many operations are timed one by one for a 99th percentile, and how long that takes. */
+size_t tail_operations(double operation_s);
+double tail_seconds(double operation_s);
+
+#endif

@@ -1,0 +1,47 @@
+/* The inside of a lane: its operations, and the timed loops. The loops hold no allocation, I/O,
+ * test of an option or clock read. */
+#ifndef PIPESWEEP_PATTERNS_H
+#define PIPESWEEP_PATTERNS_H
+
+#include "cluster/watchdog.h"
+#include "measure/lane.h"
+
+/* Tells the watchdog, the module and the walks of a size. */
+void lane_turn_to(struct lane *lane, size_t bytes, enum buffers buffers, size_t operations);
+/* Starts the receives that go ahead of the next `operations`, if the variant has any. */
+void lane_post_ahead(struct lane *lane, size_t operations);
+/* Waits for the peer, or for the whole group. */
+void lane_meet(const struct lane *lane);
+/* The same, and what either side has written to the pool is then seen by both. */
+void lane_settle(const struct lane *lane);
+
+/* Call a hook with the next message of a walk. */
+static inline void send_next(struct lane *lane, transfer_hook *hook)
+{
+    struct transfer transfer = walk_next(&lane->out);
+    hook(lane->state, &transfer);
+}
+
+static inline void receive_next(struct lane *lane, transfer_hook *hook)
+{
+    struct transfer transfer = walk_next(&lane->in);
+    hook(lane->state, &transfer);
+}
+
+void ping(struct lane *lane, size_t operations);
+void pong(struct lane *lane, size_t operations);
+void ping_preposted(struct lane *lane, size_t operations);
+void pong_preposted(struct lane *lane, size_t operations);
+void post_receive(struct lane *lane);
+
+void stream_send(struct lane *lane, size_t operations);
+void stream_receive(struct lane *lane, size_t operations);
+void stream_receive_preposted(struct lane *lane, size_t operations);
+void bidir_exchange(struct lane *lane, size_t operations);
+void post_window(struct lane *lane);
+
+void oneway_send(struct lane *lane, size_t operations);
+void oneway_receive(struct lane *lane, size_t operations);
+void play_both_parts(struct lane *lane, size_t operations);
+
+#endif

@@ -1,0 +1,184 @@
+/* Setting a sweep up, and turning its samples into results. */
+#include "measure/sweep.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "cluster/watchdog.h"
+#include "results/statistics.h"
+
+static void open_track(struct track *track, const struct job *job, const struct matching *matching)
+{
+    const struct method *method = &track->series->method;
+    int rank = job->control.rank;
+    const struct pair *pair = pairs_find(matching, rank);
+    bool initiator = pair ? pair->initiator == rank : rank == 0;
+    int peer = MPI_PROC_NULL;
+    track->copies = (int)matching->count;
+    if (method->pattern == PATTERN_GROUP) {
+        track->playing = true;
+        track->ranks = job->control.ranks;
+        track->copies = 1;
+    } else if (method_has(method, MODULE_LOCAL)) {
+        /* One rank of each pair, so that it compares with the pair's transfer. */
+        track->playing = initiator;
+        track->ranks = track->copies = track->copies ? track->copies : 1;
+        peer = rank;
+    } else {
+        track->playing = pair != NULL;
+        track->ranks = 2 * track->copies;
+        if (pair)
+            peer = initiator ? pair->responder : pair->initiator;
+    }
+    MPI_Comm_dup(job->control.comm, &track->comm);
+    if (track->playing)
+        lane_open(&track->lane, job, method, track->comm, peer, initiator);
+}
+
+static void add_trials(struct sweep *sweep, struct track *track)
+{
+    const struct sizes *sizes = &track->series->sizes;
+    for (size_t i = 0; i < sizes->count; i++) {
+        struct trial *trial = APPEND(sweep->trials, sweep->trial_count);
+        *trial = (struct trial){
+            .track = track, .bytes = sizes->bytes[i], .p99_s = NAN, .status = POINT_INCOMPLETE};
+        if (track->playing)
+            trial->needs = lane_include(&track->lane, trial->bytes);
+    }
+}
+
+static bool allocate_pools(struct sweep *sweep, struct problem *problem)
+{
+    double shared = 0;
+    double supplied = 0;
+    double own = 0;
+    double largest = 0;
+    const char *shrink = "--sizes";
+    for (size_t i = 0, last = 0; i < sweep->track_count; i++) {
+        const struct track *track = &sweep->tracks[i];
+        last += track->series->sizes.count;
+        if (!track->playing)
+            continue;
+        double bytes = regions_total(&track->lane.regions);
+        if (track->lane.module->AllocatePool)
+            supplied += bytes;
+        else
+            shared = fmax(shared, bytes);
+        own += track->lane.own_bytes;
+        if (bytes + track->lane.own_bytes > largest) {
+            largest = bytes + track->lane.own_bytes;
+            shrink = sweep->trials[last - 1].needs.shrink;
+        }
+    }
+    watchdog_doing("allocating buffers");
+    if (!job_check_memory(sweep->job, shared + supplied + own, supplied, shrink, problem))
+        return false;
+    sweep->pool_bytes = (size_t)shared;
+    pool_create(&sweep->pool, sweep->pool_bytes, problem);
+    if (!control_agree(&sweep->job->control, problem))
+        return false;
+    for (size_t i = 0; i < sweep->track_count; i++)
+        if (sweep->tracks[i].playing)
+            lane_attach(&sweep->tracks[i].lane, &sweep->pool);
+    return true;
+}
+
+bool sweep_open(struct sweep *sweep, const struct job *job, const struct matching *matching,
+                const struct series *series, size_t count, struct sampling sampling,
+                struct problem *problem)
+{
+    *sweep = (struct sweep){
+        .job = job,
+        .sampling = sampling,
+        .tracks = allocate(count, sizeof *sweep->tracks),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    for (size_t i = 0; i < count; i++)
+        if (series[i].method.buffers == BUFFERS_COLD && job->last_cache_bytes == 0)
+            return REFUSE(problem, "--buffers cold needs the size of the last-level cache, and "
+                                   "hwloc reports none on these hosts");
+    for (size_t i = 0; i < count; i++) {
+        struct track *track = &sweep->tracks[sweep->track_count++];
+        track->series = &series[i];
+        open_track(track, job, matching);
+        add_trials(sweep, track);
+    }
+    return allocate_pools(sweep, problem);
+}
+
+void sweep_close(struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->track_count; i++) {
+        if (sweep->tracks[i].playing)
+            lane_close(&sweep->tracks[i].lane);
+        MPI_Comm_free(&sweep->tracks[i].comm);
+    }
+    for (size_t i = 0; i < sweep->trial_count; i++)
+        free(sweep->trials[i].samples_s);
+    pool_destroy(&sweep->pool, sweep->pool_bytes);
+    free(sweep->trials);
+    free(sweep->tracks);
+}
+
+static void add_point(struct curve *curve, struct trial *trial, double precision)
+{
+    const struct method *method = &trial->track->series->method;
+    struct estimate operation_s = estimate_median(trial->samples_s, trial->sample_count);
+    double to_us = 1e6 / lane_units(method, trial->bytes, &trial->needs);
+    double time_us = operation_s.median * to_us;
+
+    /* What moves in time_us. */
+    double messages = trial->track->copies * (method->pattern == PATTERN_BIDIR ? 2 : 1);
+    double bytes = messages * (double)trial->bytes;
+    if (method->pattern == PATTERN_GROUP) {
+        messages = trial->needs.messages / trial->needs.units;
+        bytes = trial->needs.payload_bytes / trial->needs.units;
+    }
+
+    struct point *point = curve_add_point(curve, trial->bytes);
+    point->values[VALUE_TIME_US] = time_us;
+    point->values[VALUE_TIME_LOW_US] = operation_s.low * to_us;
+    point->values[VALUE_TIME_HIGH_US] = operation_s.high * to_us;
+    point->values[VALUE_P99_US] = trial->p99_s * to_us;
+    point->values[VALUE_MB_PER_S] = time_us > 0 ? bytes / time_us : NAN;
+    point->values[VALUE_MSG_PER_S] = time_us > 0 ? messages / time_us * 1e6 : NAN;
+    point->values[VALUE_SAMPLES] = (double)trial->sample_count;
+    point->values[VALUE_REPEATS] = (double)trial->repeats;
+    bool noisy = trial->status == POINT_OK && estimate_spread(operation_s) > precision;
+    point->status = noisy ? POINT_NOISY : trial->status;
+}
+
+static struct curve *add_curve(struct result *result, const struct track *track)
+{
+    const struct method *method = &track->series->method;
+    struct label window = {""};
+    struct label ranks;
+    if (method_is_windowed(method))
+        snprintf(window.text, sizeof window.text, "%zu", method->window);
+    snprintf(ranks.text, sizeof ranks.text, "%d", track->ranks);
+    const char *keys[KEY_COUNT] = {
+        [KEY_MODULE] = method->module->name,
+        [KEY_VARIANT] = method->module->variants[method->variant].name,
+        [KEY_OPTIONS] = track->series->options,
+        [KEY_PATTERN] = pattern_name(method->pattern),
+        [KEY_BUFFERS] = buffers_name(method->buffers),
+        [KEY_WINDOW] = window.text,
+        [KEY_RANKS] = ranks.text,
+    };
+    return result_add_curve(result, keys);
+}
+
+void sweep_collect(struct sweep *sweep, struct result *result)
+{
+    pthread_mutex_lock(&sweep->lock);
+    struct trial *trial = sweep->trials;
+    for (size_t i = 0; i < sweep->track_count; i++) {
+        struct curve *curve = add_curve(result, &sweep->tracks[i]);
+        for (size_t j = 0; j < sweep->tracks[i].series->sizes.count; j++, trial++)
+            if (trial->sample_count > 0)
+                add_point(curve, trial, sweep->sampling.precision);
+    }
+    pthread_mutex_unlock(&sweep->lock);
+}

@@ -1,0 +1,64 @@
+/* stream and bidir: a window of messages in flight at once. */
+#include "measure/patterns.h"
+
+static void start_sends(struct lane *lane)
+{
+    for (size_t i = 0; i < lane->layout.window; i++)
+        send_next(lane, lane->module->StartSend);
+}
+
+static void start_receives(struct lane *lane)
+{
+    for (size_t i = 0; i < lane->layout.window; i++)
+        receive_next(lane, lane->module->StartRecv);
+}
+
+/* A finished send may only have been buffered, so a window ends with the receiver's word. */
+void stream_send(struct lane *lane, size_t operations)
+{
+    for (size_t i = 0; i < operations; i++) {
+        start_sends(lane);
+        lane->module->Complete(lane->state);
+        watchdog_pulse();
+        control_await(&lane->job->control, lane->config.peer);
+    }
+}
+
+void stream_receive(struct lane *lane, size_t operations)
+{
+    for (size_t i = 0; i < operations; i++) {
+        start_receives(lane);
+        lane->module->Complete(lane->state);
+        control_signal(&lane->job->control, lane->config.peer);
+        watchdog_pulse();
+    }
+}
+
+void post_window(struct lane *lane)
+{
+    if (lane->unposted == 0)
+        return;
+    lane->unposted--;
+    start_receives(lane);
+}
+
+void stream_receive_preposted(struct lane *lane, size_t operations)
+{
+    for (size_t i = 0; i < operations; i++) {
+        lane->module->Complete(lane->state);
+        post_window(lane);
+        control_signal(&lane->job->control, lane->config.peer);
+        watchdog_pulse();
+    }
+}
+
+/* Each side's clock covers what it receives, and the slower side counts. */
+void bidir_exchange(struct lane *lane, size_t operations)
+{
+    for (size_t i = 0; i < operations; i++) {
+        start_receives(lane);
+        start_sends(lane);
+        lane->module->Complete(lane->state);
+        watchdog_pulse();
+    }
+}

@@ -1,0 +1,103 @@
+/* A sweep's result in memory: notes on the set-up, and curves of points. docs/file-format.md
+ * describes the file. A result owns all its texts; all zero is an empty one. */
+#ifndef PIPESWEEP_RESULT_H
+#define PIPESWEEP_RESULT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define RESULT_FORMAT_VERSION 1
+
+/* The `# key: value` lines, in order. */
+struct notes {
+    struct note {
+        char *key;
+        char *value;
+    } * items;
+    size_t count;
+};
+
+/* Replaces the value if the key is there already. */
+void notes_set(struct notes *notes, const char *key, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* NULL if the key is not there. */
+const char *notes_get(const struct notes *notes, const char *key);
+void notes_free(struct notes *notes);
+
+/* The columns that identify a curve, in file order. */
+enum curve_key {
+    KEY_MODULE,
+    KEY_VARIANT,
+    KEY_OPTIONS,
+    KEY_PATTERN,
+    KEY_BUFFERS,
+    KEY_WINDOW,
+    KEY_RANKS,
+    KEY_COUNT,
+};
+
+/* The measured columns, between `bytes` and `status`, in file order. */
+enum point_value {
+    VALUE_TIME_US,
+    VALUE_TIME_LOW_US,
+    VALUE_TIME_HIGH_US,
+    VALUE_P99_US,
+    VALUE_MB_PER_S,
+    VALUE_MSG_PER_S,
+    VALUE_SAMPLES,
+    VALUE_REPEATS,
+    VALUE_COUNT,
+};
+
+enum point_status {
+    POINT_OK,
+    POINT_NOISY,      /* its interval is wider than the precision asked for */
+    POINT_INCOMPLETE, /* the run ended before its delivery was checked */
+    POINT_CORRUPT,    /* wrong data arrived */
+    POINT_VERIFY,     /* every operation was checked, so the times are not timings */
+    POINT_STATUS_COUNT,
+};
+
+/* The words that the file uses for each of the above. */
+extern const char *const curve_key_names[KEY_COUNT];
+extern const char *const point_value_names[VALUE_COUNT];
+extern const char *const point_status_names[POINT_STATUS_COUNT];
+
+struct point {
+    uint64_t bytes;
+    double values[VALUE_COUNT]; /* NAN where not measured */
+    enum point_status status;
+};
+
+struct curve {
+    char *keys[KEY_COUNT]; /* "" where unknown or without meaning; never NULL */
+    struct point *points;  /* by rising size */
+    size_t point_count;
+};
+
+struct result {
+    struct notes notes;
+    struct curve *curves;
+    size_t curve_count;
+};
+
+/* Copies the keys, of which NULL ones become "". The address holds until the next call. */
+struct curve *result_add_curve(struct result *result, const char *const keys[KEY_COUNT]);
+/* Adds a point with nothing measured, and the status ok. */
+struct point *curve_add_point(struct curve *curve, uint64_t bytes);
+/* NULL if the curve does not have that size. */
+const struct point *curve_find_point(const struct curve *curve, uint64_t bytes);
+/* False for a point without a time, or whose time says nothing of the network. */
+bool point_is_timing(const struct point *point);
+void result_free(struct result *result);
+
+/* "module:variant", then those other keys in which the result's curves differ. The caller frees it.
+ */
+char *curve_title(const struct result *result, const struct curve *curve);
+
+/* Writes the CSV. The caller checks the stream. */
+void result_write(FILE *stream, const struct result *result);
+
+#endif

@@ -1,0 +1,198 @@
+#include "results/terminal.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/names.h"
+#include "base/units.h"
+#include "results/summary.h"
+
+#define LISTED_ITEMS 4
+
+/* The file has the whole of a long list. */
+static void write_note(FILE *stream, const struct notes *notes, const char *key,
+                       const char *separator)
+{
+    const char *value = notes_get(notes, key);
+    if (!value)
+        return;
+    size_t items = 1;
+    size_t shown = strlen(value);
+    for (const char *at = strstr(value, separator); at; at = strstr(at + 1, separator))
+        if (items++ == LISTED_ITEMS)
+            shown = at - value;
+    fprintf(stream, "%-9s %.*s", key, (int)shown, value);
+    if (items > LISTED_ITEMS)
+        fprintf(stream, " and %zu more", items - LISTED_ITEMS);
+    fputc('\n', stream);
+}
+
+static void write_setup(FILE *stream, const struct notes *notes)
+{
+    static const char *const keys[] = {"mpi",      "simulated",      "cpu",  "pairs", "unpaired",
+                                       "bindings", "oversubscribed", "label"};
+    if (!notes_get(notes, "pairs"))
+        write_note(stream, notes, "hosts", " ");
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        write_note(stream, notes, keys[i], " | ");
+}
+
+/* Numbers end in one column and units start in the next, whatever their lengths. */
+static void write_quantity(FILE *stream, struct label label, int number_width, int unit_width)
+{
+    char *unit = label.text;
+    const char *number = strsep(&unit, " ");
+    fprintf(stream, "%*s %-*s", number_width, number, unit_width, unit ? unit : "");
+}
+
+static void write_row(FILE *stream, const struct point *point, bool with_tail)
+{
+    const double *values = point->values;
+    write_quantity(stream, format_bytes(point->bytes), 10, 3);
+    write_quantity(stream, format_time(values[VALUE_TIME_US]), 8, 2);
+    double spread = (values[VALUE_TIME_HIGH_US] - values[VALUE_TIME_LOW_US]) / 2;
+    if (isfinite(spread / values[VALUE_TIME_US]))
+        fprintf(stream, "%7.1f%%", 100 * spread / values[VALUE_TIME_US]);
+    else
+        fprintf(stream, "%8s", "-");
+    if (with_tail)
+        write_quantity(stream, format_time(values[VALUE_P99_US]), 8, 2);
+    write_quantity(stream, format_rate(values[VALUE_MB_PER_S]), 8, 4);
+    bool ok = point->status == POINT_OK;
+    write_quantity(stream, format_message_rate(values[VALUE_MSG_PER_S]), 8, ok ? 0 : 5);
+    fprintf(stream, "%s\n", ok ? "" : point_status_names[point->status]);
+}
+
+static void write_table(FILE *stream, const struct curve *curve)
+{
+    char *const *keys = curve->keys;
+    fprintf(stream, "\n%s:%s%s%s, %s", keys[KEY_MODULE], keys[KEY_VARIANT],
+            *keys[KEY_OPTIONS] ? " " : "", keys[KEY_OPTIONS], keys[KEY_PATTERN]);
+    if (*keys[KEY_WINDOW])
+        fprintf(stream, ", window %s", keys[KEY_WINDOW]);
+    fprintf(stream, ", %s buffers, %s rank%s\n", keys[KEY_BUFFERS], keys[KEY_RANKS],
+            strcmp(keys[KEY_RANKS], "1") == 0 ? "" : "s");
+
+    bool with_tail = isfinite(curve->points[0].values[VALUE_P99_US]);
+    fprintf(stream, "%14s%11s%8s%s%13s%12s\n", "size", "time", "+/-",
+            with_tail ? "        p99" : "", "rate", "messages");
+    for (size_t i = 0; i < curve->point_count; i++)
+        write_row(stream, &curve->points[i], with_tail);
+}
+
+static void write_feature(FILE *stream, const struct feature *feature)
+{
+    const double *before = feature->before->values;
+    const double *after = feature->after->values;
+    if (feature->kind == FEATURE_STEP) {
+        fprintf(stream, "  step       %s at %s, %s at %s (%+.0f%%)\n",
+                format_time(before[VALUE_TIME_US]).text, format_bytes(feature->first_bytes).text,
+                format_time(after[VALUE_TIME_US]).text, format_bytes(feature->last_bytes).text,
+                100 * (after[VALUE_TIME_US] / before[VALUE_TIME_US] - 1));
+        return;
+    }
+    fprintf(stream, "  dip        %s", format_bytes(feature->first_bytes).text);
+    if (feature->last_bytes != feature->first_bytes)
+        fprintf(stream, " to %s", format_bytes(feature->last_bytes).text);
+    fprintf(stream, ": down to %s, from %s at %s\n", format_rate(after[VALUE_MB_PER_S]).text,
+            format_rate(before[VALUE_MB_PER_S]).text, format_bytes(feature->before->bytes).text);
+}
+
+static void write_statuses(FILE *stream, const struct curve *curve)
+{
+    static const char *const meanings[POINT_STATUS_COUNT] = {
+        [POINT_NOISY] = "are wider than --precision; a longer --budget narrows them",
+        [POINT_INCOMPLETE] = "were not finished, and their delivery was not checked",
+        [POINT_CORRUPT] = "delivered wrong data",
+        [POINT_VERIFY] = "delivered intact in every operation; these times are not timings",
+    };
+    size_t counts[POINT_STATUS_COUNT] = {0};
+    for (size_t i = 0; i < curve->point_count; i++)
+        counts[curve->points[i].status]++;
+    for (int status = POINT_OK + 1; status < POINT_STATUS_COUNT; status++)
+        if (counts[status])
+            fprintf(stream, "  %-10s %zu of %zu sizes %s\n", point_status_names[status],
+                    counts[status], curve->point_count, meanings[status]);
+}
+
+static void write_summary(FILE *stream, const struct result *result, const struct curve *curve)
+{
+    char *title = curve_title(result, curve);
+    fprintf(stream, "\nSummary of %s\n", title);
+    free(title);
+    struct summary summary = summarize(curve);
+    if (summary.latency)
+        fprintf(stream, "  %-10s %s at %s\n", summary.latency->bytes <= KIB ? "latency" : "time",
+                format_time(summary.latency->values[VALUE_TIME_US]).text,
+                format_bytes(summary.latency->bytes).text);
+    if (summary.peak)
+        fprintf(stream, "  peak rate  %s (%.3g Gbit/s) at %s\n",
+                format_rate(summary.peak->values[VALUE_MB_PER_S]).text,
+                summary.peak->values[VALUE_MB_PER_S] * 8e-3,
+                format_bytes(summary.peak->bytes).text);
+    if (summary.peak && curve->point_count > 1)
+        fprintf(stream, "  half peak  reached %s %s\n",
+                summary.half_peak == curve->points ? "already at" : "at",
+                format_bytes(summary.half_peak->bytes).text);
+    for (size_t i = 0; i < summary.feature_count; i++)
+        write_feature(stream, &summary.features[i]);
+    free(summary.features);
+    write_statuses(stream, curve);
+}
+
+static void write_lead(FILE *stream, const struct result *result, const struct lead *lead,
+                       const struct curve *const *curves, size_t count)
+{
+    struct names leaders = {0};
+    for (size_t i = 0; i < count; i++) {
+        char *title = curve_title(result, curves[i]);
+        if (lead->leaders[i])
+            names_add(&leaders, title);
+        free(title);
+    }
+    bool single = lead->first_bytes == lead->last_bytes;
+    char *range = text_format("%s%s%s", format_bytes(lead->first_bytes).text, single ? "" : " to ",
+                              single ? "" : format_bytes(lead->last_bytes).text);
+    char *list = names_join(&leaders, ", ");
+    fprintf(stream, "  %-22s %s%s\n", range, leaders.count > 1 ? "tie: " : "",
+            leaders.count == count && count > 2 ? "all" : list);
+    free(list);
+    free(range);
+    names_free(&leaders);
+}
+
+/* Writes the contest that curve `first` is in, unless an earlier curve is in it too. */
+static void write_contest(FILE *stream, const struct result *result, const char *const *contests,
+                          size_t first)
+{
+    const struct curve **curves = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < result->curve_count; i++)
+        if (strcmp(contests[i], contests[first]) == 0)
+            *APPEND(curves, count) = &result->curves[i];
+    if (count > 1 && curves[0] == &result->curves[first]) {
+        size_t lead_count;
+        struct lead *leads = find_leads(curves, count, &lead_count);
+        if (lead_count > 0)
+            fprintf(stream, "\nFastest by size (a tie where intervals overlap)\n");
+        for (size_t i = 0; i < lead_count; i++)
+            write_lead(stream, result, &leads[i], curves, count);
+        leads_free(leads, lead_count);
+    }
+    free(curves);
+}
+
+void terminal_write(FILE *stream, const struct result *result, const char *const *contests)
+{
+    write_setup(stream, &result->notes);
+    for (size_t i = 0; i < result->curve_count; i++)
+        if (result->curves[i].point_count > 0)
+            write_table(stream, &result->curves[i]);
+    for (size_t i = 0; i < result->curve_count; i++)
+        if (result->curves[i].point_count > 0)
+            write_summary(stream, result, &result->curves[i]);
+    for (size_t i = 0; i < result->curve_count; i++)
+        write_contest(stream, result, contests, i);
+}

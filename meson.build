@@ -1,0 +1,90 @@
+project('pipesweep', 'c',
+  version: '0.1.0',
+  meson_version: '>=0.58',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE=',
+  '-DPIPESWEEP_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+                             '-Wno-missing-field-initializers', '-ftree-vectorize'),
+  # Without it GCC 12 takes MPICH's MPI_STATUSES_IGNORE, the address 1, for an overflow.
+  cc.get_id() == 'gcc' ? cc.get_supported_arguments('--param=min-pagesize=0') : [],
+  language: 'c',
+)
+
+# dependency('mpi') is not used: it takes the system's default MPI, and cannot find MPICH.
+mpi_name = get_option('mpi')
+simulated = mpi_name == 'simgrid'
+if mpi_name == 'auto' and cc.has_function('MPI_Init', prefix: '#include <mpi.h>')
+  mpi_name = 'from the compiler wrapper'
+  mpi = declare_dependency()
+elif simulated
+  simgrid = dependency('simgrid')
+  mpi = declare_dependency(
+    dependencies: simgrid,
+    compile_args: [
+      '-DPIPESWEEP_SIMULATED', '-DSMPI_NO_OVERRIDE_MALLOC',
+      '-isystem', simgrid.get_variable(pkgconfig: 'includedir') / 'smpi',
+      '-include', 'smpi/smpi_helpers.h',
+    ],
+  )
+else
+  mpi_name = {'auto': 'mpich', 'openmpi': 'ompi-c'}.get(mpi_name, mpi_name)
+  mpi = dependency(mpi_name, method: 'pkg-config', include_type: 'system', required: false)
+  if not mpi.found()
+    error('pkg-config does not know the MPI "@0@". '.format(mpi_name)
+          + 'Install it, choose another with -Dmpi=NAME, or set CC=mpicc.')
+  endif
+endif
+
+hwloc = dependency('hwloc', version: '>=2.0', include_type: 'system')
+libcsv = cc.find_library('csv', has_headers: 'csv.h')
+libm = cc.find_library('m')
+includes = include_directories('.', 'driver')
+
+# Each folder adds its files to one of these lists. The plain ones compile without MPI.
+plain_sources = []
+mpi_sources = []
+foreach folder : [
+  'modules',
+  'driver/base',
+  'driver/results',
+  'driver/cluster',
+  'driver/measure',
+  'driver/cli',
+]
+  subdir(folder)
+endforeach
+
+plain = declare_dependency(
+  link_with: static_library('plain', plain_sources,
+    include_directories: includes, dependencies: [hwloc, libcsv, libm]),
+  include_directories: includes,
+  dependencies: [hwloc, libcsv, libm],
+)
+program_dependencies = [plain, mpi, dependency('threads')]
+driver = declare_dependency(
+  link_with: static_library('driver', mpi_sources, dependencies: program_dependencies),
+  dependencies: program_dependencies,
+)
+
+if simulated
+  pipesweep = shared_module('pipesweep', 'driver/main.c', module_list,
+    name_prefix: '', dependencies: driver)
+else
+  pipesweep = executable('pipesweep', 'driver/main.c', module_list,
+    dependencies: driver, install: true)
+endif
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found() and not simulated
+  subdir('tests')
+endif
+if not simulated
+  subdir('scripts/benchmarks')
+endif
+
+summary({'MPI': mpi_name, 'hwloc': hwloc.version(), 'tests': cmocka.found() and not simulated})

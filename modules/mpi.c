@@ -1,0 +1,127 @@
+/* Two-sided MPI: sends and receives. */
+#include "modules/module.h"
+
+#include <stdlib.h>
+
+enum {
+    SEND,
+    PREPOST,
+    BURST,
+    SSEND,
+    ANYSOURCE
+};
+
+static const struct module_variant variants[] = {
+    [SEND] = {"send", "blocking send and receive", MODULE_PINGPONG | MODULE_WINDOWS},
+    [PREPOST] = {"prepost", "the receive is posted before the message is sent",
+                 MODULE_PINGPONG | MODULE_WINDOWS | MODULE_PREPOST},
+    [BURST] = {"burst", "all of a sample's receives are posted beforehand",
+               MODULE_PINGPONG | MODULE_BURST},
+    [SSEND] = {"ssend", "synchronous send", MODULE_PINGPONG | MODULE_WINDOWS},
+    [ANYSOURCE] = {"anysource", "receives from MPI_ANY_SOURCE", MODULE_PINGPONG | MODULE_WINDOWS},
+    {0},
+};
+
+struct state {
+    MPI_Comm comm;
+    int peer;
+    int source;
+    bool synchronous;
+    struct extent message;
+    MPI_Request *requests; /* a ring, of which `started` are pending, from `oldest` on */
+    size_t capacity;
+    size_t oldest;
+    size_t started;
+};
+
+static void Setup(void *state, const struct module_config *config)
+{
+    struct state *self = state;
+    self->comm = config->comm;
+    self->peer = config->peer;
+    self->source = config->variant == ANYSOURCE ? MPI_ANY_SOURCE : config->peer;
+    self->synchronous = config->variant == SSEND;
+    self->capacity = 2 * config->in_flight;
+    self->requests = calloc(self->capacity, sizeof(MPI_Request));
+    if (!self->requests)
+        config->fail(MODULE_REFUSED, "no memory for %zu requests", self->capacity);
+}
+
+static void Prepare(void *state, size_t bytes, void *scratch)
+{
+    (void)scratch;
+    struct state *self = state;
+    extent_set(&self->message, bytes);
+}
+
+static void SendData(void *state, const struct transfer *transfer)
+{
+    struct state *self = state;
+    (self->synchronous ? MPI_Ssend : MPI_Send)(transfer->from, self->message.count,
+                                               self->message.type, self->peer, 0, self->comm);
+}
+
+static void RecvData(void *state, const struct transfer *transfer)
+{
+    struct state *self = state;
+    if (self->started == 0) {
+        MPI_Recv(transfer->to, self->message.count, self->message.type, self->source, 0, self->comm,
+                 MPI_STATUS_IGNORE);
+        return;
+    }
+    MPI_Wait(&self->requests[self->oldest], MPI_STATUS_IGNORE);
+    if (++self->oldest == self->capacity)
+        self->oldest = 0;
+    self->started--;
+}
+
+static MPI_Request *next_request(struct state *self)
+{
+    size_t slot = self->oldest + self->started++;
+    return &self->requests[slot < self->capacity ? slot : slot - self->capacity];
+}
+
+static void StartSend(void *state, const struct transfer *transfer)
+{
+    struct state *self = state;
+    (self->synchronous ? MPI_Issend : MPI_Isend)(transfer->from, self->message.count,
+                                                 self->message.type, self->peer, 0, self->comm,
+                                                 next_request(self));
+}
+
+static void StartRecv(void *state, const struct transfer *transfer)
+{
+    struct state *self = state;
+    MPI_Irecv(transfer->to, self->message.count, self->message.type, self->source, 0, self->comm,
+              next_request(self));
+}
+
+/* Windows never call RecvData, so their requests start at the front of the ring. */
+static void Complete(void *state)
+{
+    struct state *self = state;
+    MPI_Waitall((int)self->started, self->requests, MPI_STATUSES_IGNORE);
+    self->started = 0;
+}
+
+static void Cleanup(void *state)
+{
+    struct state *self = state;
+    extent_set(&self->message, 0);
+    free(self->requests);
+}
+
+const struct module mpi_module = {
+    .name = "mpi",
+    .description = "two-sided MPI: sends and receives",
+    .variants = variants,
+    .state_bytes = sizeof(struct state),
+    .Setup = Setup,
+    .Prepare = Prepare,
+    .SendData = SendData,
+    .RecvData = RecvData,
+    .StartSend = StartSend,
+    .StartRecv = StartRecv,
+    .Complete = Complete,
+    .Cleanup = Cleanup,
+};
