@@ -1,0 +1,25 @@
+#include "fault.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool fault_due(const char *kind, size_t bytes, size_t *number)
+{
+    const char *fault = getenv("FAULT");
+    size_t length = strlen(kind);
+    int running;
+    int ended;
+    PMPI_Initialized(&running);
+    PMPI_Finalized(&ended);
+    if (!fault || strncmp(fault, kind, length) != 0 || fault[length] != ',' || !running || ended)
+        return false;
+
+    int rank;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    char *rest;
+    if (strtol(fault + length + 1, &rest, 10) != rank || strtoull(rest + 1, &rest, 10) != bytes)
+        return false;
+    *number = *rest ? strtoull(rest + 1, NULL, 10) : 0;
+    return true;
+}

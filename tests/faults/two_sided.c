@@ -1,0 +1,69 @@
+/* Faults in sends and receives of bytes.
+ *
+ *   flip     a bit of the received byte at offset `number` is flipped
+ *   overrun  the byte `number` past the end of the receive buffer is written
+ *   stale    every send carries the bytes of the first one
+ *   short    `number` bytes fewer are sent
+ *   stall    the rank stops sending after `number` messages, and sleeps
+ *   slow     every send takes `number` microseconds longer
+ *   error    the send names a rank that does not exist
+ */
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "fault.h"
+
+static void spoil_receive(unsigned char *buffer, int count, MPI_Datatype type)
+{
+    size_t number;
+    if (type == MPI_BYTE && fault_due("flip", count, &number))
+        buffer[number] ^= 0x10;
+    if (type == MPI_BYTE && fault_due("overrun", count, &number))
+        buffer[count + number] = 0;
+}
+
+static void spoil_send(const void **buffer, int *count, MPI_Datatype type, int *peer)
+{
+    static void *first;
+    static size_t sent;
+    size_t number;
+    if (type != MPI_BYTE)
+        return;
+    if (fault_due("stale", *count, &number)) {
+        if (!first)
+            first = memcpy(malloc(*count), *buffer, *count);
+        *buffer = first;
+    }
+    if (fault_due("stall", *count, &number) && sent++ >= number)
+        for (int second = 0; second < 60; second++)
+            sleep(1);
+    if (fault_due("slow", *count, &number))
+        usleep(number);
+    if (fault_due("error", *count, &number))
+        *peer = 1 << 20;
+    if (fault_due("short", *count, &number))
+        *count -= (int)number;
+}
+
+int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
+{
+    spoil_send(&buf, &count, datatype, &dest);
+    return PMPI_Send(buf, count, datatype, dest, tag, comm);
+}
+
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    spoil_send(&buf, &count, datatype, &dest);
+    return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+int MPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+             MPI_Status *status)
+{
+    int code = PMPI_Recv(buf, count, datatype, source, tag, comm, status);
+    spoil_receive(buf, count, datatype);
+    return code;
+}
