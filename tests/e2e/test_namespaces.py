@@ -1,0 +1,55 @@
+"""The namespace cluster itself: links do what they are told, and nothing is left behind."""
+import signal
+import sys
+import time
+import unittest
+from pathlib import Path
+
+from harness import BRIEF, ROOT, Case, program, read_rows
+
+sys.path.insert(0, str(ROOT / "scripts"))
+from rigs.namespaces import Cluster, unavailable  # noqa: E402
+
+COMMAND = ROOT / "scripts/netns-cluster"
+# No port is open, so a host that can be reached refuses the connection.
+KNOCK = """import socket, sys
+try: socket.create_connection((sys.argv[1], 9), timeout=0.3)
+except OSError as error: print(type(error).__name__)"""
+
+
+@unittest.skipIf(unavailable(), unavailable())
+class Namespaces(Case):
+    def test_a_rate_limits_both_mpis(self):
+        for mpi, link in ("mpich", "node2:in=40mbit"), ("openmpi", "node1:out=40mbit"):
+            self.execute([COMMAND, "--mpi", mpi, "--link", link, "--", program(mpi), "sweep", "mpi",
+                          "--pattern", "stream", "--window", "1", "--sizes", "256K", *BRIEF,
+                          "-o", "rows.csv"])
+            self.assertLess(float(read_rows(self.folder / "rows.csv")[0]["mb_per_s"]), 5.5)
+
+    def test_cut_and_mend(self):
+        def reaches(host, other):
+            done = self.execute([*cluster.on(host), sys.executable, "-c", KNOCK, other])
+            return "Refused" in done.stdout
+
+        with Cluster(["a", "b", "c"]) as cluster:
+            cluster.cut("a", "b")
+            self.assertEqual([reaches("b", "a"), reaches("a", "c")], [False, True])
+            cluster.mend("a")
+            self.assertTrue(reaches("b", "a"))
+
+    def test_a_killed_run_leaves_nothing(self):
+        process = self.start([COMMAND, "--hosts", "1", "--", "sh", "-c", "echo $$; exec sleep 600"])
+        rank = Path("/proc", process.stdout.readline().strip())
+        self.assertTrue((rank / "ns/net").exists())
+        process.kill()
+        # The pipes close only when the launcher has gone too.
+        self.finish(process, -signal.SIGKILL)
+        for _ in range(1000):
+            if not (rank / "ns/net").exists():
+                return
+            time.sleep(0.01)
+        self.fail("the rank outlived its cluster")
+
+    def test_mistakes_are_named(self):
+        for words, cause in (["--link", "node9=1gbit"], "node9"), (["--rate", "fast"], "fast"):
+            self.assertIn(cause, self.execute([COMMAND, *words, "--", "true"], status=2).stderr)
