@@ -134,7 +134,12 @@ struct module_needs lane_include(struct lane *lane, size_t bytes)
 static void write_pages(char *memory, size_t bytes)
 {
     for (size_t done = 0; done < bytes; done += 16 * MIB) {
-        memset(memory + done, 0x5a, MIN(bytes - done, 16 * MIB));
+        size_t length = MIN(bytes - done, 16 * MIB);
+#ifdef MADV_POPULATE_WRITE
+        /* Only a short cut: one call in place of a fault for every page. */
+        madvise(memory + done, length, MADV_POPULATE_WRITE);
+#endif
+        memset(memory + done, 0x5a, length);
         watchdog_pulse();
     }
 }

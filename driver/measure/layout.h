@@ -36,6 +36,11 @@ static inline char *ring_next(struct ring *ring)
     return slot;
 }
 
+static inline struct transfer walk_peek(const struct walk *walk)
+{
+    return (struct transfer){walk->from.at, walk->to.at, walk->bytes};
+}
+
 static inline struct transfer walk_next(struct walk *walk)
 {
     return (struct transfer){ring_next(&walk->from), ring_next(&walk->to), walk->bytes};

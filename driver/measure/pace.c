@@ -1,18 +1,20 @@
 #include "measure/pace.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/memory.h"
+#include "modules/support/random.h"
+
 /* The shortest sample makes a clock read a thousandth of it or less. */
-#define SHORTEST_SAMPLE_S 60e-6
+#define SHORTEST_SAMPLE_S 50e-6
 #define LONGEST_SAMPLE_S 2e-3
 #define SAMPLES_IN_BUDGET 64
 #define MOST_REPEATS 1000000
 
-/* Caches settle within a few operations. Where one takes longer than any copy through a cache
- * would, the wire is the limit, and one is enough. */
-#define WARM_OPERATIONS 3
-#define WIRE_BOUND_S 10e-3
+/* At rates below this, the caches' state is an ever smaller part of an operation's time. */
+#define MEMORY_BOUND_BYTES_PER_S 2e9
 
 #define TAIL_S 20e-3
 #define TAIL_LEAST 100
@@ -31,7 +33,7 @@ double sample_seconds(double budget_s, size_t points)
 
 size_t most_warm_operations(size_t repeats)
 {
-    return MAX(WARM_OPERATIONS, repeats / 4);
+    return 1 + repeats / 4;
 }
 
 struct calibration calibration_start(double sample_s, size_t fixed_repeats, size_t most_operations)
@@ -57,16 +59,22 @@ bool calibration_step(struct calibration *calibration, double operation_s)
         repeats = calibration->fixed_repeats;
 
     size_t warm = most_warm_operations(MIN(repeats, (size_t)fitting));
-    if (operation_s > WIRE_BOUND_S)
-        warm = 1;
     calibration->repeats = repeats;
     calibration->warm = MIN(warm, calibration->most_operations - repeats);
 
-    /* Two batches of about the full length, since one may have been disturbed. */
+    /* Two batches of about the full length, since one may have been disturbed, unless a smaller
+     * size vouches for it. */
     size_t full = MIN(repeats, (size_t)fitting);
     calibration->long_batches = 2 * calibration->batch >= full ? calibration->long_batches + 1 : 0;
     calibration->batch = MIN(full, 32 * calibration->batch);
-    return calibration->long_batches < 2;
+    bool vouched = fitting == 1 && calibration->smaller_s >= calibration->sample_s;
+    return calibration->long_batches < 2 && !vouched;
+}
+
+size_t settling_operations(double passes, size_t bytes, size_t window, double operation_s)
+{
+    double share = (double)bytes * (double)window / operation_s / MEMORY_BOUND_BYTES_PER_S;
+    return (size_t)ceil(passes * fmin(share, 1) / (double)window);
 }
 
 size_t tail_operations(double operation_s)
@@ -77,4 +85,22 @@ size_t tail_operations(double operation_s)
 double tail_seconds(double operation_s)
 {
     return operation_s * (double)tail_operations(operation_s);
+}
+
+void shuffle_runs(uint64_t *random, const bool *continues, size_t count, size_t *order)
+{
+    size_t *starts = allocate(count, sizeof *starts);
+    size_t runs = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || !continues[i])
+            starts[runs++] = i;
+    random_shuffle(random, starts, runs);
+    for (size_t run = 0; run < runs; run++) {
+        size_t length = 0;
+        for (size_t i = starts[run]; length == 0 || (i < count && continues[i]); i++)
+            order[length++] = i;
+        random_shuffle(random, order, length);
+        order += length;
+    }
+    free(starts);
 }

@@ -1,9 +1,10 @@
-/* How many operations a sample, its warm-up and a tail get. */
+/* How many operations a sample, its warm-up and a tail get, and the order of a round. */
 #ifndef PIPESWEEP_PACE_H
 #define PIPESWEEP_PACE_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* The fewest samples that have a 95% interval. No budget cuts a run shorter. */
 #define LEAST_ROUNDS 6
@@ -18,11 +19,12 @@ struct calibration {
     size_t batch;       /* the operations to time next */
     double operation_s; /* the least seen, since disturbances only add */
     size_t repeats;     /* the outcome */
-    size_t warm;
+    size_t warm;        /* the untimed operations that bring the protocol to its steady state */
 
     double sample_s;
     size_t fixed_repeats;
     size_t most_operations;
+    double smaller_s; /* optional: an operation's time at a smaller size */
     int long_batches;
 };
 
@@ -31,11 +33,19 @@ struct calibration calibration_start(double sample_s, size_t fixed_repeats, size
 /* Takes the time per operation of the last batch; true if another is needed. */
 bool calibration_step(struct calibration *calibration, double operation_s);
 
-/* The most warm-up that a sample of this many repeats gets. */
+/* The most that `warm` can be, for a sample of this many repeats. */
 size_t most_warm_operations(size_t repeats);
+
+/* The untimed operations that bring the caches to their steady state after another size has run:
+ * up to `passes` over the buffers, and fewer the more the wire is the limit. */
+size_t settling_operations(double passes, size_t bytes, size_t window, double operation_s);
 
 /* How many operations are timed one by one for a 99th percentile, and how long that takes. */
 size_t tail_operations(double operation_s);
 double tail_seconds(double operation_s);
+
+/* A random order of `count` items in which each run of items stays together, itself shuffled.
+ * `continues[i]` puts item i in the run of item i - 1. */
+void shuffle_runs(uint64_t *random, const bool *continues, size_t count, size_t *order);
 
 #endif

@@ -11,10 +11,12 @@
 #include "cluster/watchdog.h"
 #include "measure/pace.h"
 #include "measure/sweep.h"
-#include "modules/support/random.h"
 #include "results/statistics.h"
 
 #define CHECKPOINT_EVERY_S 1.0
+/* With less than this budget for a curve, the caches get only so many passes to settle. */
+#define HURRIED_BUDGET_S 0.5
+#define HURRIED_PASSES 4
 /* A simulation has no noise to average and no cache to warm, and every message costs real time. */
 #define SIMULATED_SAMPLE_S 10e-6
 /* Operations that are timed one by one are reduced over the ranks this many at a time. */
@@ -157,16 +159,18 @@ static void record(struct sampler *sampler, struct trial *trial, double operatio
     pthread_mutex_unlock(&sampler->sweep->lock);
 }
 
-/* Between samples is the time for I/O: the next warm-up makes up for it. */
-static void report(struct sampler *sampler, const char *doing, double left_s)
+/* Between samples is the time for I/O. True, on every rank, if it was time to save. */
+static bool report(struct sampler *sampler, const char *doing, double left_s)
 {
     struct sweep *sweep = sampler->sweep;
     progress_show(&sweep->progress, doing, sampler->elapsed_s, left_s);
-    if (sweep->checkpoint && sampler->elapsed_s > sampler->checkpoint_s + CHECKPOINT_EVERY_S) {
+    if (sampler->elapsed_s < sampler->checkpoint_s + CHECKPOINT_EVERY_S)
+        return false;
+    if (sweep->checkpoint)
         sweep->checkpoint(sweep->context);
-        /* Ever more seldom, since there is ever more to save and less to lose. */
-        sampler->checkpoint_s = sampler->elapsed_s * 1.1;
-    }
+    /* Ever more seldom, since there is ever more to save and less to lose. */
+    sampler->checkpoint_s = sampler->elapsed_s * 1.1;
+    return true;
 }
 
 /* A burst is bounded by its buffers, which only the ranks at work know. */
@@ -181,11 +185,23 @@ static size_t most_operations(struct sampler *sampler, const struct trial *trial
     return (size_t)most;
 }
 
+/* Reused buffers win their place in the last-level cache slowly; bounced ones are rewritten in
+ * every operation, and cold ones have no place to win. */
+static double settling_passes(const struct sweep *sweep, const struct trial *trial)
+{
+    static const double passes[] = {[BUFFERS_BOUNCE] = 4, [BUFFERS_REUSE] = 20, [BUFFERS_COLD] = 2};
+    double wanted = passes[trial->track->series->method.buffers];
+    bool hurried = sweep->sampling.budget_s < HURRIED_BUDGET_S * (double)sweep->track_count;
+    return hurried ? fmin(wanted, HURRIED_PASSES) : wanted;
+}
+
 static void calibrate(struct sampler *sampler, struct trial *trial)
 {
     trial->most_operations = most_operations(sampler, trial);
     struct calibration calibration = calibration_start(
         sampler->sample_s, sampler->sweep->sampling.repeats, trial->most_operations);
+    if (trial > sampler->sweep->trials && trial[-1].track == trial->track)
+        calibration.smaller_s = trial[-1].operation_s;
     for (bool more = true; more && going_on(sampler);) {
         struct timing timing = sample(sampler, trial, 0, calibration.batch);
         more = calibration_step(&calibration, timing.wall_s);
@@ -195,11 +211,24 @@ static void calibrate(struct sampler *sampler, struct trial *trial)
     }
     trial->repeats = calibration.repeats;
     trial->warm = SIMULATED ? 1 : calibration.warm;
+    size_t settling = settling_operations(
+        settling_passes(sampler->sweep, trial), trial->bytes,
+        method_window(&trial->track->series->method, trial->bytes), trial->operation_s);
+    trial->settling =
+        SIMULATED ? 1 : MIN(MAX(settling, trial->warm), trial->most_operations - trial->repeats);
 }
 
-static double cost_s(const struct trial *trial)
+/* Sizes a few bytes apart leave the caches in the same state, so in a round they stay together and
+ * share one settling. */
+static bool same_footprint(const struct trial *trial, const struct trial *other)
 {
-    return trial->operation_s * (double)(trial->warm + trial->repeats);
+    return other && trial->track == other->track &&
+           fabs((double)trial->bytes - (double)other->bytes) < 1e-3 * (double)trial->bytes;
+}
+
+static size_t warm_up_after(const struct trial *trial, const struct trial *previous)
+{
+    return same_footprint(trial, previous) ? trial->warm : trial->settling;
 }
 
 /* Gives the expected length of a round. */
@@ -214,9 +243,11 @@ static double calibrate_all(struct sampler *sampler)
     double done_bytes = 0;
     double round_s = 0;
     for (size_t i = 0; i < sweep->trial_count && going_on(sampler); i++) {
-        calibrate(sampler, &sweep->trials[i]);
-        round_s += cost_s(&sweep->trials[i]);
-        done_bytes += (double)sweep->trials[i].bytes + 0x1p18;
+        struct trial *trial = &sweep->trials[i];
+        calibrate(sampler, trial);
+        round_s += trial->operation_s *
+                   (double)(warm_up_after(trial, i ? trial - 1 : NULL) + trial->repeats);
+        done_bytes += (double)trial->bytes + 0x1p18;
         report(sampler, "calibrating", round_s * all_bytes / done_bytes * (rounds + 1));
     }
     return round_s;
@@ -251,18 +282,21 @@ static void sample_in_rounds(struct sampler *sampler, double round_s)
 {
     struct sweep *sweep = sampler->sweep;
     size_t *order = allocate(sweep->trial_count, sizeof *order);
-    for (size_t i = 0; i < sweep->trial_count; i++)
-        order[i] = i;
+    bool *continues = allocate(sweep->trial_count, sizeof *continues);
+    for (size_t i = 1; i < sweep->trial_count; i++)
+        continues[i] = same_footprint(&sweep->trials[i], &sweep->trials[i - 1]);
+    const struct trial *previous = NULL;
     uint64_t random = sweep->sampling.seed;
     double began_s = sampler->elapsed_s;
     size_t next_look = SIMULATED ? LEAST_ROUNDS : ROUNDS_BEFORE_STOPPING;
     for (size_t done = 0; going_on(sampler) && rounds_left(sampler, done, round_s) > 0;) {
         double end_s = sampler->elapsed_s + rounds_left(sampler, done, round_s) * round_s;
-        random_shuffle(&random, order, sweep->trial_count);
+        shuffle_runs(&random, continues, sweep->trial_count, order);
         for (size_t i = 0; i < sweep->trial_count && going_on(sampler); i++) {
             struct trial *trial = &sweep->trials[order[i]];
-            record(sampler, trial, sample(sampler, trial, trial->warm, trial->repeats).measured_s);
-            report(sampler, "measuring", end_s - sampler->elapsed_s);
+            size_t warm = warm_up_after(trial, previous);
+            record(sampler, trial, sample(sampler, trial, warm, trial->repeats).measured_s);
+            previous = report(sampler, "measuring", end_s - sampler->elapsed_s) ? NULL : trial;
         }
         round_s = (sampler->elapsed_s - began_s) / (double)++done;
         if (!sweep->sampling.samples && done >= next_look) {
@@ -271,17 +305,18 @@ static void sample_in_rounds(struct sampler *sampler, double round_s)
             next_look = done + done / 16 + 1;
         }
     }
+    free(continues);
     free(order);
 }
 
 static void time_tail(struct sampler *sampler, struct trial *trial)
 {
     size_t count = tail_operations(trial->operation_s);
-    size_t most = MIN(trial->most_operations - trial->warm, BATCH_OPERATIONS);
+    size_t most = MIN(trial->most_operations - trial->settling, BATCH_OPERATIONS);
     double *seconds = allocate(count, sizeof *seconds);
     for (size_t done = 0; done < count; done += most) {
         size_t batch = MIN(count - done, most);
-        lead_in(sampler, trial, trial->warm, batch);
+        lead_in(sampler, trial, trial->settling, batch);
         time_each(sampler, trial, batch, seconds + done);
     }
     trial->p99_s = percentile_of(seconds, count, 0.99);

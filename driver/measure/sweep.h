@@ -43,7 +43,8 @@ struct trial {
     struct module_needs needs; /* this rank's */
     size_t most_operations;
     double operation_s; /* an operation's wall time, as calibrated */
-    size_t warm;
+    size_t warm;        /* untimed operations before a sample, */
+    size_t settling;    /* or this many, if the sample before used the caches differently */
     size_t repeats;
     double *samples_s; /* an operation's time, in each sample */
     size_t sample_count;

@@ -1,4 +1,4 @@
-/* The textbook ping-pong. Usage: bare_pingpong bounce|reuse BYTES...
+/* The textbook ping-pong. Usage: bare_pingpong bounce|reuse BYTES... (rising)
  *
  * Prints each size and its half round trip in microseconds: the median of 31 batches in a row,
  * after as many to warm up. Without arguments it is an idle MPI program. */
@@ -35,10 +35,10 @@ int main(int argc, char **argv)
     int rank;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    size_t room = ((argc > 2 ? strtoul(argv[argc - 1], NULL, 10) : 0) / 4096 + 1) * 4096;
+    char *in = memset(aligned_alloc(4096, 2 * room), 1, 2 * room);
     for (int word = 2; word < argc; word++) {
         int bytes = (int)strtol(argv[word], NULL, 10);
-        size_t room = ((size_t)bytes / 4096 + 1) * 4096;
-        char *in = memset(aligned_alloc(4096, 2 * room), 1, 2 * room);
         char *out = strcmp(argv[1], "bounce") == 0 ? in : in + room;
         double times_us[BATCHES];
         for (int batch = 0; batch < 2 * BATCHES; batch++)
@@ -47,8 +47,8 @@ int main(int argc, char **argv)
         qsort(times_us, BATCHES, sizeof *times_us, compare);
         if (rank == 0)
             printf("%d %.6g\n", bytes, times_us[BATCHES / 2]);
-        free(in);
     }
+    free(in);
     MPI_Finalize();
     return 0;
 }
