@@ -50,6 +50,7 @@ plain_sources = []
 mpi_sources = []
 foreach folder : [
   'modules',
+  'plots',
   'driver/base',
   'driver/results',
   'driver/cluster',

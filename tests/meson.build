@@ -2,6 +2,7 @@
 # scripts/test runs them.
 foreach name : [
   'statistics',
+  'table',
 ]
   test(name, executable('test_' + name, 'unit/test_' + name + '.c', module_list,
     dependencies: [driver, cmocka]), suite: 'unit')

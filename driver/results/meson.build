@@ -1,8 +1,15 @@
 plain_sources += files(
   'cells.c',
+  'gnuplot.c',
+  'lines.c',
+  'numerals.c',
   'result.c',
+  'result_read.c',
+  'result_table.c',
   'result_write.c',
+  'row.c',
   'statistics.c',
   'summary.c',
+  'table.c',
   'terminal.c',
 )

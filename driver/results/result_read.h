@@ -1,0 +1,26 @@
+/* Reading a sweep's result. */
+#ifndef PIPESWEEP_RESULT_READ_H
+#define PIPESWEEP_RESULT_READ_H
+
+#include "results/lines.h"
+#include "results/result.h"
+
+#define RESULT_LIMIT_BYTES (256 * MIB)
+#define RESULT_LIMIT_CURVES 4096
+
+/* The note in which a reader says what its file lacks. */
+#define NOTE_SHORTFALL "shortfall"
+
+/* Fills an empty result, which has at least one point on success and stays empty on failure. "-" is
+ * standard input. A file that lacks whole rows is read, since users delete rows on purpose: so
+ * whoever gives a verdict must ask result_shortfall. */
+bool result_read(const char *path, struct result *result, struct problem *problem);
+
+/* The same for our own CSV alone, on lines that are open and unread. Closes them. */
+bool result_read_table(struct lines *lines, struct result *result, struct problem *problem);
+
+/* Why the result is not that of a whole, sound run, as in "is marked incomplete"; else NULL. The
+ * caller frees it. */
+char *result_shortfall(const struct result *result);
+
+#endif

@@ -1,0 +1,13 @@
+scripts = files(
+  'style.gp',
+)
+
+# The program carries the scripts, so it draws wherever it is copied. The installed ones are for
+# use by hand.
+plain_sources += custom_target('plot_scripts.c',
+  input: scripts,
+  output: 'plot_scripts.c',
+  command: [find_program('../scripts/embed-plots'), '@INPUT@'],
+  capture: true,
+)
+install_data(scripts, install_dir: get_option('datadir') / 'pipesweep' / 'plots')
