@@ -76,8 +76,17 @@ if simulated
   pipesweep = shared_module('pipesweep', 'driver/main.c', module_list,
     name_prefix: '', dependencies: driver)
 else
+  # An MPI outside the system's folders must still be the one that the installed program loads.
+  library_folders = []
+  foreach library : [mpi, hwloc]
+    folder = library.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
+    library_folders += folder.startswith('/usr/lib') ? [] : folder
+  endforeach
   pipesweep = executable('pipesweep', 'driver/main.c', module_list,
-    dependencies: driver, install: true)
+    dependencies: driver, install: true, install_rpath: ':'.join(library_folders))
+  if meson.can_run_host_binaries()
+    subdir('driver/manual')
+  endif
 endif
 
 cmocka = dependency('cmocka', required: get_option('tests'))

@@ -88,6 +88,7 @@ struct module_option {
     const char *choices; /* "first|second" */
     unsigned variants;   /* bit i is set if variant i uses it; 0 for all */
     bool tuning; /* changes how the job is done, not the job, so the summary ranks its values */
+    char letter; /* a short form, if any */
 };
 
 #define MODULE_OPTIONS_MAX 8

@@ -22,6 +22,22 @@ static const struct module_variant variants[] = {
     {0},
 };
 
+enum {
+    SEND_MODE,
+    SOURCE
+};
+
+/* For combining what the variants do one at a time. */
+static const struct module_option options[] = {
+    [SEND_MODE] = {"send-mode", "add synchronous sends to prepost, burst or anysource",
+                   MODULE_OPTION_CHOICE, .choices = "standard|synchronous",
+                   .variants = 1 << PREPOST | 1 << BURST | 1 << ANYSOURCE, .tuning = true},
+    [SOURCE] = {"source", "add receiving from any source to prepost, burst or ssend",
+                MODULE_OPTION_CHOICE, .choices = "peer|any",
+                .variants = 1 << PREPOST | 1 << BURST | 1 << SSEND, .tuning = true},
+    {0},
+};
+
 struct state {
     MPI_Comm comm;
     int peer;
@@ -39,8 +55,9 @@ static void Setup(void *state, const struct module_config *config)
     struct state *self = state;
     self->comm = config->comm;
     self->peer = config->peer;
-    self->source = config->variant == ANYSOURCE ? MPI_ANY_SOURCE : config->peer;
-    self->synchronous = config->variant == SSEND;
+    bool any = config->variant == ANYSOURCE || config->options[SOURCE].number;
+    self->source = any ? MPI_ANY_SOURCE : config->peer;
+    self->synchronous = config->variant == SSEND || config->options[SEND_MODE].number;
     self->capacity = 2 * config->in_flight;
     self->requests = calloc(self->capacity, sizeof(MPI_Request));
     if (!self->requests)
@@ -115,6 +132,7 @@ const struct module mpi_module = {
     .name = "mpi",
     .description = "two-sided MPI: sends and receives",
     .variants = variants,
+    .options = options,
     .state_bytes = sizeof(struct state),
     .Setup = Setup,
     .Prepare = Prepare,

@@ -27,6 +27,13 @@ extern const struct command *const all_commands[];
 /* All of a command's options. The caller frees the items. */
 struct option_table command_options(const struct command *command);
 
+/* The parts that help, the man page and the docs share. The caller frees them. */
+char *command_usage(const struct command *command);
+char *option_synopsis(const struct option_spec *option);
+char *option_help(const struct option_spec *option);
+#define EXIT_STATUS_HELP                                                                           \
+    "0 done or passed, 1 failed or corrupt, 2 bad usage or input, 3 incomplete."
+
 void help_write_overview(FILE *stream, const struct command *const *commands);
 void help_write_command(FILE *stream, const struct command *command);
 void help_write_option(FILE *stream, const struct option_spec *option);

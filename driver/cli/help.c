@@ -34,29 +34,47 @@ static void write_wrapped(FILE *stream, const char *text, int indent)
     fputc('\n', stream);
 }
 
+char *command_usage(const struct command *command)
+{
+    return text_format("%spipesweep %s%s%s%s", command->launched ? "mpiexec -n N " : "",
+                       command->name, command->options ? " [OPTION...]" : "",
+                       command->operands ? " " : "", command->operands ? command->operands : "");
+}
+
+char *option_synopsis(const struct option_spec *option)
+{
+    char letter[] = {'-', option->letter, ',', ' ', '\0'};
+    return text_format("%s--%s%s%s", option->letter ? letter : "", option->name,
+                       option->argument ? " " : "", option->argument ? option->argument : "");
+}
+
+char *option_help(const struct option_spec *option)
+{
+    return option->fallback ? text_format("%s (default: %s)", option->help, option->fallback)
+                            : text_copy(option->help);
+}
+
 void help_write_option(FILE *stream, const struct option_spec *option)
 {
-    int column =
-        option->letter ? fprintf(stream, "  -%c, ", option->letter) : fprintf(stream, "%6s", "");
-    column += fprintf(stream, "--%s%s%s", option->name, option->argument ? " " : "",
-                      option->argument ? option->argument : "");
+    char *synopsis = option_synopsis(option);
+    char *help = option_help(option);
+    int column = fprintf(stream, "%*s%s", option->letter ? 2 : 6, "", synopsis);
     if (column >= HELP_COLUMN - 1) {
         fputc('\n', stream);
         column = 0;
     }
     fprintf(stream, "%*s", HELP_COLUMN - column, "");
-    char *help = option->fallback ? text_format("%s (default: %s)", option->help, option->fallback)
-                                  : text_copy(option->help);
     write_wrapped(stream, help, HELP_COLUMN);
     free(help);
+    free(synopsis);
 }
 
 void help_write_command(FILE *stream, const struct command *command)
 {
     struct option_table table = command_options(command);
-    fprintf(stream, "Usage: %spipesweep %s%s%s%s\n\n", command->launched ? "mpiexec -n N " : "",
-            command->name, table.count ? " [OPTION...]" : "", command->operands ? " " : "",
-            command->operands ? command->operands : "");
+    char *usage = command_usage(command);
+    fprintf(stream, "Usage: %s\n\n", usage);
+    free(usage);
     write_wrapped(stream, command->description, 0);
     for (size_t i = 0; i < table.count; i++) {
         if (i == 0 || table.items[i].heading)
@@ -84,7 +102,6 @@ void help_write_overview(FILE *stream, const struct command *const *commands)
           "  mpiexec -n 2 pipesweep sweep mpi -o mpi.csv\n"
           "  pipesweep plot mpi.csv -o mpi.png\n\n"
           "`pipesweep COMMAND --help` explains a command; `pipesweep --version` names the MPI.\n"
-          "Exit status: 0 done or passed, 1 failed or corrupt, 2 bad usage or input, "
-          "3 incomplete.\n",
+          "Exit status: " EXIT_STATUS_HELP "\n",
           stream);
 }

@@ -1,8 +1,10 @@
 plain_sources += files('help.c', 'options.c')
 mpi_sources += files(
   'commands.c',
+  'module_options.c',
   'modules.c',
   'sweep.c',
+  'sweep_netpipe.c',
   'sweep_output.c',
   'sweep_plan.c',
 )

@@ -1,6 +1,7 @@
 /* pipesweep modules: what can be measured. */
 #include "cli/command.h"
-#include "cli/sweep.h"
+#include "cli/module_options.h"
+#include "measure/method.h"
 
 static void write_module(const struct module *module)
 {

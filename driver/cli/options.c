@@ -80,7 +80,8 @@ static bool store_defaults(const struct option_table *table, void *settings,
         const struct option_spec *option = &table->items[i];
         if (option->type == OPTION_CHOICE)
             *(int *)((char *)settings + option->offset) = -1;
-        if (option->fallback && !option_store(option, option->fallback, settings, problem))
+        if (option->fallback && !option->shown_only &&
+            !option_store(option, option->fallback, settings, problem))
             return false;
     }
     return true;

@@ -34,6 +34,7 @@ struct option_spec {
     uint64_t minimum;     /* of a count or size */
     uint64_t maximum;     /* 0 for none */
     const char *heading;  /* starts a new section of the help */
+    bool shown_only;      /* the fallback is for help; the field stays unset */
 };
 
 struct option_table {

@@ -18,6 +18,9 @@ static const struct option_spec options[] = {
     {"output", OPTION_PATH, FIELD(output), "FILE",
      "write the CSV here; - puts it on standard output in place of the table", .letter = 'o',
      .heading = "Output"},
+    {"format", OPTION_CHOICE, FIELD(format), "csv|netpipe",
+     "of the file; netpipe writes NetPIPE 3.7's three columns, to np.out unless -o is given",
+     .fallback = "csv"},
     {"label", OPTION_TEXT, FIELD(label), "TEXT", .help = "a name for this run, which plots show"},
     {"quiet", OPTION_FLAG, FIELD(quiet), .help = "show no progress", .letter = 'q'},
 
@@ -27,6 +30,10 @@ static const struct option_spec options[] = {
      .heading = "Sizes"},
     {"quick", OPTION_FLAG, FIELD(quick),
      .help = "powers of two from 1 B to 4 MiB, on a short budget"},
+    {"lower", OPTION_SIZE, FIELD(lower), "SIZE", "start the ladder at this size, as NetPIPE does",
+     .letter = 'l', .minimum = 1},
+    {"upper", OPTION_SIZE, FIELD(upper), "SIZE", "end the ladder at this size", .letter = 'u',
+     .minimum = 1},
     {"perturbation", OPTION_SIZE, FIELD(perturbation), "BYTES",
      "also measure this much below and above each rung of the ladder", "3", .letter = 'p',
      .maximum = MIB},
@@ -70,8 +77,25 @@ static const struct option_spec options[] = {
      "end the run after this long without progress", "60", .heading = "Safety"},
     {"oversubscribe", OPTION_FLAG, FIELD(oversubscribe),
      .help = "run even if ranks have to share cores"},
+
+    {"prepost", OPTION_FLAG, FIELD(netpipe.prepost), .help = "mpi:prepost", .letter = 'a',
+     .heading = "NetPIPE's switches, and what they stand for"},
+    {"burst", OPTION_FLAG, FIELD(netpipe.burst), .help = "mpi:burst", .letter = 'B'},
+    {"ssend", OPTION_FLAG, FIELD(netpipe.ssend), .help = "mpi:ssend", .letter = 'S'},
+    {"anysource", OPTION_FLAG, FIELD(netpipe.anysource), .help = "mpi:anysource", .letter = 'z'},
+    {"get", OPTION_FLAG, FIELD(netpipe.get), .help = "rma:get-fence", .letter = 'g'},
+    {"no-fence", OPTION_FLAG, FIELD(netpipe.no_fence),
+     .help = "rma:put-nofence, or with -g rma:get-nofence", .letter = 'f'},
+    {"stream", OPTION_FLAG, FIELD(netpipe.stream), .help = "--pattern stream", .letter = 's'},
+    {"bidir", OPTION_FLAG, FIELD(netpipe.bidir), .help = "--pattern bidir", .letter = '2'},
+    {"cold", OPTION_FLAG, FIELD(netpipe.cold), .help = "--buffers cold", .letter = 'I'},
     {0},
 };
+
+static void more_options(struct option_table *table)
+{
+    module_options_append(table, offsetof(struct sweep_settings, module_options));
+}
 
 static struct sampling choose_sampling(const struct sweep_settings *settings,
                                        const struct plan *plan)
@@ -129,29 +153,37 @@ static void measure(const struct job *job, const char *command, const struct pla
     free(matching.pairs);
 }
 
-static bool check_settings(const struct job *job, const struct sweep_settings *settings,
-                           struct problem *problem)
+static bool check_output(const struct job *job, const struct sweep_settings *settings,
+                         const struct plan *plan, struct problem *problem)
 {
     if (settings->sampling.tail && settings->sampling.verify)
         return REFUSE(problem, "--tail needs timings, and --verify takes none");
+    if (settings->format == FORMAT_NETPIPE && settings->sampling.verify)
+        return REFUSE(problem, "--format netpipe cannot mark the times of --verify as not timings");
+    if (settings->format == FORMAT_NETPIPE && plan->count > 1)
+        return REFUSE(problem, "--format netpipe holds one curve, and this run has %zu",
+                      plan->count);
     return job->control.rank != 0 || !settings->output || output_probe(settings->output, problem);
 }
 
 static void run(const void *untyped, const struct invocation *invocation, struct problem *problem)
 {
-    const struct sweep_settings *settings = untyped;
+    struct sweep_settings settings = *(const struct sweep_settings *)untyped;
     char *command = invocation_text(invocation);
     struct job job;
     struct plan plan = {0};
-    if (job_start(&job, settings->timeout_s, command, problem)) {
-        if (plan_create(&plan, settings, invocation, job.control.ranks, problem))
-            check_settings(&job, settings, problem);
+    struct names operands = {0};
+    netpipe_translate(&settings, &invocation->operands, &operands, problem);
+    if (job_start(&job, settings.timeout_s, command, problem)) {
+        if (plan_create(&plan, &settings, &operands, invocation, job.control.ranks, problem))
+            check_output(&job, &settings, &plan, problem);
         if (control_agree(&job.control, problem) &&
-            job_place(&job, true, settings->oversubscribe, problem))
-            measure(&job, command, &plan, settings, problem);
+            job_place(&job, true, settings.oversubscribe, problem))
+            measure(&job, command, &plan, &settings, problem);
     }
     job_finish(&job, problem);
     plan_free(&plan);
+    names_free(&operands);
     free(command);
 }
 
@@ -174,7 +206,7 @@ const struct command sweep_command = {
         "mpiexec -n 2 pipesweep sweep mpi:all --sizes 8,4K,1M --tail",
     .launched = true,
     .options = options,
-    .more_options = module_options_append,
+    .more_options = more_options,
     .settings_bytes = sizeof(struct sweep_settings),
     .run = run,
 };

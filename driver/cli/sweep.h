@@ -2,18 +2,19 @@
 #ifndef PIPESWEEP_CLI_SWEEP_H
 #define PIPESWEEP_CLI_SWEEP_H
 
-#include "cli/options.h"
+#include "cli/module_options.h"
 #include "measure/sweep.h"
-
-#define MODULE_OPTION_NAMES_MAX 64
 
 struct sweep_settings {
     const char *output;
+    int format;
     const char *label;
     bool quiet;
 
     const char *sizes;
     bool quick;
+    uint64_t lower;
+    uint64_t upper;
     uint64_t perturbation;
 
     const char *patterns;
@@ -26,9 +27,25 @@ struct sweep_settings {
     double timeout_s;
     bool oversubscribe;
 
-    /* As typed, in the order in which module_options_append lists them. */
+    struct netpipe_switches {
+        bool prepost, burst, ssend, anysource, get, no_fence, stream, bidir, cold;
+    } netpipe;
+
+    /* As typed, in the order of module_option_names. */
     const char *module_options[MODULE_OPTION_NAMES_MAX];
 };
+
+enum format {
+    FORMAT_CSV,
+    FORMAT_NETPIPE,
+};
+
+/* sweep_netpipe.c */
+
+/* Turns NetPIPE's switches into the settings that they stand for, and the `typed` operands into
+ * `operands`, of which there is then at least one. */
+bool netpipe_translate(struct sweep_settings *settings, const struct names *typed,
+                       struct names *operands, struct problem *problem);
 
 /* sweep_plan.c */
 
@@ -39,16 +56,11 @@ struct plan {
     struct names skipped; /* a reason each */
 };
 
-const struct module *find_module(const char *name, struct problem *problem);
-
-/* How one of a module's options is parsed and shown. It stores at offset 0. */
-struct option_spec module_option_spec(const struct module_option *option);
-void module_options_append(struct option_table *table);
-
 /* The curves that a command line asks for, in a job of this many ranks. Free it whatever this
  * returns. */
 bool plan_create(struct plan *plan, const struct sweep_settings *settings,
-                 const struct invocation *invocation, int ranks, struct problem *problem);
+                 const struct names *operands, const struct invocation *invocation, int ranks,
+                 struct problem *problem);
 void plan_free(struct plan *plan);
 
 /* sweep_output.c, for rank 0 */

@@ -24,12 +24,14 @@ static struct result collect(struct sweep_output *output, const struct problem *
     return result;
 }
 
-static bool write_file(const char *path, const struct result *result, struct problem *problem)
+static bool write_file(const struct sweep_output *output, const char *path,
+                       const struct result *result, struct problem *problem)
 {
     struct output file;
     if (!output_open(&file, path, problem))
         return false;
-    result_write(file.stream, result);
+    (output->settings->format == FORMAT_NETPIPE ? result_write_netpipe : result_write)(file.stream,
+                                                                                       result);
     return output_commit(&file, problem);
 }
 
@@ -53,7 +55,7 @@ static bool write_partial(struct sweep_output *output, const struct result *resu
     const char *path = output->settings->output;
     if (!output->partial_path)
         output->partial_path = output_is_stream(path) ? text_copy(path) : free_name(path);
-    return write_file(output->partial_path, result, problem);
+    return write_file(output, output->partial_path, result, problem);
 }
 
 static void write_table(const struct sweep_output *output, const struct result *result)
@@ -128,7 +130,7 @@ void sweep_output_finish(struct sweep_output *output, struct problem *problem)
     struct result result = collect(output, problem);
     if (problem->status != STATUS_DONE) {
         keep_unfinished(output, &result);
-    } else if (path && !write_file(path, &result, problem)) {
+    } else if (path && !write_file(output, path, &result, problem)) {
         problem->status = STATUS_INCOMPLETE;
     } else if (path && output->partial_path && strcmp(output->partial_path, path) != 0) {
         unlink(output->partial_path);

@@ -11,76 +11,6 @@
 #define SERIES_MAX 256
 #define OFFSET_MAX (64 * KIB)
 
-const struct module *find_module(const char *name, struct problem *problem)
-{
-    struct names names = {0};
-    for (const struct module *const *module = all_modules; *module; module++)
-        names_add(&names, (*module)->name);
-    int index;
-    bool known = names_choose(&names, "module", name, &index, problem);
-    names_free(&names);
-    return known ? all_modules[index] : NULL;
-}
-
-struct option_spec module_option_spec(const struct module_option *option)
-{
-    static const struct {
-        enum option_type type;
-        const char *argument;
-    } kinds[] = {
-        [MODULE_OPTION_COUNT] = {OPTION_COUNT, "N"},
-        [MODULE_OPTION_SIZE] = {OPTION_SIZE, "SIZE"},
-        [MODULE_OPTION_CHOICE] = {OPTION_CHOICE, NULL},
-        [MODULE_OPTION_TEXT] = {OPTION_TEXT, "NAME"},
-    };
-    return (struct option_spec){
-        .name = option->name,
-        .type = kinds[option->type].type,
-        .argument = option->choices ? option->choices : kinds[option->type].argument,
-        .help = option->description,
-        .fallback = option->fallback,
-        .minimum = option->minimum,
-        .maximum = option->maximum,
-    };
-}
-
-/* The distinct names of all modules' options, in the order of the settings. */
-static struct names module_option_names(void)
-{
-    struct names names = {0};
-    for (const struct module *const *module = all_modules; *module; module++)
-        for (const struct module_option *option = (*module)->options; option && option->name;
-             option++)
-            if (names_find(&names, option->name) < 0)
-                names_add(&names, option->name);
-    if (names.count > MODULE_OPTION_NAMES_MAX)
-        abort();
-    return names;
-}
-
-void module_options_append(struct option_table *table)
-{
-    struct names names = module_option_names();
-    size_t added = 0;
-    for (const struct module *const *module = all_modules; *module; module++) {
-        const char *heading = (*module)->name;
-        for (const struct module_option *option = (*module)->options; option && option->name;
-             option++) {
-            if (names_find(&names, option->name) != (int)added)
-                continue;
-            /* Kept as text, since it may be a list, and each module has its own default. */
-            struct option_spec spec = module_option_spec(option);
-            spec.type = OPTION_TEXT;
-            spec.offset =
-                offsetof(struct sweep_settings, module_options) + added++ * sizeof(char *);
-            spec.heading = heading;
-            *APPEND(table->items, table->count) = spec;
-            heading = NULL;
-        }
-    }
-    names_free(&names);
-}
-
 /* What stays the same while the lists of one variant are multiplied out. */
 struct planner {
     struct plan *plan;
@@ -139,14 +69,20 @@ static bool choose_sizes(const struct planner *planner, const struct module *mod
     bool powers_only = settings->quick || module->default_sizes;
     bool perturbed = !powers_only || option_given(planner->invocation, "perturbation");
     struct ladder ladder = {powers_only, perturbed ? settings->perturbation : 0};
+    bool bounded = settings->lower || settings->upper;
+    if (bounded && settings->sizes)
+        return REFUSE(planner->problem, "give either --sizes or --lower and --upper");
     const char *list = settings->sizes ? settings->sizes : module->default_sizes;
-    if (!list) {
-        sizes_add_rungs(sizes, ladder, 1, settings->quick ? 4 * MIB : 8 * MIB);
-    } else if (!sizes_parse(sizes, ladder, list, planner->problem)) {
-        problem_prefix(planner->problem, "--sizes");
-        return false;
+    if (list && !bounded) {
+        bool ok = sizes_parse(sizes, ladder, list, planner->problem);
+        if (!ok)
+            problem_prefix(planner->problem, "--sizes");
+        return ok;
     }
-    return true;
+    uint64_t upper = settings->upper ? settings->upper : settings->quick ? 4 * MIB : 8 * MIB;
+    sizes_add_rungs(sizes, ladder, settings->lower ? settings->lower : 1, upper);
+    return sizes->count > 0 || REFUSE(planner->problem, "--lower is above --upper, which is %s",
+                                      format_size(upper).text);
 }
 
 static bool is_planned(const struct plan *plan, const struct method *method, const char *options)
@@ -234,9 +170,8 @@ static bool add_options(struct planner *planner, struct method method, size_t in
         return add_series(planner, &method);
     const struct module_option *option = &options[index];
     int slot = names_find(&planner->option_names, option->name);
-    const char *list = option_given(planner->invocation, option->name)
-                           ? planner->settings->module_options[slot]
-                           : option->fallback;
+    const char *typed = planner->settings->module_options[slot];
+    const char *list = typed ? typed : option->fallback;
     if (!uses(&method, option) || !list)
         return add_options(planner, method, index + 1);
 
@@ -331,7 +266,7 @@ static bool read_offsets(const char *list, struct method *method, struct problem
 static bool all_options_matter(const struct planner *planner)
 {
     for (size_t i = 0; i < planner->option_names.count; i++)
-        if (!planner->used[i] && option_given(planner->invocation, planner->option_names.items[i]))
+        if (!planner->used[i] && planner->settings->module_options[i])
             return REFUSE(planner->problem,
                           "--%s is not an option of these variants (see pipesweep modules)",
                           planner->option_names.items[i]);
@@ -346,7 +281,8 @@ static bool all_options_matter(const struct planner *planner)
 }
 
 bool plan_create(struct plan *plan, const struct sweep_settings *settings,
-                 const struct invocation *invocation, int ranks, struct problem *problem)
+                 const struct names *operands, const struct invocation *invocation, int ranks,
+                 struct problem *problem)
 {
     *plan = (struct plan){0};
     struct planner planner = {
@@ -364,10 +300,7 @@ bool plan_create(struct plan *plan, const struct sweep_settings *settings,
         .window_bytes = settings->window_bytes,
         .burst = repeats ? repeats + most_warm_operations(repeats) : 0,
     };
-    const struct names *operands = &invocation->operands;
     bool ok = read_offsets(settings->offsets, &common, problem);
-    if (ok && operands->count == 0)
-        ok = add_operand(&planner, common, all_modules[0]->name);
     for (size_t i = 0; ok && i < operands->count; i++)
         ok = add_operand(&planner, common, operands->items[i]);
     if (ok && plan->count == 0)

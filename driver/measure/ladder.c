@@ -7,8 +7,6 @@
 #include "base/names.h"
 #include "base/units.h"
 
-#define FIRST_PERTURBED 16
-
 static void sizes_add(struct sizes *sizes, uint64_t bytes)
 {
     size_t place = sizes->count;
@@ -30,15 +28,18 @@ static uint64_t next_rung(struct ladder ladder, uint64_t rung)
     return is_power ? rung / 2 * 3 : rung / 3 * 4;
 }
 
-void sizes_add_rungs(struct sizes *sizes, struct ladder ladder, uint64_t low, uint64_t high)
+void sizes_add_rungs(struct sizes *sizes, struct ladder ladder, uint64_t first, uint64_t last)
 {
-    for (uint64_t rung = 0; rung <= high; rung = next_rung(ladder, rung)) {
-        if (rung < low)
-            continue;
-        sizes_add(sizes, rung);
-        if (rung >= FIRST_PERTURBED && rung > ladder.perturbation) {
-            sizes_add(sizes, rung - ladder.perturbation);
-            sizes_add(sizes, rung + ladder.perturbation);
+    /* From 2 up, the ladder is the plain one stretched so that its rung 2 comes to `first`. */
+    uint64_t stretch = first < 2 ? 1 : first / 2;
+    uint64_t shift = first < 2 ? 0 : first % 2;
+    for (uint64_t rung = first < 2 ? first : 2; rung * stretch + shift <= last;
+         rung = next_rung(ladder, rung)) {
+        uint64_t bytes = rung * stretch + shift;
+        sizes_add(sizes, bytes);
+        if ((next_rung(ladder, rung) - rung) * stretch > ladder.perturbation + 1) {
+            sizes_add(sizes, bytes - ladder.perturbation);
+            sizes_add(sizes, bytes + ladder.perturbation);
         }
     }
 }

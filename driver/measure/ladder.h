@@ -22,8 +22,9 @@ struct ladder {
     uint64_t perturbation;
 };
 
-/* Adds the rungs from `low` to `high`, each with its neighbours, which can lie just outside. */
-void sizes_add_rungs(struct sizes *sizes, struct ladder ladder, uint64_t low, uint64_t high);
+/* Adds a ladder that starts at `first`, as NetPIPE's does, with no rung above `last`. A rung gets
+ * neighbours, which can lie just outside, once the next rung is further off than they are. */
+void sizes_add_rungs(struct sizes *sizes, struct ladder ladder, uint64_t first, uint64_t last);
 
 /* Adds a list such as "8,4K,64K:1M", where a range is the ladder's sizes within it. */
 bool sizes_parse(struct sizes *sizes, struct ladder ladder, const char *text,

@@ -99,5 +99,7 @@ char *curve_title(const struct result *result, const struct curve *curve);
 
 /* Writes the CSV. The caller checks the stream. */
 void result_write(FILE *stream, const struct result *result);
+/* Writes the first curve as NetPIPE 3.7's np.out: bytes, rate in 2^20 bit/s, and seconds. */
+void result_write_netpipe(FILE *stream, const struct result *result);
 
 #endif

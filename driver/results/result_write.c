@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 #include "results/cells.h"
 #include "results/result.h"
@@ -42,4 +43,23 @@ void result_write(FILE *stream, const struct result *result)
     for (size_t i = 0; i < result->curve_count; i++)
         for (size_t j = 0; j < result->curves[i].point_count; j++)
             write_row(stream, &result->curves[i], &result->curves[i].points[j]);
+}
+
+void result_write_netpipe(FILE *stream, const struct result *result)
+{
+    /* Scripts expect nothing but numbers, so there is a comment only where they should stumble. */
+    const char *status = notes_get(&result->notes, "status");
+    if (status && strcmp(status, "complete") != 0)
+        fprintf(stream, "# status: %s\n", status);
+
+    const struct curve *curve = &result->curves[0];
+    uint64_t directions = strcmp(curve->keys[KEY_PATTERN], "bidir") == 0 ? 2 : 1;
+    for (size_t i = 0; i < curve->point_count; i++) {
+        const struct point *point = &curve->points[i];
+        uint64_t bytes = directions * point->bytes;
+        double seconds = point->values[VALUE_TIME_US] * 1e-6;
+        if (point_is_timing(point) && seconds > 0)
+            fprintf(stream, "%8" PRIu64 " %f %16.12f\n", bytes,
+                    (double)bytes * 8 / 0x1p20 / seconds, seconds);
+    }
 }
