@@ -6,6 +6,7 @@
  *   short    `number` bytes fewer are sent
  *   stall    the rank stops sending after `number` messages, and sleeps
  *   slow     every send takes `number` microseconds longer
+ *   hiccup   only one send in twenty does
  *   error    the send names a rank that does not exist
  */
 #include <mpi.h>
@@ -39,7 +40,8 @@ static void spoil_send(const void **buffer, int *count, MPI_Datatype type, int *
     if (fault_due("stall", *count, &number) && sent++ >= number)
         for (int second = 0; second < 60; second++)
             sleep(1);
-    if (fault_due("slow", *count, &number))
+    if (fault_due("slow", *count, &number) ||
+        (fault_due("hiccup", *count, &number) && ++sent % 20 == 0))
         usleep(number);
     if (fault_due("error", *count, &number))
         *peer = 1 << 20;

@@ -1,0 +1,74 @@
+#include "unit.h"
+
+#include "measure/pace.h"
+
+/* With a clock that reads `true_s` an operation, but 1000 times that in batch `disturbed`. */
+static struct calibration calibrate(double true_s, int disturbed, size_t fixed, size_t most)
+{
+    struct calibration calibration = calibration_start(1e-3, fixed, most);
+    for (int batch = 0; calibration_step(&calibration, true_s * (batch == disturbed ? 1e3 : 1));)
+        assert_in_range(++batch, 0, 10);
+    return calibration;
+}
+
+TEST(one_disturbance_does_not_shorten_the_samples)
+{
+    for (int disturbed = 0; disturbed < 5; disturbed++)
+        assert_in_range(calibrate(2e-6, disturbed, 0, SIZE_MAX).repeats, 500, 501);
+}
+
+TEST(slow_and_timeless_operations_run_once_after_a_warm_up)
+{
+    assert_int_equal(calibrate(5, -1, 0, SIZE_MAX).repeats, 1);
+    assert_int_equal(calibrate(5, -1, 0, SIZE_MAX).warm, 1);
+    assert_int_equal(calibrate(0, -1, 0, SIZE_MAX).repeats, 1);
+}
+
+TEST(fixed_repeats_and_bounds_hold)
+{
+    assert_int_equal(calibrate(1e-6, -1, 7, SIZE_MAX).repeats, 7);
+    for (size_t most = 4; most < 40; most++) {
+        struct calibration calibration = calibrate(1e-6, -1, 0, most);
+        assert_in_range(calibration.warm, 1, most - calibration.repeats);
+    }
+}
+
+TEST(caches_settle_fully_in_memory_and_barely_on_a_slow_wire)
+{
+    assert_int_equal(settling_operations(20, 4 << 20, 1, 0.8e-3), 20);
+    assert_int_equal(settling_operations(20, 4 << 20, 1, 70e-3), 1);
+}
+
+TEST(a_round_has_every_point_once_with_runs_kept_together)
+{
+    const bool continues[] = {0, 0, 1, 1, 0, 0, 1};
+    uint64_t random = 1;
+    unsigned ever_first = 0;
+    for (int round = 0; round < 200; round++) {
+        size_t order[7];
+        size_t place[7] = {0};
+        unsigned seen = 0;
+        shuffle_runs(&random, continues, 7, order);
+        for (size_t i = 0; i < 7; i++) {
+            place[order[i]] = i;
+            seen |= 1U << order[i];
+        }
+        assert_int_equal(seen, 127);
+        assert_int_equal(labs((long)place[5] - (long)place[6]), 1);
+        assert_in_range(labs((long)place[1] - (long)place[3]), 1, 2);
+        ever_first |= 1U << order[0];
+    }
+    assert_int_equal(ever_first, 127);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_disturbance_does_not_shorten_the_samples),
+        cmocka_unit_test(slow_and_timeless_operations_run_once_after_a_warm_up),
+        cmocka_unit_test(fixed_repeats_and_bounds_hold),
+        cmocka_unit_test(caches_settle_fully_in_memory_and_barely_on_a_slow_wire),
+        cmocka_unit_test(a_round_has_every_point_once_with_runs_kept_together),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
