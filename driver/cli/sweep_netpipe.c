@@ -39,11 +39,12 @@ static const char *chosen_variant(const struct netpipe_switches *on)
 /* The first module that has this variant; with NULL, the first of all. */
 static const char *module_with(const char *variant)
 {
+    const char *first = all_modules[0]->name;
     for (const struct module *const *module = all_modules; variant && *module; module++)
         for (size_t i = 0; (*module)->variants[i].name; i++)
             if (strcmp((*module)->variants[i].name, variant) == 0)
                 return (*module)->name;
-    return all_modules[0]->name;
+    return first;
 }
 
 static bool add_operand(struct names *operands, const char *typed, const char *variant,
