@@ -1,5 +1,12 @@
 scripts = files(
+  'by_hand.gp',
+  'frame.gp',
+  'frame_end.gp',
+  'panel.gp',
   'style.gp',
+  'sweep.gp',
+  'terminal.gp',
+  'value_axis.gp',
 )
 
 # The program carries the scripts, so it draws wherever it is copied. The installed ones are for

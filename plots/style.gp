@@ -18,7 +18,8 @@ if (as_text) {
     set grid xtics ytics linetype 1 linecolor rgb "#e4e4e4"
 }
 
-# 512, 4K, 1M: for a power of two.
-size_name(bytes) = bytes >= 2.0**30 ? sprintf("%gG", bytes / 2.0**30) \
-                 : bytes >= 2.0**20 ? sprintf("%gM", bytes / 2.0**20) \
-                 : bytes >= 2.0**10 ? sprintf("%gK", bytes / 2.0**10) : sprintf("%g", bytes)
+# 512, 4K, 4099, 1M: always exact.
+is_multiple(bytes, unit) = bytes >= unit && floor(bytes / unit) * unit == bytes
+size_name(bytes) = is_multiple(bytes, 2.0**30) ? sprintf("%.0fG", bytes / 2.0**30) \
+    : is_multiple(bytes, 2.0**20) ? sprintf("%.0fM", bytes / 2.0**20) \
+    : is_multiple(bytes, 2.0**10) ? sprintf("%.0fK", bytes / 2.0**10) : sprintf("%.0f", 1.0 * bytes)

@@ -9,10 +9,12 @@
 #include "cluster/launcher.h"
 
 extern const struct command sweep_command;
+extern const struct command plot_command;
 extern const struct command modules_command;
 
 const struct command *const all_commands[] = {
     &sweep_command,
+    &plot_command,
     &modules_command,
     NULL,
 };

@@ -2,7 +2,9 @@ plain_sources += files('help.c', 'options.c')
 mpi_sources += files(
   'commands.c',
   'module_options.c',
+  'inputs.c',
   'modules.c',
+  'plot.c',
   'sweep.c',
   'sweep_netpipe.c',
   'sweep_output.c',

@@ -43,20 +43,11 @@ bool picture_format_of(const char *path, enum picture_format *format, struct pro
 void gnuplot_begin(struct gnuplot *plot, enum picture_format format, int width, int height)
 {
     *plot = (struct gnuplot){0};
-    FILE *stream = text_begin(&plot->commands);
-    fputs("set encoding utf8\nset terminal ", stream);
-    /* The fonts' sizes differ so that the text comes out alike. */
-    if (format == PICTURE_PNG)
-        fprintf(stream, "pngcairo size %d,%d font 'DejaVu Sans,10'", width, height);
-    else if (format == PICTURE_SVG)
-        fprintf(stream, "svg size %d,%d dynamic font 'DejaVu Sans,13' background 'white'", width,
-                height);
-    else if (format == PICTURE_PDF)
-        fprintf(stream, "pdfcairo size %g,%g font 'DejaVu Sans,13'", width / 96.0, height / 96.0);
-    else
-        fprintf(stream, "dumb nofeed size %d,%d", width, height);
-    fputs(" noenhanced\n", stream);
+    text_begin(&plot->commands);
     gnuplot_text(plot, "medium", formats[format].medium);
+    gnuplot_number(plot, "picture_width", width);
+    gnuplot_number(plot, "picture_height", height);
+    fputs("load 'terminal.gp'\n", plot->commands.stream);
 }
 
 void gnuplot_text(struct gnuplot *plot, const char *variable, const char *text)

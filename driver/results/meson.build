@@ -1,8 +1,11 @@
 plain_sources += files(
   'cells.c',
+  'curve_names.c',
+  'figure.c',
   'gnuplot.c',
   'lines.c',
   'numerals.c',
+  'plot.c',
   'result.c',
   'result_read.c',
   'result_table.c',

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "results/curve_names.h"
 #include "results/result_read.h"
 #include "results/table.h"
 
@@ -31,7 +32,7 @@ struct found_row {
 };
 
 struct known_curve {
-    char *keys[KEY_COUNT];
+    struct curve curve; /* its keys only */
     size_t index;
 };
 
@@ -61,11 +62,7 @@ static bool check_format(struct table *table, struct problem *problem)
 
 static int compare_keys(const void *first, const void *second)
 {
-    int order = 0;
-    for (int key = 0; key < KEY_COUNT && order == 0; key++)
-        order = strcmp(((const struct known_curve *)first)->keys[key],
-                       ((const struct known_curve *)second)->keys[key]);
-    return order;
+    return curve_order(first, second);
 }
 
 /* Spells the key as a sweep does, whatever a spreadsheet made of it. The caller frees it. */
@@ -95,10 +92,9 @@ static bool place_curve(struct reader *reader, const struct known_curve *wanted,
     if (*index == RESULT_LIMIT_CURVES)
         return TABLE_REFUSE(reader->table, problem, "more curves than the limit of %d",
                             RESULT_LIMIT_CURVES);
-    struct curve *curve = result_add_curve(reader->result, (const char *const *)wanted->keys);
+    struct curve *curve = result_add_curve(reader->result, (const char *const *)wanted->curve.keys);
     struct known_curve *known = allocate(1, sizeof *known);
-    memcpy(known->keys, curve->keys, sizeof known->keys);
-    known->index = *index;
+    *known = (struct known_curve){*curve, *index};
     tsearch(known, &reader->known_curves, compare_keys);
     return true;
 }
@@ -108,10 +104,10 @@ static bool read_curve(struct reader *reader, size_t *index, struct problem *pro
     struct known_curve wanted = {0};
     bool read = true;
     for (int key = 0; key < KEY_COUNT && read; key++)
-        read = read_key(reader->table, key, &wanted.keys[key], problem);
+        read = read_key(reader->table, key, &wanted.curve.keys[key], problem);
     read = read && place_curve(reader, &wanted, index, problem);
     for (int key = 0; key < KEY_COUNT; key++)
-        free(wanted.keys[key]);
+        free(wanted.curve.keys[key]);
     return read;
 }
 

@@ -1,0 +1,9 @@
+# Ends the picture that frame.gp began.
+
+if (as_text) {
+    print ""
+    do for [i = 1:curves] { print "  " . letter(i) . "  " . titles[i] }
+    do for [i = 1:remark_count] { print remarks[i] }
+} else {
+    unset multiplot
+}
