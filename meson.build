@@ -18,9 +18,13 @@ add_project_arguments(
 # dependency('mpi') is not used: it takes the system's default MPI, and cannot find MPICH.
 mpi_name = get_option('mpi')
 simulated = mpi_name == 'simgrid'
+library_folders = []
 if mpi_name == 'auto' and cc.has_function('MPI_Init', prefix: '#include <mpi.h>')
   mpi_name = 'from the compiler wrapper'
   mpi = declare_dependency()
+  foreach word : run_command(cc.cmd_array(), '-show', check: false).stdout().split()
+    library_folders += word.startswith('-L') ? word.substring(2) : []
+  endforeach
 elif simulated
   simgrid = dependency('simgrid')
   mpi = declare_dependency(
@@ -38,9 +42,25 @@ else
     error('pkg-config does not know the MPI "@0@". '.format(mpi_name)
           + 'Install it, choose another with -Dmpi=NAME, or set CC=mpicc.')
   endif
+  library_folders += mpi.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
+  # MPICH's pkg-config file also lists its transports, whose development files may be missing.
+  if not cc.has_function('MPI_Init', prefix: '#include <mpi.h>', dependencies: mpi)
+    mpi = declare_dependency(dependencies: [
+      mpi.partial_dependency(compile_args: true),
+      cc.find_library('mpi', dirs: library_folders),
+    ])
+  endif
 endif
 
 hwloc = dependency('hwloc', version: '>=2.0', include_type: 'system')
+
+# An MPI outside the system's folders must be the one that the program loads, wherever it runs.
+rpath = []
+foreach folder : library_folders + [hwloc.get_variable(pkgconfig: 'libdir')]
+  rpath += folder.startswith('/usr/lib') or folder in rpath ? [] : folder
+endforeach
+rpath = ':'.join(rpath)
+
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 libm = cc.find_library('m')
 includes = include_directories('.', 'driver')
@@ -76,14 +96,8 @@ if simulated
   pipesweep = shared_module('pipesweep', 'driver/main.c', module_list,
     name_prefix: '', dependencies: driver)
 else
-  # An MPI outside the system's folders must still be the one that the installed program loads.
-  library_folders = []
-  foreach library : [mpi, hwloc]
-    folder = library.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
-    library_folders += folder.startswith('/usr/lib') ? [] : folder
-  endforeach
-  pipesweep = executable('pipesweep', 'driver/main.c', module_list,
-    dependencies: driver, install: true, install_rpath: ':'.join(library_folders))
+  pipesweep = executable('pipesweep', 'driver/main.c', module_list, dependencies: driver,
+    install: true, build_rpath: rpath, install_rpath: rpath)
   if meson.can_run_host_binaries()
     subdir('driver/manual')
   endif

@@ -1,6 +1,6 @@
 # The man page, the bash completion and docs/options.md all come from the option tables.
 manual = executable('manual', 'main.c', 'completion.c', 'man.c', 'markdown.c', module_list,
-  dependencies: driver)
+  dependencies: driver, build_rpath: rpath)
 
 foreach kind, target : {
   'man': ['pipesweep.1', get_option('mandir') / 'man1'],

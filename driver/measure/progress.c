@@ -8,9 +8,8 @@
 
 void progress_show(struct progress *progress, const char *doing, double elapsed_s, double left_s)
 {
-    if (!progress->shown || elapsed_s < fmax(progress->next_s, SILENT_FOR_S))
+    if (!progress->shown || elapsed_s < fmax(progress->next_s, SILENT_FOR_S) || left_s < 0.1)
         return;
-    left_s = fmax(left_s, 0);
     double total_s = elapsed_s + left_s;
     /* About twenty lines a run, but none closer than a second or further than a minute. */
     progress->next_s = elapsed_s + fmin(fmax(total_s / 20, 1), 60);
