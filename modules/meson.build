@@ -1,9 +1,13 @@
 # A module is one line here: NAME, whose sources define `const struct module NAME_module`.
 modules = {
   'mpi': files('mpi.c'),
+  'batch': files('batch/batch.c', 'batch/mailbox.c', 'batch/traffic.c'),
+  'bcast': files('bcast/bcast.c', 'bcast/schedule.c'),
+  'irregular': files('irregular/barrier.c', 'irregular/exchange.c', 'irregular/irregular.c',
+    'irregular/items.c', 'irregular/plan.c'),
 }
 
-mpi_sources += files('support/large.c')
+mpi_sources += files('support/group.c', 'support/large.c')
 
 module_names = []
 foreach name, sources : modules

@@ -1,0 +1,50 @@
+#include "modules/irregular/barrier.h"
+
+#ifndef PIPESWEEP_SIMULATED
+
+void barrier_start(struct barrier *barrier, const struct module_config *config, int tag)
+{
+    (void)tag;
+    MPI_Ibarrier(config->comm, &barrier->request);
+}
+
+bool barrier_is_over(struct barrier *barrier)
+{
+    int done;
+    MPI_Test(&barrier->request, &done, MPI_STATUS_IGNORE);
+    return done;
+}
+
+#else
+
+/* SimGrid's MPI_Ibarrier lets a rank go as soon as rank 0 has entered. This is the dissemination
+ * barrier; an empty send never waits there. */
+static void start_round(struct barrier *barrier)
+{
+    const struct module_config *config = barrier->config;
+    int after = (config->rank + barrier->distance) % config->ranks;
+    int before = (config->rank + config->ranks - barrier->distance) % config->ranks;
+    MPI_Irecv(NULL, 0, MPI_BYTE, before, barrier->tag, config->comm, &barrier->request);
+    MPI_Send(NULL, 0, MPI_BYTE, after, barrier->tag, config->comm);
+}
+
+void barrier_start(struct barrier *barrier, const struct module_config *config, int tag)
+{
+    *barrier = (struct barrier){config, tag, 1};
+    start_round(barrier);
+}
+
+bool barrier_is_over(struct barrier *barrier)
+{
+    int done;
+    MPI_Test(&barrier->request, &done, MPI_STATUS_IGNORE);
+    if (!done)
+        return false;
+    barrier->distance *= 2;
+    if (barrier->distance >= barrier->config->ranks)
+        return true;
+    start_round(barrier);
+    return false;
+}
+
+#endif
