@@ -14,10 +14,11 @@
 /* More than any host has, and small enough to add to. */
 #define ABSURD_BYTES ((size_t)1 << 60)
 
+/* Slots follow each other closely at every size. Starting large ones on a page would leave gaps
+ * that stop the prefetcher, and put a step of our own making into the curve. */
 static size_t slot_step(size_t span, size_t offset)
 {
-    size_t alignment = span >= PAGE_BYTES ? PAGE_BYTES : LINE_BYTES;
-    return roundup(MIN(span, ABSURD_BYTES) + offset + GUARD_BYTES, alignment);
+    return roundup(MIN(span, ABSURD_BYTES) + offset + GUARD_BYTES, LINE_BYTES);
 }
 
 static size_t receives_ahead(const struct method *method, size_t step)
