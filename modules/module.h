@@ -33,7 +33,7 @@
  *             then both call Complete. The driver adds the acknowledgement.
  *   bidir     both call StartRecv for each message, StartSend for each, then Complete.
  *   oneway    the initiator calls SendData, its peer RecvData. One of them does the whole transfer,
- *             to completion; the other returns at once and then waits inside MPI.
+ *             to completion; the other only serves it, or returns at once and waits inside MPI.
  *   group     every rank calls SendData to start and RecvData to finish, after a barrier.
  */
 enum pattern {
@@ -61,6 +61,10 @@ enum module_flag {
     MODULE_LOCAL = 1 << 10,
     /* Does only a part of the module's job, so the summary does not rank it against the rest. */
     MODULE_PARTIAL = 1 << 11,
+    /* Needs what a simulation lacks: sockets, the time that a copy takes, MPI_Win_sync. */
+    MODULE_REAL = 1 << 14,
+    /* Pairs inside one host take turns at Setup and at AllocatePool. */
+    MODULE_IN_TURN = 1 << 15,
 };
 
 struct module_variant {
@@ -171,7 +175,9 @@ struct module {
     size_t state_bytes;        /* the driver hands every hook this much, zeroed before Setup */
 
     void (*Setup)(void *state, const struct module_config *config);
-    transfer_hook *SendData; /* on return, `from` may be overwritten */
+    /* On return from SendData, `from` may be the `to` of the next receive. The driver itself writes
+     * to a buffer only when both ends have finished. */
+    transfer_hook *SendData;
     transfer_hook *RecvData; /* on return, `to` holds the message */
 
     /* The rest is optional; these three are needed for MODULE_WINDOWS. The transfer is valid only
@@ -195,6 +201,8 @@ struct module {
     void (*Synchronize)(void *state);
     /* Says what has arrived in a transfer. The default is the peer's `bytes`, in one piece. */
     void (*Expect)(void *state, const struct transfer *transfer, struct receipt *receipt);
+    /* One line on what Setup chose, such as an interface. Rank 0's is noted with the results. */
+    const char *(*Describe)(void *state);
     void (*Cleanup)(void *state);
 };
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "base/output.h"
 #include "base/units.h"
 #include "cli/command.h"
@@ -127,6 +128,25 @@ static void describe(const struct job *job, const char *command, const struct ma
         notes_set(&output->notes, "window-bytes", "%s", format_size(settings->window_bytes).text);
 }
 
+static void describe_modules(const struct sweep *sweep, struct notes *notes)
+{
+    struct names lines = {0};
+    for (size_t i = 0; i < sweep->track_count; i++) {
+        const struct lane *lane = &sweep->tracks[i].lane;
+        if (!sweep->tracks[i].playing || !lane->module->Describe)
+            continue;
+        char *line = text_format("%s %s", lane->module->name, lane->module->Describe(lane->state));
+        if (names_find(&lines, line) < 0)
+            names_add(&lines, line);
+        free(line);
+    }
+    char *text = names_join(&lines, " | ");
+    if (lines.count)
+        notes_set(notes, "transport", "%s", text);
+    free(text);
+    names_free(&lines);
+}
+
 static void measure(const struct job *job, const char *command, const struct plan *plan,
                     const struct sweep_settings *settings, struct problem *problem)
 {
@@ -140,6 +160,7 @@ static void measure(const struct job *job, const char *command, const struct pla
                    choose_sampling(settings, plan), problem)) {
         for (size_t i = 0; reporter && i < plan->skipped.count; i++)
             notify("skipping %s", plan->skipped.items[i]);
+        describe_modules(&sweep, &output.notes);
         sweep.progress.shown = reporter && !settings->quiet;
         if (reporter)
             sweep_output_attach(&output, &sweep);

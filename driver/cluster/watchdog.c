@@ -61,6 +61,13 @@ static _Noreturn void end_job(const struct problem *cause)
     _exit((int)cause->status);
 }
 
+void watchdog_give_way(void)
+{
+    watchdog_pulse();
+    if (!SIMULATED)
+        usleep((useconds_t)(2 * grace_s() * 1e6));
+}
+
 void watchdog_abort(const struct problem *cause)
 {
     if (!SIMULATED)

@@ -21,6 +21,11 @@ static _Noreturn __attribute__((format(printf, 2, 3))) void module_failed(enum m
     va_start(arguments, format);
     vsnprintf(problem.text, sizeof problem.text, format, arguments);
     va_end(arguments);
+    /* What one rank refuses, all are likely to; once is enough. */
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (fault == MODULE_REFUSED && rank != 0)
+        watchdog_give_way();
     watchdog_abort(&problem);
 }
 

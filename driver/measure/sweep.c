@@ -9,6 +9,19 @@
 #include "cluster/watchdog.h"
 #include "results/statistics.h"
 
+/* Called before and after a step that the pairs inside a host must not take at once. Pairs are
+ * inside a host only where there is no other. */
+static void take_turns(const struct track *track, const struct job *job, bool before)
+{
+    if (!method_has(&track->series->method, MODULE_IN_TURN) || job->hosts.count > 1)
+        return;
+    int waits = before ? track->turn : track->copies - track->turn;
+    for (int i = 0; i < waits; i++) {
+        watchdog_waiting(0, true);
+        control_barrier(&job->control);
+    }
+}
+
 static void open_track(struct track *track, const struct job *job, const struct matching *matching)
 {
     const struct method *method = &track->series->method;
@@ -33,8 +46,11 @@ static void open_track(struct track *track, const struct job *job, const struct 
             peer = initiator ? pair->responder : pair->initiator;
     }
     MPI_Comm_dup(job->control.comm, &track->comm);
+    track->turn = pair ? (int)(pair - matching->pairs) : 0;
+    take_turns(track, job, true);
     if (track->playing)
         lane_open(&track->lane, job, method, track->comm, peer, initiator);
+    take_turns(track, job, false);
 }
 
 static void add_trials(struct sweep *sweep, struct track *track)
@@ -79,9 +95,12 @@ static bool allocate_pools(struct sweep *sweep, struct problem *problem)
     pool_create(&sweep->pool, sweep->pool_bytes, problem);
     if (!control_agree(&sweep->job->control, problem))
         return false;
-    for (size_t i = 0; i < sweep->track_count; i++)
+    for (size_t i = 0; i < sweep->track_count; i++) {
+        take_turns(&sweep->tracks[i], sweep->job, true);
         if (sweep->tracks[i].playing)
             lane_attach(&sweep->tracks[i].lane, &sweep->pool);
+        take_turns(&sweep->tracks[i], sweep->job, false);
+    }
     return true;
 }
 

@@ -34,6 +34,7 @@ struct track {
     struct lane lane;
     int ranks;  /* that take part */
     int copies; /* pairs at work at once; 1 for a group */
+    int turn;   /* which of them this rank is in */
 };
 
 /* One size of one series. Every rank has the same figures. */
