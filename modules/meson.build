@@ -5,9 +5,14 @@ modules = {
   'bcast': files('bcast/bcast.c', 'bcast/schedule.c'),
   'irregular': files('irregular/barrier.c', 'irregular/exchange.c', 'irregular/irregular.c',
     'irregular/items.c', 'irregular/plan.c'),
+  'rma': files('rma.c'),
+  'strided': files('strided/strided.c', 'strided/copier.c', 'strided/active.c',
+    'strided/section.c', 'strided/datatype.c'),
+  'tcp': files('tcp/tcp.c', 'tcp/connect.c', 'tcp/route.c'),
+  'memcpy': files('memcpy.c'),
 }
 
-mpi_sources += files('support/group.c', 'support/large.c')
+mpi_sources += files('support/group.c', 'support/large.c', 'support/window.c')
 
 module_names = []
 foreach name, sources : modules
