@@ -73,6 +73,7 @@ foreach folder : [
   'plots',
   'driver/base',
   'driver/results',
+  'driver/verdict',
   'driver/cluster',
   'driver/measure',
   'driver/cli',

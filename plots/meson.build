@@ -3,6 +3,7 @@ scripts = files(
   'frame.gp',
   'frame_end.gp',
   'panel.gp',
+  'ratio.gp',
   'style.gp',
   'sweep.gp',
   'terminal.gp',

@@ -9,14 +9,13 @@
 #include "cluster/launcher.h"
 
 extern const struct command sweep_command;
+extern const struct command compare_command;
 extern const struct command plot_command;
+extern const struct command import_command;
 extern const struct command modules_command;
 
 const struct command *const all_commands[] = {
-    &sweep_command,
-    &plot_command,
-    &modules_command,
-    NULL,
+    &sweep_command, &compare_command, &plot_command, &import_command, &modules_command, NULL,
 };
 
 static const struct command *find_command(const char *name, struct problem *problem)

@@ -2,6 +2,8 @@ plain_sources += files('help.c', 'options.c')
 mpi_sources += files(
   'commands.c',
   'module_options.c',
+  'compare.c',
+  'import.c',
   'inputs.c',
   'modules.c',
   'plot.c',

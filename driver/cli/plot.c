@@ -117,7 +117,8 @@ const struct command plot_command = {
     .description =
         "Draws the curves of all the files over each other, on logarithmic axes, with a band for "
         "each median's 95% interval. Points that are not timings are left out, and a run that did "
-        "not finish is marked. Needs gnuplot, and no launcher.",
+        "not finish is marked. The output of NetPIPE, OSU and IMB is taken as it is. Needs "
+        "gnuplot, and no launcher.",
     .examples = "pipesweep plot mpi.csv\n"
                 "pipesweep plot before.csv after.csv -o curves.png\n"
                 "# throughput alone, as NetPIPE's plots show it\n"

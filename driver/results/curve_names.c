@@ -51,3 +51,11 @@ bool curve_is_named(const struct curve *curve, const char *words)
     free(text);
     return named;
 }
+
+bool curve_is_chosen(const struct curve *curve, const struct names *only)
+{
+    for (size_t i = 0; i < only->count; i++)
+        if (curve_is_named(curve, only->items[i]))
+            return true;
+    return only->count == 0;
+}

@@ -14,5 +14,7 @@ char *curves_describe(const struct curve *curves, size_t count);
 /* Whether every word of `words` is one of the curve's: MODULE, MODULE:VARIANT, a variant, pattern
  * or buffer mode, an option's setting, window=N or ranks=N. Words are parted by spaces. */
 bool curve_is_named(const struct curve *curve, const char *words);
+/* Whether one of `only` names the curve, or there are none. */
+bool curve_is_chosen(const struct curve *curve, const struct names *only);
 
 #endif

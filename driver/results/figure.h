@@ -6,6 +6,7 @@
 #include "results/gnuplot.h"
 
 #define FIGURE_LIMIT_CURVES 256
+#define FIGURE_TOO_MANY "a picture takes up to %d curves; choose some with --only"
 #define FIGURE_TINTS 7
 
 struct figure {

@@ -26,14 +26,6 @@ static bool is_drawn(const struct point *point)
     return point_is_timing(point) && point->values[VALUE_TIME_US] > 0;
 }
 
-static bool is_wanted(const struct curve *curve, const struct names *only)
-{
-    for (size_t i = 0; i < only->count; i++)
-        if (curve_is_named(curve, only->items[i]))
-            return true;
-    return only->count == 0;
-}
-
 static void remark(struct selection *selection, char *text)
 {
     *APPEND(selection->remarks.items, selection->remarks.count) = text;
@@ -59,7 +51,7 @@ static bool select_from(struct selection *selection, const struct plot_request *
     size_t left_out[POINT_STATUS_COUNT] = {0};
     for (size_t i = 0; i < result->curve_count; i++) {
         const struct curve *curve = &result->curves[i];
-        if (!is_wanted(curve, request->only))
+        if (!curve_is_chosen(curve, request->only))
             continue;
         bool drawn = false;
         for (size_t j = 0; j < curve->point_count; j++) {
@@ -69,8 +61,7 @@ static bool select_from(struct selection *selection, const struct plot_request *
             left_out[marked ? point->status : POINT_OK] += !is_drawn(point);
         }
         if (drawn && selection->all.curve_count == FIGURE_LIMIT_CURVES)
-            return REFUSE(problem, "more curves than the limit of %d; choose some with --only",
-                          FIGURE_LIMIT_CURVES);
+            return REFUSE(problem, FIGURE_TOO_MANY, FIGURE_LIMIT_CURVES);
         if (drawn)
             add_curve(selection, curve, source);
     }

@@ -97,6 +97,8 @@ void result_free(struct result *result);
  */
 char *curve_title(const struct result *result, const struct curve *curve);
 
+/* The first cells of a row, each with its comma. */
+void curve_write_keys(FILE *stream, const struct curve *curve);
 /* Writes the CSV. The caller checks the stream. */
 void result_write(FILE *stream, const struct result *result);
 /* Writes the first curve as NetPIPE 3.7's np.out: bytes, rate in 2^20 bit/s, and seconds. */

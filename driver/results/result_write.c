@@ -6,12 +6,17 @@
 #include "results/cells.h"
 #include "results/result.h"
 
-static void write_row(FILE *stream, const struct curve *curve, const struct point *point)
+void curve_write_keys(FILE *stream, const struct curve *curve)
 {
     for (int key = 0; key < KEY_COUNT; key++) {
         cell_write_text(stream, curve->keys[key]);
         fputc(',', stream);
     }
+}
+
+static void write_row(FILE *stream, const struct curve *curve, const struct point *point)
+{
+    curve_write_keys(stream, curve);
     fprintf(stream, "%" PRIu64 ",", point->bytes);
     for (int value = 0; value < VALUE_COUNT; value++) {
         bool is_count = value == VALUE_SAMPLES || value == VALUE_REPEATS;

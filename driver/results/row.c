@@ -63,6 +63,19 @@ void row_start(struct row *row, char separator, const char *line, size_t length)
     row_continue(row, line, length);
 }
 
+static int is_never_space(unsigned char character)
+{
+    (void)character;
+    return false;
+}
+
+void row_start_prose(struct row *row, char separator, const char *line, size_t length)
+{
+    csv_set_space_func(&row->parser, is_never_space);
+    row_start(row, separator, line, length);
+    csv_set_space_func(&row->parser, NULL);
+}
+
 size_t row_width(const struct row *row)
 {
     size_t width = row->count;

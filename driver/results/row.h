@@ -25,6 +25,8 @@ void row_free(struct row *row);
 
 /* Starts a new row with this line. */
 void row_start(struct row *row, char separator, const char *line, size_t length);
+/* The same for a line of prose, in which the spaces around a cell count. */
+void row_start_prose(struct row *row, char separator, const char *line, size_t length);
 /* Adds the next line to a row that is not complete; false if it grows past the limit of a line. */
 bool row_continue(struct row *row, const char *line, size_t length);
 

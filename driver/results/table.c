@@ -65,7 +65,7 @@ static char *comment_text(struct table *table, const char *line)
     size_t length = strlen(line);
     if (*line == '#' && line[length - 1] != table->separator && line[length - 1] != '"')
         return text_copy(line);
-    row_start(row, table->separator, line, length);
+    row_start_prose(row, table->separator, line, length);
     if (!row->complete || row->overfull || (*line == '#' && row->count < table->width))
         return text_copy(comment_start(line));
     struct names parts = {row->cells, row_width(row)};
@@ -141,7 +141,7 @@ static void describe_missing(const struct table *table, struct problem *problem)
             names_add(&missing, table->spec->columns[column]);
     char *list = names_join(&missing, ", ");
     if ((int)missing.count == table->spec->required_count)
-        problem_set(problem, STATUS_USAGE, "%s: found no header row with the columns %s",
+        problem_set(problem, STATUS_USAGE, "%s: " TABLE_NO_HEADER " with the columns %s",
                     table->lines.name, list);
     else
         problem_at_line(problem, table->lines.name, table->lines.number,

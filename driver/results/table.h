@@ -20,6 +20,8 @@
 
 #define TABLE_LIMIT_BYTES (4 * GIB)
 #define TABLE_LIMIT_NOTES 4096
+/* In the message for a file that is no such table at all. */
+#define TABLE_NO_HEADER "found no header row"
 
 struct table_spec {
     /* The columns wanted; below, `column` is an index into these. Letter case, spaces and

@@ -1,0 +1,95 @@
+/* Whether sweeps got slower. docs/compare.md gives the rules. */
+#ifndef PIPESWEEP_COMPARE_H
+#define PIPESWEEP_COMPARE_H
+
+#include "base/names.h"
+#include "results/result.h"
+#include "results/statistics.h"
+
+enum side {
+    BEFORE,
+    AFTER,
+    SIDES
+};
+
+/* One side: the same sweep, launched once or more. */
+struct launches {
+    const struct result *results;
+    char *const *paths;
+    size_t count;
+};
+
+struct compare_rules {
+    double tolerance;          /* as a fraction */
+    bool ignored[KEY_COUNT];   /* columns that need not match */
+    const struct names *only;  /* if not empty, the curves that one of these names */
+    const struct names *pairs; /* if not empty, the only pairs, each as "WORDS/WORDS" */
+};
+
+enum change_kind {
+    CHANGE_SAME, /* within the tolerance */
+    CHANGE_SLOWER,
+    CHANGE_FASTER,
+    CHANGE_UNCLEAR, /* beyond the tolerance, but not beyond the noise */
+    CHANGE_ONLY_BEFORE,
+    CHANGE_ONLY_AFTER,
+    CHANGE_NO_TIMING, /* both have the size, and one has no timing for it */
+    CHANGE_KINDS,
+};
+
+struct change {
+    uint64_t bytes;
+    enum change_kind kind;
+    struct estimate times_us[SIDES]; /* low and high span the noise; NAN where unknown */
+    struct estimate ratio;           /* after over before, and the span that the noise allows */
+};
+
+/* A curve of one side, in each launch that has it. */
+struct track {
+    const struct curve **curves;
+    size_t count;
+    bool imported; /* so an empty key is unknown */
+    bool paired;
+};
+
+struct pairing {
+    const struct track *tracks[SIDES];
+    char *title;
+    struct change *changes; /* by rising size */
+    size_t change_count;
+};
+
+/* It points into the launches, which must outlive it. */
+struct comparison {
+    struct launches sides[SIDES];
+    double tolerance;
+    struct track *tracks[SIDES];
+    size_t track_counts[SIDES];
+    struct pairing *pairings;
+    size_t pairing_count;
+    char *shared;                /* what all paired curves have in common */
+    size_t counts[CHANGE_KINDS]; /* over all pairings */
+    struct names gaps;           /* why the comparison is not whole */
+    bool corrupt;                /* corrupt data arrived in a launch after */
+};
+
+/* Refuses if nothing can be compared. Call comparison_free whatever it returns. */
+bool compare(const struct launches sides[SIDES], const struct compare_rules *rules,
+             struct comparison *comparison, struct problem *problem);
+void comparison_free(struct comparison *comparison);
+enum status comparison_status(const struct comparison *comparison);
+
+/* The first step of compare: fills the tracks, and the pairings without their changes. */
+bool compare_pair_curves(struct comparison *comparison, const struct compare_rules *rules,
+                         struct problem *problem);
+
+/* For people: a table for each pair, what differs in the set-ups, and the summary. */
+void comparison_write(FILE *stream, const struct comparison *comparison);
+void comparison_write_csv(FILE *stream, const struct comparison *comparison);
+/* The ratio plot, in the format that the path's extension names. */
+bool comparison_plot(const struct comparison *comparison, const char *path,
+                     struct problem *problem);
+/* "a.csv", or "a.csv and 2 more launches". The caller frees it. */
+char *launches_name(const struct launches *launches);
+
+#endif
