@@ -4,8 +4,10 @@ foreach name : [
   'buffers',
   'pace',
   'placement',
+  'schedule',
   'statistics',
   'summary',
+  'traffic',
   'units',
   'table',
 ]
@@ -15,6 +17,7 @@ endforeach
 
 shared_library('faults',
   'faults/fault.c',
+  'faults/group.c',
   'faults/two_sided.c',
   dependencies: mpi,
 )

@@ -7,6 +7,7 @@
  *   stall    the rank stops sending after `number` messages, and sleeps
  *   slow     every send takes `number` microseconds longer
  *   hiccup   only one send in twenty does
+ *   twice    the non-blocking send after `number` others goes out twice
  *   error    the send names a rank that does not exist
  */
 #include <mpi.h>
@@ -59,6 +60,10 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
               MPI_Request *request)
 {
     spoil_send(&buf, &count, datatype, &dest);
+    static size_t sent;
+    size_t number;
+    if (datatype == MPI_BYTE && fault_due("twice", count, &number) && sent++ == number)
+        PMPI_Send(buf, count, datatype, dest, tag, comm);
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
