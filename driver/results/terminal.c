@@ -124,8 +124,10 @@ static void write_summary(FILE *stream, const struct result *result, const struc
     fprintf(stream, "\nSummary of %s\n", title);
     free(title);
     struct summary summary = summarize(curve);
+    bool group = strcmp(curve->keys[KEY_PATTERN], "group") == 0;
     if (summary.latency)
-        fprintf(stream, "  %-10s %s at %s\n", summary.latency->bytes <= KIB ? "latency" : "time",
+        fprintf(stream, "  %-10s %s at %s\n",
+                summary.latency->bytes <= KIB && !group ? "latency" : "time",
                 format_time(summary.latency->values[VALUE_TIME_US]).text,
                 format_bytes(summary.latency->bytes).text);
     if (summary.peak)
@@ -164,6 +166,20 @@ static void write_lead(FILE *stream, const struct result *result, const struct l
     names_free(&leaders);
 }
 
+static void write_contest_heading(FILE *stream, const struct result *result,
+                                  const struct curve *const *curves, size_t count)
+{
+    fprintf(stream, "\nFastest by size (a tie where intervals overlap)\n");
+    if (count == result->curve_count)
+        return;
+    fprintf(stream, "  %-22s", "among");
+    for (size_t i = 0; i < count; i++) {
+        char *title = curve_title(result, curves[i]);
+        fprintf(stream, " %s%s", title, i + 1 < count ? "," : "\n");
+        free(title);
+    }
+}
+
 /* Writes the contest that curve `first` is in, unless an earlier curve is in it too. */
 static void write_contest(FILE *stream, const struct result *result, const char *const *contests,
                           size_t first)
@@ -177,7 +193,7 @@ static void write_contest(FILE *stream, const struct result *result, const char 
         size_t lead_count;
         struct lead *leads = find_leads(curves, count, &lead_count);
         if (lead_count > 0)
-            fprintf(stream, "\nFastest by size (a tie where intervals overlap)\n");
+            write_contest_heading(stream, result, curves, count);
         for (size_t i = 0; i < lead_count; i++)
             write_lead(stream, result, &leads[i], curves, count);
         leads_free(leads, lead_count);
