@@ -8,7 +8,7 @@ struct barrier {
     const struct module_config *config;
     int tag; /* that it may use for messages */
     int distance;
-    MPI_Request request;
+    MPI_Request requests[2];
 };
 
 void barrier_start(struct barrier *barrier, const struct module_config *config, int tag);
