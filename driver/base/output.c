@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 
-static bool is_standard_output(const char *path)
+bool output_is_standard(const char *path)
 {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
@@ -16,7 +16,7 @@ static bool is_standard_output(const char *path)
 bool output_is_stream(const char *path)
 {
     struct stat file;
-    return is_standard_output(path) || (stat(path, &file) == 0 && !S_ISREG(file.st_mode));
+    return output_is_standard(path) || (stat(path, &file) == 0 && !S_ISREG(file.st_mode));
 }
 
 static mode_t mode_for(const char *path)
@@ -49,7 +49,7 @@ bool output_open(struct output *output, const char *path, struct problem *proble
     *output = (struct output){0};
     if (output_is_stream(path)) {
         output->path = text_copy(path);
-        output->stream = is_standard_output(path) ? stdout : fopen(path, "w");
+        output->stream = output_is_standard(path) ? stdout : fopen(path, "w");
     } else {
         char *resolved = realpath(path, NULL);
         output->path = resolved ? resolved : text_copy(path);
@@ -104,9 +104,8 @@ bool output_probe(const char *path, struct problem *problem)
     struct output output;
     if (!output_open(&output, path, problem))
         return false;
-    /* A full disk shows only when something is written. */
-    bool room = !output.temporary ||
-                (fputc('\n', output.stream) != EOF && !fflush(output.stream)) ||
+    /* A full disk shows only when something is written. A device gets nothing, but may object. */
+    bool room = write(fileno(output.stream), "\n", output.temporary ? 1 : 0) >= 0 ||
                 REFUSE(problem, "cannot write \"%s\": %s", path, strerror(errno));
     output_discard(&output);
     return room;

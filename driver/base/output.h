@@ -16,7 +16,10 @@ struct output {
     char *temporary; /* NULL when writing in place */
 };
 
-/* True for "-", devices and pipes: what is written there cannot be replaced later. */
+/* True for "-" and /dev/stdout. */
+bool output_is_standard(const char *path);
+
+/* True for those, devices and pipes: what is written there cannot be replaced later. */
 bool output_is_stream(const char *path);
 
 /* Finds out, before any work is done, whether `path` can be written; leaves nothing behind. */

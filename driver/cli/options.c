@@ -142,6 +142,12 @@ static bool refuse_unknown(const struct option_table *table, const char *word, c
     return false;
 }
 
+/* Whether an option's value is really the next option. A label may start with a dash. */
+static bool is_option(const struct option_spec *option, const char *value)
+{
+    return value[0] == '-' && (value[1] == '-' || (value[1] && option->type == OPTION_PATH));
+}
+
 /* Takes what getopt_long made of `word`. */
 static bool take_option(struct parser *parser, int code, const char *word,
                         struct invocation *invocation, void *settings, struct problem *problem)
@@ -153,7 +159,7 @@ static bool take_option(struct parser *parser, int code, const char *word,
         return refuse_unknown(parser->table, word, invocation->argv[1], problem);
     if (code == '?')
         return REFUSE(problem, "--%s takes no value", option->name);
-    if (code == ':' || (optarg && strncmp(optarg, "--", 2) == 0 && !strchr(word, '=')))
+    if (code == ':' || (optarg && !strchr(word, '=') && is_option(option, optarg)))
         return REFUSE(problem, "--%s needs a value (%s)", option->name, option->argument);
 
     const char **earlier = &parser->values[option - parser->table->items];

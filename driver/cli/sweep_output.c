@@ -58,10 +58,10 @@ static bool write_partial(struct sweep_output *output, const struct result *resu
     return write_file(output, output->partial_path, result, problem);
 }
 
-static void write_table(const struct sweep_output *output, const struct result *result)
+static bool write_table(const struct sweep_output *output, const struct result *result)
 {
-    if (output->settings->output && strcmp(output->settings->output, "-") == 0)
-        return;
+    if (output->settings->output && output_is_standard(output->settings->output))
+        return true;
     const char **contests = allocate(result->curve_count, sizeof *contests);
     for (size_t i = 0; i < result->curve_count; i++)
         contests[i] = output->sweep->tracks[i].series->contest;
@@ -73,6 +73,7 @@ static void write_table(const struct sweep_output *output, const struct result *
     fflush(stdout);
     free(text);
     free(contests);
+    return !ferror(stdout);
 }
 
 static void keep_unfinished(struct sweep_output *output, const struct result *result)
@@ -128,6 +129,8 @@ void sweep_output_finish(struct sweep_output *output, struct problem *problem)
     watchdog_doing("writing the results");
     const char *path = output->settings->output;
     struct result result = collect(output, problem);
+    /* First, in case the file's disk hangs. */
+    bool shown = write_table(output, &result);
     if (problem->status != STATUS_DONE) {
         keep_unfinished(output, &result);
     } else if (path && !write_file(output, path, &result, problem)) {
@@ -135,8 +138,7 @@ void sweep_output_finish(struct sweep_output *output, struct problem *problem)
     } else if (path && output->partial_path && strcmp(output->partial_path, path) != 0) {
         unlink(output->partial_path);
     }
-    write_table(output, &result);
-    if (ferror(stdout) && problem->status == STATUS_DONE)
+    if (!shown && problem->status == STATUS_DONE)
         problem_set(problem, STATUS_INCOMPLETE, "cannot write the table to standard output");
     result_free(&result);
     free(output->partial_path);

@@ -15,6 +15,9 @@ static const char *const tuning_prefixes[] = {
 /* What launchers tell their ranks. Open MPI's job key and daemon addresses are among it. */
 static const char *const launcher_prefixes[] = {
     "OMPI_MCA_orte_",
+    "OMPI_MCA_PREFIXES",
+    "OMPI_MCA_plm",
+    "OMPI_MCA_mca_base_env_list",
     "OMPI_MCA_ess",
     "OMPI_MCA_pmix",
     "OMPI_MCA_prte",
@@ -49,10 +52,13 @@ static bool could_be_secret(const char *variable)
     for (const char *const *word = secret_words; *word; word++)
         if (strcasestr(variable, *word))
             return true;
-    /* No setting is a long run of hexadecimal digits, but many keys are. */
+    /* A command line, or further variables, can hold anything. */
+    if (strpbrk(variable + strcspn(variable, "=") + 1, "= \t\n"))
+        return true;
+    /* Sizes and masks aside, no setting is a long run of hexadecimal digits, but many keys are. */
     for (const char *at = variable; *at; at++) {
         size_t run = strspn(at, "0123456789abcdefABCDEF");
-        if (run >= 16 && strspn(at, "0123456789") < run)
+        if (run >= 16 && strspn(at, "0123456789") < run && strspn(at, "0fF") < run)
             return true;
     }
     return false;

@@ -48,7 +48,9 @@ static void on_mpi_error(MPI_Comm *comm, int *code, ...)
 
 static void start_mpi(struct job *job)
 {
-    MPI_Init(NULL, NULL);
+    /* The watchdog's thread makes no MPI call, except to abort as a last resort. */
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Errhandler handler;
     MPI_Comm_create_errhandler(on_mpi_error, &handler);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
@@ -150,7 +152,6 @@ void job_await_reporter(const struct job *job, struct problem *problem)
 void job_finish(struct job *job, struct problem *problem)
 {
     job_await_reporter(job, problem);
-    watchdog_doing("ending MPI");
     bool stray = wrongly_launched(job) && launcher_detect().rank != 0;
     if (job->control.rank == 0 && !stray)
         problem_report(problem);
@@ -160,6 +161,7 @@ void job_finish(struct job *job, struct problem *problem)
     control_free(&job->local);
     names_free(&job->hosts);
     free(job->host_of);
+    watchdog_finalizing(problem->status);
     MPI_Finalize();
     watchdog_stop();
     /* A launcher ends all processes when one fails, so let the one that reports go first. */

@@ -15,6 +15,7 @@
 #define TICK_S 0.05
 /* Open MPI's launcher follows SIGTERM with SIGKILL after a second. */
 #define INTERRUPT_PATIENCE_S 0.6
+#define FINALIZE_PATIENCE_S 30
 
 atomic_bool watchdog_progress;
 static atomic_bool interrupted;
@@ -25,10 +26,12 @@ static struct {
     pthread_cond_t wake;
     pthread_t thread;
     bool running;
-    bool identified;
+    bool mpi_running;
+    bool finished;
     bool bystander;
     double timeout_s;
     double slack_s;
+    struct problem known;
     char who[320];
     char doing[512];
     void (*save)(void *context, const struct problem *cause);
@@ -48,6 +51,10 @@ static _Noreturn void end_job(const struct problem *cause)
     problem_set(&report, cause->status, "%s: %s (%s%s)", dog.who, cause->text,
                 dog.bystander ? "waiting for other ranks; last " : "", dog.doing);
     problem_report(&report);
+    if (status_worse(report.status, dog.known.status) != report.status) {
+        report = dog.known;
+        problem_report(&report);
+    }
     if (dog.save)
         dog.save(dog.context, &report);
     fflush(stdout);
@@ -56,9 +63,9 @@ static _Noreturn void end_job(const struct problem *cause)
         /* MPI_Abort keeps the status where _exit loses it, but it can hang on a dead network. */
         alarm(5);
     }
-    if (dog.identified)
-        MPI_Abort(MPI_COMM_WORLD, (int)cause->status);
-    _exit((int)cause->status);
+    if (dog.mpi_running)
+        MPI_Abort(MPI_COMM_WORLD, (int)report.status);
+    _exit((int)report.status);
 }
 
 void watchdog_give_way(void)
@@ -103,6 +110,12 @@ static void *watch(void *unused)
         quiet_s = atomic_exchange(&watchdog_progress, false) ? 0 : quiet_s + passed_s;
         interrupted_s += interrupted && !winding_up ? passed_s : 0;
 
+        if (dog.finished && quiet_s > fmin(dog.timeout_s, FINALIZE_PATIENCE_S)) {
+            notify("%s: MPI_Finalize does not return; the results are not affected", dog.who);
+            _exit((int)dog.known.status);
+        }
+        if (dog.finished)
+            continue;
         if (interrupted_s > INTERRUPT_PATIENCE_S) {
             problem_set(&cause, STATUS_INCOMPLETE, "interrupted");
             dog.timeout_s = grace_s();
@@ -177,7 +190,23 @@ void watchdog_identify(const char *who)
 {
     pthread_mutex_lock(&dog.lock);
     snprintf(dog.who, sizeof dog.who, "%s", who);
-    dog.identified = true;
+    dog.mpi_running = true;
+    pthread_mutex_unlock(&dog.lock);
+}
+
+void watchdog_remember(const struct problem *problem)
+{
+    pthread_mutex_lock(&dog.lock);
+    dog.known = *problem;
+    pthread_mutex_unlock(&dog.lock);
+}
+
+void watchdog_finalizing(enum status status)
+{
+    watchdog_pulse();
+    pthread_mutex_lock(&dog.lock);
+    dog.finished = true;
+    dog.known.status = status;
     pthread_mutex_unlock(&dog.lock);
 }
 

@@ -18,6 +18,12 @@ void watchdog_stop(void);
 /* Says who this is, such as "rank 3 on n07", once MPI has started. */
 void watchdog_identify(const char *who);
 
+/* A failure that the run has proven, and goes on after. It outranks a later stall. */
+void watchdog_remember(const struct problem *problem);
+
+/* Call before MPI_Finalize. If that hangs, the process still ends with the agreed status. */
+void watchdog_finalizing(enum status status);
+
 /* Marks progress, and says what a report would be about: "with rank 1 on n08, in ...". */
 void watchdog_doing(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

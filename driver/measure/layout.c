@@ -30,10 +30,10 @@ static size_t receives_ahead(const struct method *method, size_t step)
     return method->burst ? method->burst : MIN(MAX(BURST_BYTES / step, BURST_LEAST), BURST_MOST);
 }
 
-/* Counts only the lines that a message touches, not its slot's padding. */
-static size_t slots_past_cache(size_t span, uint64_t cache_bytes)
+/* Twice the cache, since the levels below it hold lines of their own. */
+static size_t slots_past_cache(size_t step, uint64_t cache_bytes)
 {
-    return cache_bytes / MAX(span, LINE_BYTES) + 2;
+    return 2 * cache_bytes / step + 2;
 }
 
 size_t layout_in_flight(const struct method *method)
@@ -58,8 +58,8 @@ struct layout layout_plan(const struct method *method, size_t bytes,
     if (method->buffers == BUFFERS_BOUNCE && (layout.posted || method->pattern == PATTERN_BIDIR))
         layout.to_slots += layout.window;
     if (method->buffers == BUFFERS_COLD) {
-        layout.from_slots = MAX(layout.window, slots_past_cache(needs->from_bytes, cache_bytes));
-        layout.to_slots = MAX(layout.to_slots, slots_past_cache(needs->to_bytes, cache_bytes));
+        layout.from_slots = MAX(layout.window, slots_past_cache(layout.from_step, cache_bytes));
+        layout.to_slots = MAX(layout.to_slots, slots_past_cache(layout.to_step, cache_bytes));
     }
     return layout;
 }

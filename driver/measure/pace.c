@@ -17,7 +17,6 @@
 #define MEMORY_BOUND_BYTES_PER_S 2e9
 
 #define TAIL_S 20e-3
-#define TAIL_LEAST 100
 #define TAIL_MOST 10000
 
 static double clamp(double value, double least, double most)

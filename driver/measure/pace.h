@@ -10,6 +10,8 @@
 #define LEAST_ROUNDS 6
 /* A narrow interval from fewer samples than this can be luck. */
 #define ROUNDS_BEFORE_STOPPING 15
+/* The fewest operations that have a 99th percentile. */
+#define TAIL_LEAST 100
 
 /* What a sample should last, if `points` share the budget. */
 double sample_seconds(double budget_s, size_t points);

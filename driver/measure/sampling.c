@@ -124,6 +124,7 @@ static enum point_status check(struct sampler *sampler, struct trial *trial, siz
         return sampler->sweep->sampling.verify ? POINT_VERIFY : POINT_OK;
     if (sampler->problem->status != STATUS_FAILED)
         *sampler->problem = found;
+    watchdog_remember(sampler->problem);
     return POINT_CORRUPT;
 }
 
@@ -311,7 +312,7 @@ static void sample_in_rounds(struct sampler *sampler, double round_s)
 
 static void time_tail(struct sampler *sampler, struct trial *trial)
 {
-    size_t count = tail_operations(trial->operation_s);
+    size_t count = SIMULATED ? TAIL_LEAST : tail_operations(trial->operation_s);
     size_t most = MIN(trial->most_operations - trial->settling, BATCH_OPERATIONS);
     double *seconds = allocate(count, sizeof *seconds);
     for (size_t done = 0; done < count; done += most) {

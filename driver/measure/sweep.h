@@ -19,7 +19,7 @@ struct series {
 struct sampling {
     uint64_t repeats; /* 0: chosen by time */
     uint64_t samples; /* 0: until the precision or the budget is reached */
-    double precision; /* half an interval's width, as a fraction of its median */
+    double precision; /* an interval's longer side, as a fraction of its median */
     double budget_s;
     uint64_t seed;
     bool tail;

@@ -61,5 +61,5 @@ double percentile_of(double *values, size_t count, double fraction)
 
 double estimate_spread(struct estimate estimate)
 {
-    return (estimate.high - estimate.low) / 2 / estimate.median;
+    return fmax(estimate.high - estimate.median, estimate.median - estimate.low) / estimate.median;
 }

@@ -18,7 +18,7 @@ struct estimate estimate_median(double *values, size_t count);
 /* The smallest value that at least `fraction` of the values do not exceed; NAN without values. */
 double percentile_of(double *values, size_t count, double fraction);
 
-/* Half the interval's width, as a fraction of the median; NAN without an interval. */
+/* The interval's longer side, as a fraction of the median; NAN without an interval. */
 double estimate_spread(struct estimate estimate);
 
 #endif

@@ -65,6 +65,13 @@ static void find_features(const struct curve *curve, struct summary *summary)
     }
 }
 
+/* The row's rate at the slow end of its interval, if it has one. */
+static double sure_rate(const struct point *point)
+{
+    const double *values = point->values;
+    return values[VALUE_MB_PER_S] * fmin(values[VALUE_TIME_US] / values[VALUE_TIME_HIGH_US], 1);
+}
+
 struct summary summarize(const struct curve *curve)
 {
     struct summary summary = {0};
@@ -74,9 +81,11 @@ struct summary summarize(const struct curve *curve)
             continue;
         if (!summary.latency || point->bytes == 8)
             summary.latency = point;
-        if (point->values[VALUE_MB_PER_S] >
-            (summary.peak ? summary.peak->values[VALUE_MB_PER_S] : 0))
+        if (sure_rate(point) > (summary.peak ? sure_rate(summary.peak) : 0))
             summary.peak = point;
+        bool fallen = summary.peak &&
+                      point->values[VALUE_MB_PER_S] * MARGIN < summary.peak->values[VALUE_MB_PER_S];
+        summary.sustained = fallen ? point : NULL;
     }
     for (size_t i = 0; summary.peak && !summary.half_peak; i++)
         if (point_is_timing(&curve->points[i]) &&

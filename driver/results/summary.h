@@ -20,8 +20,9 @@ struct feature {
 
 /* The points are the curve's own, and NULL where it has none to name. */
 struct summary {
-    const struct point *latency; /* at 8 B if measured, else at the smallest size */
-    const struct point *peak;
+    const struct point *latency;   /* at 8 B if measured, else at the smallest size */
+    const struct point *peak;      /* the highest rate that its interval vouches for */
+    const struct point *sustained; /* the largest size, if its rate is well below the peak */
     const struct point *half_peak; /* the smallest size with half of the peak rate */
     struct feature *features;      /* by size; the caller frees them */
     size_t feature_count;

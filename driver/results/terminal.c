@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/units.h"
+#include "results/statistics.h"
 #include "results/summary.h"
 
 #define LISTED_ITEMS 4
@@ -53,9 +54,10 @@ static void write_row(FILE *stream, const struct point *point, bool with_tail)
     const double *values = point->values;
     write_quantity(stream, format_bytes(point->bytes), 10, 3);
     write_quantity(stream, format_time(values[VALUE_TIME_US]), 8, 2);
-    double spread = (values[VALUE_TIME_HIGH_US] - values[VALUE_TIME_LOW_US]) / 2;
-    if (isfinite(spread / values[VALUE_TIME_US]))
-        fprintf(stream, "%7.1f%%", 100 * spread / values[VALUE_TIME_US]);
+    double spread = estimate_spread((struct estimate){
+        values[VALUE_TIME_US], values[VALUE_TIME_LOW_US], values[VALUE_TIME_HIGH_US]});
+    if (isfinite(spread))
+        fprintf(stream, "%7.1f%%", 100 * spread);
     else
         fprintf(stream, "%8s", "-");
     if (with_tail)
@@ -118,23 +120,39 @@ static void write_statuses(FILE *stream, const struct curve *curve)
                     counts[status], curve->point_count, meanings[status]);
 }
 
+/* Overlapping messages follow each other sooner than any of them arrives. */
+static const char *time_name(const struct curve *curve, const struct point *point)
+{
+    if (*curve->keys[KEY_WINDOW])
+        return "interval";
+    bool grouped = strcmp(curve->keys[KEY_PATTERN], "group") == 0;
+    return !grouped && point->bytes <= KIB ? "latency" : "time";
+}
+
+static void write_rate(FILE *stream, const char *name, const struct point *point)
+{
+    double gbit_per_s = point->values[VALUE_MB_PER_S] * 8e-3;
+    fprintf(stream,
+            gbit_per_s < 999 ? "  %-10s %s (%.3g Gbit/s) at %s%s\n"
+                             : "  %-10s %s (%.0f Gbit/s) at %s%s\n",
+            name, format_rate(point->values[VALUE_MB_PER_S]).text, gbit_per_s,
+            format_bytes(point->bytes).text, point->status == POINT_NOISY ? ", noisy" : "");
+}
+
 static void write_summary(FILE *stream, const struct result *result, const struct curve *curve)
 {
     char *title = curve_title(result, curve);
     fprintf(stream, "\nSummary of %s\n", title);
     free(title);
     struct summary summary = summarize(curve);
-    bool group = strcmp(curve->keys[KEY_PATTERN], "group") == 0;
     if (summary.latency)
-        fprintf(stream, "  %-10s %s at %s\n",
-                summary.latency->bytes <= KIB && !group ? "latency" : "time",
+        fprintf(stream, "  %-10s %s at %s\n", time_name(curve, summary.latency),
                 format_time(summary.latency->values[VALUE_TIME_US]).text,
                 format_bytes(summary.latency->bytes).text);
     if (summary.peak)
-        fprintf(stream, "  peak rate  %s (%.3g Gbit/s) at %s\n",
-                format_rate(summary.peak->values[VALUE_MB_PER_S]).text,
-                summary.peak->values[VALUE_MB_PER_S] * 8e-3,
-                format_bytes(summary.peak->bytes).text);
+        write_rate(stream, "peak rate", summary.peak);
+    if (summary.sustained)
+        write_rate(stream, "sustained", summary.sustained);
     if (summary.peak && curve->point_count > 1)
         fprintf(stream, "  half peak  reached %s %s\n",
                 summary.half_peak == curve->points ? "already at" : "at",

@@ -35,7 +35,8 @@ static const struct module_option options[] = {
                    MODULE_OPTION_TEXT, .tuning = true},
     [SOCKET_BUFFER] = {"socket-buffer",
                        "the socket's send and receive buffers. Without it: the kernel tunes them",
-                       MODULE_OPTION_SIZE, .minimum = 4096, .maximum = 1 << 29, .tuning = true},
+                       MODULE_OPTION_SIZE, .minimum = 4096, .maximum = 1 << 29, .tuning = true,
+                       .letter = 'b'},
     {0},
 };
 

@@ -23,6 +23,10 @@ class NetpipeOptions(Case):
             ("mpi -z -i", {"variant": "anysource", "status": "verify"}),
             ("-2 -a", {"variant": "prepost", "pattern": "bidir"}),
             ("-aSz", {"variant": "prepost", "options": "send-mode=synchronous source=any"}),
+            ("-g", {"module": "rma", "variant": "get-fence"}),
+            ("rma -f", {"variant": "put-nofence"}),
+            ("-g -f", {"variant": "get-nofence"}),
+            ("tcp -b 65536", {"options": "socket-buffer=64K"}),
             ("-O 1,3", {"options": "send-offset=1 receive-offset=3"}),
         ]:
             with self.subTest(arguments):

@@ -77,7 +77,8 @@ class Output(Case):
     def test_only_tuning_variables_are_recorded(self):
         hidden = {"UCX_AUTH": "hush", "FI_PSM2_UUID": "hush", "MPICH_JOB_KEY": "hush",
                   "I_MPI_TOKEN": "hush", "AWS_REGION": "hush", "UCX_X": "password=hush",
-                  "MV2_X": "0123abcd4567ef89hush", "FI_X": "https://user:hush@host"}
+                  "MV2_X": "0123abcd4567ef89hush", "FI_X": "https://user:hush@host",
+                  "UCX_Y": "DB_PW=hush", "UCX_Z": "sshp -p hush"}
         for mpi in "mpich", "openmpi":
             self.sweep("--sizes", "8", *BRIEF, "-o", "out.csv", mpi=mpi,
                        env={**hidden, "UCX_RNDV_THRESH": "8192"})
@@ -107,6 +108,11 @@ class Variants(Case):
                     self.assertEqual(len(rows), 4 * (4 * 8 + 3))
                     self.assertEqual({row["status"] for row in rows},
                                      {"verify" if verify else "ok"})
+
+    def test_a_stream_claims_no_latency(self):
+        done = self.sweep("--pattern", "stream", "--sizes", "8", *BRIEF)
+        self.assertIn("interval", done.stdout)
+        self.assertNotIn("latency", done.stdout)
 
     def test_all_skips_with_the_reason(self):
         done = self.sweep("mpi:all", "--pattern", "bidir", "--sizes", "8", *BRIEF)

@@ -20,6 +20,7 @@ class Usage(Case):
             (["-x"], "unknown option -x"),
             (["--sizes"], "--sizes needs a value"),
             (["-o", "--quick"], "--output needs a value"),
+            (["-o", "-q"], "--output needs a value"),
             (["--quick=1"], "takes no value"),
             (["--samples", "0"], "at least 1"),
             (["--repeats", "-3"], "not a whole number"),
@@ -64,9 +65,11 @@ class Usage(Case):
         self.assertIn("anysource", self.pipesweep("modules").stdout)
 
     def test_a_full_disk_is_no_success(self):
-        done = self.sweep("--sizes", "8", *BRIEF, "-o", "/dev/full", status=3)
-        self.assert_said_once(done, "No space left")
-        self.assertIn("Summary", done.stdout)
+        self.assert_said_once(self.sweep("-o", "/dev/full", status=2), "No space left")
+        with open("/dev/full", "w") as full:
+            done = self.pipesweep("sweep", "memcpy", "--sizes", "8", *BRIEF,
+                                  stdout=full, status=3)
+        self.assert_said_once(done, "cannot write the table")
 
 
 class Corruption(Case):
@@ -84,6 +87,13 @@ class Corruption(Case):
                 done = self.sweep("--sizes", "8,4099", *BRIEF, *arguments, fault=fault, status=1)
                 self.assertRegex(done.stderr, f"corrupt data at rank {rank} on .* size 4099 bytes, "
                                               f"offset {offset}:")
+
+    def test_it_outranks_a_later_stall(self):
+        arguments = ["sweep", "--sizes", "8,4K", *BRIEF, "--timeout", "2"]
+        first = self.launched(*arguments, ranks=1, fault="flip,0,8,1")
+        second = self.launched(*arguments, ranks=1, fault="stall_in_check,1,4096")
+        done = self.execute([*first, ":", *second[1:]], status=1)
+        self.assertRegex(done.stderr, "(?s)stalled.*corrupt data at rank 0")
 
     def test_the_file_says_which_size(self):
         self.sweep("--sizes", "8,100,200", *BRIEF, "-o", "out.csv", fault="flip,1,100,5",

@@ -5,6 +5,7 @@
  *   stale    every send carries the bytes of the first one
  *   short    `number` bytes fewer are sent
  *   stall    the rank stops sending after `number` messages, and sleeps
+ *   stall_in_check  it does so at the first payload that is not one repeated byte
  *   slow     every send takes `number` microseconds longer
  *   hiccup   only one send in twenty does
  *   twice    the non-blocking send after `number` others goes out twice
@@ -38,7 +39,9 @@ static void spoil_send(const void **buffer, int *count, MPI_Datatype type, int *
             first = memcpy(malloc(*count), *buffer, *count);
         *buffer = first;
     }
-    if (fault_due("stall", *count, &number) && sent++ >= number)
+    if ((fault_due("stall", *count, &number) && sent++ >= number) ||
+        (fault_due("stall_in_check", *count, &number) &&
+         memcmp((const char *)*buffer + 64, (const char *)*buffer + 65, 64) != 0))
         for (int second = 0; second < 60; second++)
             sleep(1);
     if (fault_due("slow", *count, &number) ||

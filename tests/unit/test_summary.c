@@ -69,6 +69,7 @@ TEST(a_slow_decline_is_one_dip)
     assert_int_equal(summary.features[0].kind, FEATURE_DIP);
     assert_int_equal(summary.features[0].before->bytes, 65536);
     assert_int_equal(summary.features[0].after->bytes, 1 << 20);
+    assert_int_equal(summary.sustained->bytes, 1 << 20);
     free(summary.features);
     result_free(&result);
 }
