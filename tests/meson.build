@@ -4,7 +4,9 @@ foreach name : [
   'buffers',
   'pace',
   'placement',
+  'route',
   'schedule',
+  'section',
   'statistics',
   'summary',
   'traffic',
@@ -18,6 +20,17 @@ endforeach
 shared_library('faults',
   'faults/fault.c',
   'faults/group.c',
+  'faults/one_sided.c',
+  'faults/sockets.c',
   'faults/two_sided.c',
-  dependencies: mpi,
+  dependencies: [mpi, cc.find_library('dl')],
+)
+
+# pipesweep with one module: the example, cut out of its page.
+executable('example', '../driver/main.c',
+  custom_target('probe.c', input: '../docs/writing-a-module.md', output: 'probe.c', capture: true,
+    command: [find_program('awk'), '/^```/ { inside = /^```c$/; next } inside', '@INPUT@']),
+  configure_file(input: '../modules/list.c.in', output: 'example_list.c',
+    configuration: {'MODULES': 'X(probe)'}),
+  dependencies: driver,
 )

@@ -30,9 +30,9 @@ static struct piece piece_at(const struct copier *self, size_t number)
     if (self->pieces == 1)
         return (struct piece){number, 0, self->section.bytes, true};
     size_t index = number % self->pieces;
-    size_t position = index * self->piece_bytes;
+    size_t position = index * self->chunk_bytes;
     return (struct piece){number / self->pieces, position,
-                          MIN(self->piece_bytes, self->section.bytes - position),
+                          MIN(self->chunk_bytes, self->section.bytes - position),
                           index + 1 == self->pieces};
 }
 
@@ -239,8 +239,7 @@ void copier_prepare(struct copier *self, const struct section *section)
 {
     self->section = *section;
     self->span = section_span(section);
-    self->piece_bytes = self->chunk_bytes;
-    self->pieces = MAX(1, howmany(section->bytes, self->piece_bytes));
+    self->pieces = MAX(1, howmany(section->bytes, self->chunk_bytes));
 }
 
 static size_t message_bytes(const struct copier *self)

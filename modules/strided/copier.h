@@ -28,7 +28,6 @@ struct copier {
     /* For the size at hand: */
     struct section section;
     size_t span;
-    size_t piece_bytes;
     size_t pieces; /* of one section */
 
     /* The copies that have been started, and how many of their pieces have come how far: */

@@ -39,10 +39,20 @@ static const struct module_option options[] = {
     [STRIDE] = {"stride", "from the start of one block to the start of the next",
                 MODULE_OPTION_SIZE, "64", 1, 1 << 30},
     [DIMENSIONS] = {"dimensions", "of the array, 1 to 3", MODULE_OPTION_COUNT, "1", 1, 3},
-    [CHUNK] = {"chunk", "the most that is packed before it is sent", MODULE_OPTION_SIZE, "8K", 64,
-               16 << 20, .variants = ~(1U << DATATYPE), .tuning = true},
+    [CHUNK] = {"chunk",
+               "the most that is packed before it is sent. Without it: a few KiB inside a host, 1M "
+               "between hosts",
+               MODULE_OPTION_SIZE, NULL, 64, 16 << 20, .variants = ~(1U << DATATYPE),
+               .tuning = true},
     {0},
 };
+
+/* What the library sends through shared memory at once, without a handshake, less our header. */
+#ifdef OPEN_MPI
+#define EAGER_BYTES 3968
+#else
+#define EAGER_BYTES 8192
+#endif
 
 struct state {
     const struct module_config *config;
@@ -70,6 +80,16 @@ static struct section shape(const struct state *self, size_t bytes)
                          (int)values[DIMENSIONS].number);
 }
 
+/* A piece that costs a round trip has to be long to pay for it. */
+static size_t chunk_bytes(const struct module_config *config)
+{
+    if (config->options[CHUNK].number)
+        return config->options[CHUNK].number;
+    if (config->host_of[config->rank] != config->host_of[config->peer])
+        return 1 << 20;
+    return config->variant == AM_FASTGET ? 64 << 10 : EAGER_BYTES;
+}
+
 static void Setup(void *state, const struct module_config *config)
 {
     struct state *self = state;
@@ -81,7 +101,7 @@ static void Setup(void *state, const struct module_config *config)
         config->fail(MODULE_REFUSED, "no memory for %zu requests", 2 * config->in_flight);
     if (!self->by_datatype)
         copier_open(&self->copier, config, (enum copier_protocol)config->variant,
-                    config->options[CHUNK].number);
+                    chunk_bytes(config));
 }
 
 static void Needs(void *state, size_t bytes, struct module_needs *needs)

@@ -2,18 +2,7 @@
  *
  * Prints each size and its half round trip in microseconds: the median of 31 batches in a row,
  * after as many to warm up. Without arguments it is an idle MPI program. */
-#include <mpi.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define BATCHES 31
-
-static int compare(const void *first, const void *second)
-{
-    double difference = *(const double *)first - *(const double *)second;
-    return (difference > 0) - (difference < 0);
-}
+#include "bare.h"
 
 static double batch_us(int rank, char *out, char *in, int bytes, int repeats)
 {
@@ -44,9 +33,7 @@ int main(int argc, char **argv)
         for (int batch = 0; batch < 2 * BATCHES; batch++)
             times_us[batch % BATCHES] =
                 batch_us(rank, out, in, bytes, 2 + (1 << 22) / (bytes + 4096));
-        qsort(times_us, BATCHES, sizeof *times_us, compare);
-        if (rank == 0)
-            printf("%d %.6g\n", bytes, times_us[BATCHES / 2]);
+        print_median(rank, bytes, times_us);
     }
     free(in);
     MPI_Finalize();

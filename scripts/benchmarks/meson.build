@@ -2,6 +2,7 @@
 baselines = []
 foreach name : [
   'bare_pingpong',
+  'bare_strided',
 ]
   baselines += executable(name, name + '.c', dependencies: mpi, build_by_default: cmocka.found())
 endforeach

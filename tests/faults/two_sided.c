@@ -2,6 +2,7 @@
  *
  *   flip     a bit of the received byte at offset `number` is flipped
  *   overrun  the byte `number` past the end of the receive buffer is written
+ *   scribble in a receive with a derived datatype, a bit at offset `number` is flipped, gap or not
  *   stale    every send carries the bytes of the first one
  *   short    `number` bytes fewer are sent
  *   stall    the rank stops sending after `number` messages, and sleeps
@@ -25,6 +26,10 @@ static void spoil_receive(unsigned char *buffer, int count, MPI_Datatype type)
         buffer[number] ^= 0x10;
     if (type == MPI_BYTE && fault_due("overrun", count, &number))
         buffer[count + number] = 0;
+    int bytes;
+    PMPI_Type_size(type, &bytes);
+    if (type != MPI_BYTE && fault_due("scribble", bytes, &number))
+        buffer[number] ^= 0x10;
 }
 
 static void spoil_send(const void **buffer, int *count, MPI_Datatype type, int *peer)

@@ -1,0 +1,105 @@
+/* Faults in puts and gets of bytes, on the origin's rank.
+ *
+ *   flip, stale, short, error   as in two_sided.c
+ *   separate  windows report the separate memory model (give the length 0)
+ *   audit     no fault, but aborts with status 9 if a put may overtake one of another length, or if
+ *             a put or get follows a fence that promised none (give the length 0)
+ */
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fault.h"
+
+static unsigned char *getting; /* the get to spoil once it is complete */
+static size_t getting_bytes;
+static int unflushed_count = -1;
+static bool outside_epoch;
+
+static void audit(bool lawful)
+{
+    size_t number;
+    if (!lawful && fault_due("audit", 0, &number))
+        PMPI_Abort(MPI_COMM_WORLD, 9);
+}
+
+static void spoil_bytes(unsigned char *bytes, size_t count)
+{
+    static void *first;
+    size_t number;
+    if (fault_due("flip", count, &number))
+        bytes[number] ^= 0x10;
+    if (fault_due("stale", count, &number)) {
+        if (!first)
+            first = memcpy(malloc(count), bytes, count);
+        memcpy(bytes, first, count);
+    }
+}
+
+static void spoil_call(int *count, int *rank)
+{
+    size_t number;
+    if (fault_due("error", *count, &number))
+        *rank = 1 << 20;
+    if (fault_due("short", *count, &number))
+        *count -= (int)number;
+}
+
+int MPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+            int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype,
+            MPI_Win win)
+{
+    audit(!outside_epoch && (unflushed_count < 0 || unflushed_count == origin_count));
+    unflushed_count = origin_count;
+    if (origin_datatype == MPI_BYTE) {
+        spoil_bytes((unsigned char *)origin_addr, origin_count);
+        spoil_call(&origin_count, &target_rank);
+        target_count = origin_count;
+    }
+    return PMPI_Put(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                    target_count, target_datatype, win);
+}
+
+int MPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
+            MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win)
+{
+    audit(!outside_epoch);
+    if (origin_datatype == MPI_BYTE) {
+        getting = origin_addr;
+        getting_bytes = origin_count;
+        spoil_call(&origin_count, &target_rank);
+        target_count = origin_count;
+    }
+    return PMPI_Get(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                    target_count, target_datatype, win);
+}
+
+static int completed(int code)
+{
+    if (getting)
+        spoil_bytes(getting, getting_bytes);
+    getting = NULL;
+    unflushed_count = -1;
+    return code;
+}
+
+int MPI_Win_flush(int rank, MPI_Win win)
+{
+    return completed(PMPI_Win_flush(rank, win));
+}
+
+int MPI_Win_fence(int assert, MPI_Win win)
+{
+    outside_epoch = assert &MPI_MODE_NOSUCCEED;
+    return completed(PMPI_Win_fence(assert, win));
+}
+
+int MPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag)
+{
+    static int separate = MPI_WIN_SEPARATE;
+    size_t number;
+    int code = PMPI_Win_get_attr(win, win_keyval, attribute_val, flag);
+    if (win_keyval == MPI_WIN_MODEL && fault_due("separate", 0, &number))
+        *(int **)attribute_val = &separate;
+    return code;
+}
