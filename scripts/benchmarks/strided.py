@@ -10,7 +10,7 @@ def compare(report: Report, block: int, stride: int) -> None:
     sizes = SIZES[block, stride]
     runs = alternate(report.launches, {
         "ours": lambda: sweep("strided:am-put", "strided:datatype", "--block", block, "--stride",
-                              stride, "--sizes", ",".join(map(str, sizes)), "--budget", 0.5),
+                              stride, "--sizes", ",".join(map(str, sizes)), "--budget", "0.5"),
         "bare": lambda: launch(BASELINES / "bare_strided", block, stride, *sizes)})
     for size in sizes:
         ours, datatype = ([run.values(variant=variant)[size] for run in runs["ours"]]

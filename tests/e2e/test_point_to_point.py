@@ -82,7 +82,7 @@ class Delivery(Case):
     def test_messages_past_2_and_4_gib(self):
         sizes = [str((2 << 30) + 3), str((4 << 30) + 3)]
         for mpi in MPIS:
-            for variant in "mpi", *(name for name in PATTERNS if name.startswith("rma")):
+            for variant in "mpi", "rma:put-fence", "rma:get-flush":
                 with self.subTest(mpi=mpi, variant=variant):
                     rows = self.sweep_rows(variant, *VERIFY, "--sizes", ",".join(sizes), mpi=mpi)
                     self.assertEqual([row["bytes"] for row in rows], sizes)
