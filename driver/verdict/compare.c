@@ -14,6 +14,16 @@ struct evidence {
     struct estimate span;    /* the same median, from the fastest launch to the slowest */
 };
 
+/* With few samples an interval ends at the slowest, and one stray there would hide any regression.
+ * So the slow side counts as at most twice as wide as the fast side. */
+static double value_of(const struct point *point, enum point_value value)
+{
+    const double *values = point->values;
+    double fast_side = values[VALUE_TIME_US] / values[VALUE_TIME_LOW_US];
+    double most = values[VALUE_TIME_US] * fast_side * fast_side;
+    return value == VALUE_TIME_HIGH_US && values[value] > most ? most : values[value];
+}
+
 /* One value of each launch that has a timing at this size, sorted. Gives their number. */
 static size_t collect(const struct track *track, uint64_t bytes, enum point_value value,
                       double *values)
@@ -23,7 +33,7 @@ static size_t collect(const struct track *track, uint64_t bytes, enum point_valu
         const struct point *point = curve_find_point(track->curves[i], bytes);
         if (point && point_is_timing(point) && point->values[VALUE_TIME_US] > 0 &&
             isfinite(point->values[value]))
-            values[count++] = point->values[value];
+            values[count++] = value_of(point, value);
     }
     sort_values(values, count);
     return count;

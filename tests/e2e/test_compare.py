@@ -47,6 +47,10 @@ class Compare(Case):
                 self.assertEqual(self.changes([curve()], [after], *options,
                                               status=int(change == "slower")), {change})
 
+    def test_a_stray_sample_hides_no_regression(self):
+        self.assertEqual(self.changes([curve([8], time_high_us=2.0)], [scaled(1.2, sizes=[8])],
+                                      status=1), {"slower"})
+
     def test_with_several_launches_their_spread_is_the_noise(self):
         steady = [scaled(factor, spread=None) for factor in (0.99, 1, 1.01)]
         shaky = [scaled(factor) for factor in (0.9, 1, 1.3)]
