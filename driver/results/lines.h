@@ -9,7 +9,9 @@
 #include "base/units.h"
 
 /* Notes list every rank, so they can be long. */
+#ifndef LINE_LIMIT_BYTES
 #define LINE_LIMIT_BYTES (16 * MIB)
+#endif
 
 struct lines {
     const char *name; /* for messages */

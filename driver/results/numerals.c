@@ -49,9 +49,11 @@ static const char *grouped_end(const char *text, int *groups)
 static enum numeral read_plain(struct numerals *numerals, char *text, bool whole, double *value)
 {
     char *mark = text + strspn(text, DIGITS);
+    const char *exponent = strpbrk(text, "eE");
     size_t decimals = 0;
     if (*mark == ',' || *mark == '.') {
-        numerals->proven[mark_of(*mark)] = true;
+        /* Converters leave 1.5e+06 as it was, so that says nothing of the other numbers. */
+        numerals->proven[mark_of(*mark)] |= !exponent;
         *mark = '.';
         decimals = strspn(mark + 1, DIGITS);
     }
@@ -60,7 +62,6 @@ static enum numeral read_plain(struct numerals *numerals, char *text, bool whole
     if (*end || !(is_digit(*text) || *text == '.') || text[strspn(text, DIGITS ".eE+-")] ||
         !isfinite(*value))
         return NUMERAL_INVALID;
-    const char *exponent = strpbrk(text, "eE");
     if (whole && exponent && decimals > 0 && strtol(exponent + 1, NULL, 10) > (long)decimals)
         return NUMERAL_ROUNDED;
     return !whole || (*value == floor(*value) && *value <= 0x1p53) ? NUMERAL_SURE : NUMERAL_INVALID;

@@ -1,7 +1,7 @@
 /* Numbers as spreadsheets write them: with a decimal point or comma, and perhaps grouped digits.
  *
  * "1.234" is either a little over one or over a thousand. Only the rest of its file can tell, so
- * the numbers of one file share a `struct numerals`.
+ * the numbers of one column share a `struct numerals`.
  */
 #ifndef PIPESWEEP_NUMERALS_H
 #define PIPESWEEP_NUMERALS_H

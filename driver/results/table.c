@@ -13,6 +13,12 @@
 #define SEPARATORS ",;\t|"
 #define LIMIT_TITLE_LINES 100
 
+/* What the numbers of one column have shown. */
+struct column_marks {
+    struct numerals numerals;
+    struct problem doubts[MARK_COUNT]; /* of the first doubtful number with each mark */
+};
+
 struct table {
     const struct table_spec *spec;
     struct lines lines;
@@ -25,8 +31,8 @@ struct table {
     struct names other_columns;
     struct notes notes;
     size_t note_lines;
-    struct numerals numerals;
-    struct problem doubts[MARK_COUNT]; /* of the first doubtful number with each mark */
+    struct numerals numerals;   /* of all columns */
+    struct column_marks *marks; /* by column */
 };
 
 static bool counts_in_name(char character)
@@ -197,6 +203,7 @@ struct table *table_begin(struct lines *lines, const struct table_spec *spec,
     *lines = (struct lines){0};
     table->positions = allocate((size_t)spec->column_count, sizeof *table->positions);
     table->texts = allocate((size_t)spec->column_count, sizeof *table->texts);
+    table->marks = allocate((size_t)spec->column_count, sizeof *table->marks);
     row_init(&table->row);
 
     struct names comments = {0};
@@ -225,6 +232,7 @@ void table_close(struct table *table)
     notes_free(&table->notes);
     free(table->positions);
     free(table->texts);
+    free(table->marks);
     free(table);
 }
 
@@ -274,6 +282,17 @@ static bool repeats_header(const struct table *table)
     return true;
 }
 
+/* A column's own numbers decide; failing that, the whole file's. */
+static void settle_doubts(const struct table *table, const struct column_marks *marks,
+                          struct problem *problem)
+{
+    const struct numerals *own = &marks->numerals;
+    bool telling = own->proven[MARK_POINT] || own->proven[MARK_COMMA];
+    for (int mark = 0; mark < MARK_COUNT && !problem->status; mark++)
+        if (marks->doubts[mark].status && !numerals_confirm(telling ? own : &table->numerals, mark))
+            *problem = marks->doubts[mark];
+}
+
 bool table_next(struct table *table, struct problem *problem)
 {
     while (!problem->status && lines_next(&table->lines, problem)) {
@@ -287,9 +306,8 @@ bool table_next(struct table *table, struct problem *problem)
                 return true;
         }
     }
-    for (int mark = 0; mark < MARK_COUNT && !problem->status; mark++)
-        if (table->doubts[mark].status && !numerals_confirm(&table->numerals, mark))
-            *problem = table->doubts[mark];
+    for (int column = 0; column < table->spec->column_count; column++)
+        settle_doubts(table, &table->marks[column], problem);
     return false;
 }
 
@@ -300,11 +318,16 @@ static bool read_number(struct table *table, int column, bool whole, double *val
     const char *name = table->spec->columns[column];
     const char *cause = "is ambiguous; write numbers with one kind of decimal mark, and without "
                         "thousands separators";
-    switch (numeral_read(&table->numerals, text, whole, value)) {
+    struct column_marks *marks = &table->marks[column];
+    enum numeral kind =
+        numeral_read(whole ? &table->numerals : &marks->numerals, text, whole, value);
+    for (int mark = 0; mark < MARK_COUNT; mark++)
+        table->numerals.proven[mark] |= marks->numerals.proven[mark];
+    switch (kind) {
     case NUMERAL_SURE:
         return true;
     case NUMERAL_DOUBTFUL:
-        problem = &table->doubts[strchr(text, ',') ? MARK_COMMA : MARK_POINT];
+        problem = &marks->doubts[strchr(text, ',') ? MARK_COMMA : MARK_POINT];
         if (!problem->status)
             (void)TABLE_REFUSE(table, problem, "%s: \"%s\" %s", name, text, cause);
         return true;

@@ -31,7 +31,7 @@ WINDOW = "# Window creation: MPI_Win_allocate"
 
 class Import(Case):
     def load(self, text, *options, status=0):
-        (self.folder / "in.txt").write_text(text)
+        (self.folder / "in.txt").write_text(text, encoding="utf-8")
         self.done = self.pipesweep("import", "in.txt", "-o", "out.csv", *options, status=status)
         return read_rows(self.folder / "out.csv") if status == 0 else None
 
@@ -49,6 +49,7 @@ class Import(Case):
             ("Passing data in both directions simultaneously.\n"
              "  0: 1024 bytes 100 times --> 7812.50 Mbps in 2.00 usec\n", ",,,bidir,,,2", 2, 1024),
             (LATENCY, "mpi,send,,pingpong,reuse,,2", 2, 512),
+            ("\33[32m" + LATENCY.replace(" ", "\xa0"), "mpi,send,,pingpong,reuse,,2", 2, 512),
             (osu("MPI Bandwidth", rate, "512.00"), "mpi,send,,stream,reuse,,2", 2, 512),
             (osu("MPI Bi-Directional Bandwidth", rate, "512.00"),
              "mpi,send,,bidir,reuse,,2", 4, 512),

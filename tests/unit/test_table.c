@@ -46,7 +46,8 @@ TEST(saved_forms_read_alike)
         "\xEF\xBB\xBF# hosts: a, b\r\nhost,bytes,time_us\r\na,8,1.234\r\n'=b,4096,1500.5",
         "# hosts: a, b\rhost,bytes,time_us\ra,8,1.234\r'=b,4K,1.5005E+03\r",
         "# hosts: a, b;;\nhost;bytes;time_us\na;8;1,234\n;;\n\n'=b;4.096;1.500,5\n",
-        "# hosts: a, b\nhost;bytes;time_us\na;8.0;1.234\n'=b;4096;1500.5\n",
+        "# hosts: a; b;\nhost;bytes;time_us\na;8;1,234\n'=b;4096;1.5005e+03\n",
+        "# hosts: a, b\nhost;bytes;time_us\na;8,0;1.234\n'=b;4096;1500.5\n",
         "Title\n\n# Hosts: a, b\t\t\nTime "
         "(us)\tHOST\tx\tBytes\n1.234\ta\t\t8\n1500.5\t=b\t\t4096\n",
         "\"# hosts: a, b\",,\n\"host\",\"bytes\",\"time_us\"\na,8,\"1.234\"\n=b,\"4,096\",1500.5\n",

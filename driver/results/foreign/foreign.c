@@ -176,6 +176,23 @@ static char *after_rank_tags(char *text)
     }
 }
 
+/* Logs bring a terminal's colour codes, and text pasted from the web brings no-break spaces. */
+static char *plain_text(char *text)
+{
+    char *end = text;
+    for (const char *at = text; *at; at++) {
+        size_t code = at[0] == '\033' && at[1] == '[' ? 2 + strspn(at + 2, DIGITS ";") : 0;
+        bool no_break = at[0] == '\xC2' && at[1] == '\xA0';
+        if (code && at[code])
+            at += code;
+        else
+            *end++ = no_break ? ' ' : *at;
+        at += no_break;
+    }
+    *end = '\0';
+    return text;
+}
+
 static struct words cut_words(char *text)
 {
     struct words words = {0};
@@ -188,7 +205,7 @@ static struct words cut_words(char *text)
 
 static bool scan_line(struct scan *scan, struct problem *problem)
 {
-    char *text = after_rank_tags(scan->lines->text);
+    char *text = after_rank_tags(plain_text(scan->lines->text));
     for (char *end = text + strlen(text); end > text && strchr(SPACES, end[-1]);)
         *--end = '\0';
     bool heading = *text == '#';
