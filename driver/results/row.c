@@ -33,7 +33,7 @@ void row_init(struct row *row)
     row->cells = allocate(ROW_LIMIT_CELLS, sizeof *row->cells);
     row->text = allocate(LINE_LIMIT_BYTES + 2, 1);
     csv_init(&row->parser, CSV_REPALL_NL);
-    csv_set_blk_size(&row->parser, MIB);
+    csv_set_blk_size(&row->parser, LINE_LIMIT_BYTES / 16);
 }
 
 void row_free(struct row *row)
