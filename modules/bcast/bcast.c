@@ -70,12 +70,20 @@ static void Setup(void *state, const struct module_config *config)
     self->extents = group_allocate(config, most, sizeof *self->extents);
 }
 
+static size_t piece_bytes(const struct module_config *config, size_t bytes)
+{
+    return howmany(bytes, (size_t)config->ranks);
+}
+
 static void Needs(void *state, size_t bytes, struct module_needs *needs)
 {
     struct state *self = state;
     bool is_root = self->config->rank == self->root;
     needs->from_bytes = is_root ? bytes : 0;
     needs->to_bytes = is_root ? 0 : bytes;
+    /* The root's own piece never moves, and would put the rate above the wire's. */
+    if (self->config->variant == SCATTER)
+        needs->payload_bytes = (double)(bytes - piece_bytes(self->config, bytes));
 }
 
 static void Prepare(void *state, size_t bytes, void *scratch)
@@ -159,9 +167,9 @@ static void Expect(void *state, const struct transfer *transfer, struct receipt 
     size_t end = transfer->bytes;
     if (config->variant == SCATTER) {
         /* A rank is left with its own piece and those that it passed on. */
-        size_t piece_bytes = howmany(transfer->bytes, ranks);
-        end = MIN(end, ((place | (place - 1)) + 1) * piece_bytes);
-        begin = MIN(end, place * piece_bytes);
+        size_t piece = piece_bytes(config, transfer->bytes);
+        end = MIN(end, ((place | (place - 1)) + 1) * piece);
+        begin = MIN(end, place * piece);
     }
     receipt->piece(receipt, begin, end - begin, self->root, begin);
 }

@@ -53,7 +53,6 @@ struct state {
     struct workload workload;
     struct load load;
     struct item *items; /* NULL until the first Prepare, when the memory has been checked */
-    size_t bytes;       /* the size of `items` */
     struct exchange_plan plan;
     struct exchange exchange;
 };
@@ -131,25 +130,6 @@ static void Needs(void *state, size_t bytes, struct module_needs *needs)
     needs->shrink = workload->skew_percent ? "--items, --skew or --sizes" : "--items or --sizes";
 }
 
-/* Holds the plan against what the other ranks really have for this one. */
-static void check_plan(const struct state *self)
-{
-    const struct module_config *config = self->config;
-    const struct exchange_plan *plan = &self->plan;
-    struct arrivals due = arrivals_start(&self->workload, config->rank, self->bytes);
-    for (int i = 0; i < plan->receive_count; i++) {
-        const struct parcel *receive = &plan->receives[i];
-        for (size_t item = receive->first; item < receive->first + receive->items; item++)
-            if (!arrivals_next(&due) || due.source != receive->peer ||
-                (self->workload.varying && due.item.bytes != plan->lengths_in[item]))
-                config->fail(MODULE_CORRUPT,
-                             "corrupt data: the plan is wrong about the items of rank %d",
-                             MIN(due.source, receive->peer));
-    }
-    if (arrivals_next(&due))
-        config->fail(MODULE_CORRUPT, "corrupt data: the plan lacks items of rank %d", due.source);
-}
-
 static void open_tables(struct state *self)
 {
     const struct module_config *config = self->config;
@@ -165,14 +145,13 @@ static void Prepare(void *state, size_t bytes, void *scratch)
     struct state *self = state;
     if (!self->items)
         open_tables(self);
-    self->bytes = bytes;
     for (size_t i = 0; i < self->workload.items; i++)
         self->items[i] = workload_item(&self->workload, self->config->rank, i, bytes);
     if (!exchanges(self->config))
         return;
     plan_make(&self->plan, BY_REDUCE, self->items, bytes);
-    /* Now, since the buffers have no room for a wrong one. */
-    check_plan(self);
+    if (self->plan.received_bytes > load_bytes(&self->workload, self->load, bytes))
+        self->config->fail(MODULE_CORRUPT, "corrupt data: the plan has more bytes than were sent");
     exchange_prepare(&self->exchange, scratch);
 }
 
@@ -194,14 +173,32 @@ static void RecvData(void *state, const struct transfer *transfer)
         exchange_finish(&self->exchange, transfer);
 }
 
+/* Holds the plan against what the other ranks really have for this one. */
+static void check_plan(const struct state *self, size_t bytes)
+{
+    const struct module_config *config = self->config;
+    const struct exchange_plan *plan = &self->plan;
+    struct arrivals due = arrivals_start(&self->workload, config->rank, bytes);
+    for (int i = 0; i < plan->receive_count; i++) {
+        const struct parcel *receive = &plan->receives[i];
+        for (size_t item = receive->first; item < receive->first + receive->items; item++)
+            if (!arrivals_next(&due) || due.source != receive->peer ||
+                (self->workload.varying && due.item.bytes != plan->lengths_in[item]))
+                config->fail(MODULE_CORRUPT,
+                             "corrupt data: the plan is wrong about the items of rank %d",
+                             MIN(due.source, receive->peer));
+    }
+    if (arrivals_next(&due))
+        config->fail(MODULE_CORRUPT, "corrupt data: the plan lacks items of rank %d", due.source);
+}
+
 static void Expect(void *state, const struct transfer *transfer, struct receipt *receipt)
 {
     struct state *self = state;
     group_expect_no_more(self->config);
-    if (!exchanges(self->config)) {
-        check_plan(self);
+    check_plan(self, transfer->bytes);
+    if (!exchanges(self->config))
         return;
-    }
     struct arrivals due = arrivals_start(&self->workload, self->config->rank, transfer->bytes);
     for (size_t offset = 0; arrivals_next(&due); offset += due.item.bytes)
         receipt->piece(receipt, offset, due.item.bytes, due.source, due.item.offset);

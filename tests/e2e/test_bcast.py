@@ -37,6 +37,11 @@ class Timing(GroupCase):
         self.assertAlmostEqual(float(row["time_us"]), expected_us, delta=1)
         self.assert_close(row["mb_per_s"], MIB / expected_us)
 
+    def test_the_scatters_rate_is_that_of_the_roots_link(self):
+        row, = self.simulated_rows(leaf_and_spine([4], rate=1e9), "bcast:scatter", "--sizes", "4M",
+                                   *ONCE)
+        self.assert_close(row["mb_per_s"], 1000)
+
     def test_the_summary_says_where_the_scatter_overtakes_the_tree(self):
         done = self.simulate(leaf_and_spine([16]), "bcast:binomial", "bcast:scatter-ring",
                              "bcast:scatter", "--sizes", "64,1K,256K,1M")
