@@ -33,7 +33,7 @@ static void check_copy(const struct section *section, size_t piece, uint64_t *ra
     size_t *places = places_of(section);
     size_t span = section_span(section);
     assert_int_equal(span, section->bytes ? places[section->bytes - 1] + 1 : 0);
-    char *source = malloc(span + 1);
+    char *source = calloc(span + 1, 1);
     char *copy = calloc(span + 1, 1);
     char *expected = calloc(span + 1, 1);
     char *packed = malloc(piece);
