@@ -34,3 +34,7 @@ executable('example', '../driver/main.c',
     configuration: {'MODULES': 'X(probe)'}),
   dependencies: driver,
 )
+
+test('readers', executable('test_readers', 'unit/test_readers.c', 'fuzz/readers.c',
+  c_args: '-DFUZZ_CASES="@0@"'.format(meson.current_source_dir() / 'fuzz/cases'),
+  dependencies: [plain, cmocka]), suite: 'unit')

@@ -1,0 +1,93 @@
+#include "readers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "results/result_read.h"
+#include "verdict/compare.h"
+
+static void require(bool holds, const char *what, const char *detail)
+{
+    if (!holds) {
+        notify("broken: %s: %s", what, detail);
+        abort();
+    }
+}
+
+/* A reader succeeds, or says why not. Clears the problem for the next one. */
+static bool answered(bool read, struct problem *problem)
+{
+    require(read ? !problem->status : problem->status == STATUS_USAGE && *problem->text,
+            "a reader's answer and its problem agree", problem->text);
+    *problem = (struct problem){0};
+    return read;
+}
+
+static bool read_result(const void *bytes, size_t length, struct result *result,
+                        struct problem *problem)
+{
+    struct lines lines;
+    struct foreign_options options = {0};
+    lines_begin(&lines, fmemopen((void *)bytes, length, "r"), "input", RESULT_LIMIT_BYTES);
+    bool read = result_read_lines(&lines, &options, result, problem);
+    names_free(&options.remarks);
+    return read;
+}
+
+static size_t count_points(const struct result *result)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < result->curve_count; i++)
+        count += result->curves[i].point_count;
+    return count;
+}
+
+static void check_copy(const struct result *result)
+{
+    struct text_builder text;
+    result_write(text_begin(&text), result);
+    text_end(&text);
+    struct result copy = {0};
+    struct problem problem = {0};
+    /* Control characters become spaces, which can merge two curves, and a note can grow. */
+    if (read_result(text.text, text.length, &copy, &problem))
+        require(count_points(&copy) == count_points(result), "a copy has every point", text.text);
+    else
+        require(strstr(problem.text, "the same curve") || strstr(problem.text, "the limit"),
+                "what we write can be read", problem.text);
+    result_free(&copy);
+    free(text.text);
+}
+
+static void check_comparison(const struct result *result)
+{
+    const struct launches side = {result, (char *[]){"input"}, 1};
+    const struct names none = {0};
+    struct compare_rules rules = {.tolerance = 0.1, .only = &none, .pairs = &none};
+    struct comparison comparison;
+    struct problem problem = {0};
+    if (answered(compare((struct launches[]){side, side}, &rules, &comparison, &problem),
+                 &problem)) {
+        struct text_builder text;
+        comparison_write(text_begin(&text), &comparison);
+        comparison_write_csv(text.stream, &comparison);
+        text_end(&text);
+        require(!comparison.counts[CHANGE_SLOWER], "nothing is slower than itself", text.text);
+        free(text.text);
+    }
+    comparison_free(&comparison);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    struct result result = {0};
+    struct problem problem = {0};
+    if (length > 0 && answered(read_result(bytes, length, &result, &problem), &problem)) {
+        require(count_points(&result) > 0, "a result has a point", "");
+        check_copy(&result);
+        check_comparison(&result);
+    }
+    result_free(&result);
+    return 0;
+}
