@@ -15,6 +15,9 @@
 
 /* At rates below this, the caches' state is an ever smaller part of an operation's time. */
 #define MEMORY_BOUND_BYTES_PER_S 2e9
+/* A shaped link lets a burst through after a pause. The warm-up uses that credit up. */
+#define DRAINING_MESSAGES 16
+#define DRAINING_S 1e-3
 
 #define TAIL_S 20e-3
 #define TAIL_MOST 10000
@@ -73,7 +76,10 @@ bool calibration_step(struct calibration *calibration, double operation_s)
 size_t settling_operations(double passes, size_t bytes, size_t window, double operation_s)
 {
     double share = (double)bytes * (double)window / operation_s / MEMORY_BOUND_BYTES_PER_S;
-    return (size_t)ceil(passes * fmin(share, 1) / (double)window);
+    if (share >= 1)
+        return (size_t)ceil(passes / (double)window);
+    double draining = fmin(DRAINING_MESSAGES / (double)window, DRAINING_S / operation_s);
+    return (size_t)ceil(fmax(passes * share / (double)window, draining));
 }
 
 size_t tail_operations(double operation_s)

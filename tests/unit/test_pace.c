@@ -37,6 +37,7 @@ TEST(caches_settle_fully_in_memory_and_barely_on_a_slow_wire)
 {
     assert_int_equal(settling_operations(20, 4 << 20, 1, 0.8e-3), 20);
     assert_int_equal(settling_operations(20, 4 << 20, 1, 70e-3), 1);
+    assert_int_equal(settling_operations(4, 8192, 1, 30e-6), 16);
 }
 
 TEST(a_round_has_every_point_once_with_runs_kept_together)
