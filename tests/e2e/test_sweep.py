@@ -110,7 +110,8 @@ class Variants(Case):
                                      {"verify" if verify else "ok"})
 
     def test_a_stream_claims_no_latency(self):
-        done = self.sweep("--pattern", "stream", "--sizes", "8", *BRIEF)
+        done = self.sweep("--pattern", "stream", "--sizes", "8", *BRIEF, "-o", "out.csv")
+        self.assertIn("Time per message", self.pipesweep("plot", "out.csv").stdout)
         self.assertIn("interval", done.stdout)
         self.assertNotIn("latency", done.stdout)
 
