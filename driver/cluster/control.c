@@ -1,8 +1,12 @@
 #include "cluster/control.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include "base/memory.h"
+
+#define SUBMISSION_TAG 1
+#define REST_US 2000
 
 struct control control_create(MPI_Comm comm)
 {
@@ -61,7 +65,13 @@ void control_sum(const struct control *control, double *values, size_t count)
 
 void control_broadcast(const struct control *control, void *data, size_t bytes, int root)
 {
-    MPI_Bcast(data, (int)bytes, MPI_BYTE, root, control->comm);
+    if (!control->crowded) {
+        MPI_Bcast(data, (int)bytes, MPI_BYTE, root, control->comm);
+        return;
+    }
+    MPI_Request request;
+    MPI_Ibcast(data, (int)bytes, MPI_BYTE, root, control->comm, &request);
+    wait_yielding(&request);
 }
 
 void *control_gather(const struct control *control, const void *item, size_t bytes)
@@ -95,6 +105,34 @@ bool control_agree(const struct control *control, struct problem *problem)
     if (worst != STATUS_DONE)
         control_broadcast(control, problem, sizeof *problem, control->ranks - (int)holders[worst]);
     return worst == STATUS_DONE;
+}
+
+void control_rest(const struct control *control)
+{
+    if (!control->crowded) {
+        MPI_Barrier(control->comm);
+        return;
+    }
+    MPI_Request request;
+    MPI_Ibarrier(control->comm, &request);
+    int done;
+    for (MPI_Test(&request, &done, MPI_STATUS_IGNORE); !done;
+         MPI_Test(&request, &done, MPI_STATUS_IGNORE))
+        usleep(REST_US);
+}
+
+void control_submit(const struct control *control, const void *item, size_t bytes)
+{
+    MPI_Send(item, (int)bytes, MPI_CHAR, 0, SUBMISSION_TAG, control->comm);
+}
+
+int control_receive(const struct control *control, void *item, size_t bytes)
+{
+    MPI_Status status;
+    for (int waiting = !control->crowded; !waiting; sched_yield())
+        MPI_Iprobe(MPI_ANY_SOURCE, SUBMISSION_TAG, control->comm, &waiting, &status);
+    MPI_Recv(item, (int)bytes, MPI_CHAR, MPI_ANY_SOURCE, SUBMISSION_TAG, control->comm, &status);
+    return status.MPI_SOURCE;
 }
 
 void control_signal(const struct control *control, int peer)

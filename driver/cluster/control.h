@@ -1,5 +1,5 @@
 /* The ranks' own traffic (barriers, counts, results), on a communicator that no module sees.
- * Every function is collective, except the three that name a peer. */
+ * Every function is collective, except the last five. */
 #ifndef PIPESWEEP_CONTROL_H
 #define PIPESWEEP_CONTROL_H
 
@@ -31,6 +31,14 @@ void *control_share(const struct control *control, const void *item, size_t byte
 /* Leaves the worst problem, of the lowest rank that has it, on every rank. True if there is none.
  */
 bool control_agree(const struct control *control, struct problem *problem);
+
+/* A barrier that sleeps if ranks are crowded, for a wait that can take hours. */
+void control_rest(const struct control *control);
+
+/* An item for rank 0, and the wait there for the next one from any rank, which it gives. Unlike a
+ * gather, this lets rank 0 know whom it is still waiting for. */
+void control_submit(const struct control *control, const void *item, size_t bytes);
+int control_receive(const struct control *control, void *item, size_t bytes);
 
 /* An empty message to a peer, the wait for one, and both at once. */
 void control_signal(const struct control *control, int peer);
