@@ -76,6 +76,7 @@ foreach folder : [
   'driver/verdict',
   'driver/cluster',
   'driver/measure',
+  'driver/accept',
   'driver/cli',
 ]
   subdir(folder)

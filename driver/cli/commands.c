@@ -10,12 +10,15 @@
 
 extern const struct command sweep_command;
 extern const struct command compare_command;
+extern const struct command accept_command;
+extern const struct command judge_command;
 extern const struct command plot_command;
 extern const struct command import_command;
 extern const struct command modules_command;
 
 const struct command *const all_commands[] = {
-    &sweep_command, &compare_command, &plot_command, &import_command, &modules_command, NULL,
+    &sweep_command, &accept_command, &judge_command,   &compare_command,
+    &plot_command,  &import_command, &modules_command, NULL,
 };
 
 static const struct command *find_command(const char *name, struct problem *problem)

@@ -1,5 +1,6 @@
 plain_sources += files('help.c', 'options.c')
 mpi_sources += files(
+  'accept.c',
   'commands.c',
   'module_options.c',
   'compare.c',
@@ -12,3 +13,4 @@ mpi_sources += files(
   'sweep_output.c',
   'sweep_plan.c',
 )
+plain_sources += files('judge.c', 'yardsticks.c')

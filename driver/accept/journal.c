@@ -1,0 +1,262 @@
+/* Keeps the folder true while a run is under way. Nothing here calls the watchdog with the
+ * session's lock held, since the watchdog calls in with its own. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "accept/accept.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "cluster/watchdog.h"
+#include "verdict/report.h"
+
+#define SYNC_EVERY_S 2
+
+double journal_elapsed_s(const struct session *session)
+{
+    return clock_seconds() - session->started_s;
+}
+
+static bool write_run(struct session *session, struct problem *problem)
+{
+    struct acceptance *acceptance = &session->acceptance;
+    acceptance->run.rows = verdict_rows(&acceptance->verdict) + acceptance->links.count;
+    return folder_write_run(session->folder, &acceptance->run, problem);
+}
+
+/* The verdict if the run ended now. It leaves the acceptance as it is. */
+static bool write_so_far(struct session *session, FILE *terminal, struct problem *problem)
+{
+    struct acceptance *acceptance = &session->acceptance;
+    struct dossier dossier = {&acceptance->links, &acceptance->run, &acceptance->criteria};
+    struct verdict verdict = {0};
+    bool ok = write_run(session, problem) && verdict_judge(&verdict, &dossier, problem);
+    if (ok) {
+        verdict_include(&verdict, &acceptance->verdict);
+        verdict_conclude(&verdict, &acceptance->run, &acceptance->criteria);
+        ok = folder_write_verdict(session->folder, acceptance, &verdict, false, problem);
+    }
+    if (ok && terminal)
+        report_print(terminal, &verdict, &acceptance->criteria, session->folder);
+    verdict_free(&verdict);
+    return ok;
+}
+
+static void forget_stall(struct run *run)
+{
+    free(run->cause);
+    run->cause = NULL;
+    names_free(&run->stalled);
+}
+
+/* Either end of a pair can be what holds up the other. */
+static void note_stall(struct session *session)
+{
+    struct run *run = &session->acceptance.run;
+    const struct round *round = session->round;
+    for (size_t i = 0; round && i < round->count; i++) {
+        int ends[] = {round->pairs[i].initiator, round->pairs[i].responder};
+        for (int end = 0; end < 2 && (session->awaited[ends[0]] || session->awaited[ends[1]]);
+             end++)
+            names_add(&run->stalled, run->hosts.items[ends[end]]);
+    }
+    const char *again = NULL;
+    int repeated = 0;
+    for (size_t i = 0; i < run->stalled.count; i++)
+        if (names_find(&session->stalled, run->stalled.items[i]) >= 0) {
+            again = run->stalled.items[i];
+            repeated++;
+        }
+    char *names = names_join(&run->stalled, run->stalled.count == 2 ? " and " : " ");
+    if (repeated == 1)
+        run->cause =
+            text_format("it was waiting for %s, and before for %s with another partner, so "
+                        "leave that host out of the launch",
+                        names, again);
+    else if (run->stalled.count > 0)
+        run->cause = text_format("it was waiting for %.200s", names);
+    free(names);
+}
+
+/* A stalled pair's own ranks end the job, so rank 0 must have written this at the first pause. */
+static void save(void *context, const struct problem *cause)
+{
+    struct session *session = context;
+    pthread_mutex_lock(&session->lock);
+    struct run *run = &session->acceptance.run;
+    if (cause || session->round) {
+        forget_stall(run);
+        if (cause && watchdog_interrupted())
+            run->cause = text_copy("it was interrupted");
+        else
+            note_stall(session);
+        session->saved = true;
+        /* If the fault lasts, the next write reports it. */
+        write_so_far(session, cause ? stdout : NULL, &(struct problem){0});
+    }
+    pthread_mutex_unlock(&session->lock);
+}
+
+static void on_waiting(void *context, int member, bool awaited)
+{
+    struct session *session = context;
+    pthread_mutex_lock(&session->lock);
+    session->awaited[session->host_of[member]] = awaited;
+    pthread_mutex_unlock(&session->lock);
+}
+
+static bool flush_links(struct session *session, bool to_disk, struct problem *problem)
+{
+    if (to_disk)
+        session->synced_s = clock_seconds();
+    return (fflush(session->stream) == 0 && !ferror(session->stream) &&
+            (!to_disk || fsync(fileno(session->stream)) == 0)) ||
+           FAIL(problem, STATUS_INCOMPLETE, "cannot write " LINKS_FILE " in \"%s\": %s",
+                session->folder, strerror(errno));
+}
+
+static bool open_links(struct session *session, struct problem *problem)
+{
+    if (session->resumed)
+        return fseeko(session->stream, 0, SEEK_END) == 0;
+    char *path = folder_file(session->folder, LINKS_FILE);
+    session->stream = fopen(path, "wxe");
+    bool opened =
+        session->stream || REFUSE(problem, "cannot write \"%s\": %s", path, strerror(errno));
+    free(path);
+    if (!opened)
+        return false;
+    /* Not every file system has locks. */
+    flock(fileno(session->stream), LOCK_EX | LOCK_NB);
+    links_write_header(session->stream);
+    return flush_links(session, true, problem);
+}
+
+bool journal_open(struct session *session, struct crew *crew, struct problem *problem)
+{
+    struct run *run = &session->acceptance.run;
+    struct links *links = &session->acceptance.links;
+    const struct link *last = links->count ? &links->rows[links->count - 1] : NULL;
+    session->rounds = last ? last->round : 0;
+    session->started_s = clock_seconds() - (last ? last->elapsed_s : 0);
+    links->pass = last ? links->pass : 1;
+    links->scheduled = true;
+    for (size_t i = 0; i < run->stalled.count; i++)
+        names_add(&session->stalled, run->stalled.items[i]);
+    forget_stall(run);
+    run->finished = false;
+    run->shared_cores |= crew->shared_cores;
+
+    crew_think(crew, "opening the folder");
+    if (!folder_create(session->folder, problem) || !open_links(session, problem) ||
+        !folder_keep_yardsticks(session->folder, &session->acceptance,
+                                &session->request->yardsticks, problem) ||
+        !write_so_far(session, NULL, problem))
+        return false;
+    crew->waiting = on_waiting;
+    crew->context = session;
+    watchdog_on_danger(save, session);
+    return true;
+}
+
+/* As links.csv will have it, so that judging the folder later gives the same verdict. */
+static float as_written(double time_us)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.6g", fmax(time_us, LINK_SHORTEST_US));
+    return (float)strtod(text, NULL);
+}
+
+static void add_rows(struct session *session, const struct round *round,
+                     const struct outcome *outcomes)
+{
+    struct links *links = &session->acceptance.links;
+    struct link row = {.elapsed_s = (float)journal_elapsed_s(session),
+                       .round = ++session->rounds,
+                       .phase = round->phase};
+    for (const struct pair *pair = round->pairs; pair < round->pairs + round->count; pair++)
+        for (row.size = 0; row.size < links->size_count; row.size++)
+            for (row.turn = 0; row.turn < 2; row.turn++) {
+                row.src = row.turn ? pair->responder : pair->initiator;
+                row.dst = row.turn ? pair->initiator : pair->responder;
+                const struct outcome *at_size = outcomes + row.size;
+                row.time_us =
+                    as_written(at_size[session->member_of[row.src] * links->size_count].time_us);
+                row.corrupt = at_size[session->member_of[row.dst] * links->size_count].corrupt;
+                *APPEND(links->rows, links->count) = row;
+            }
+}
+
+bool journal_measure(struct session *session, struct crew *crew, const struct round *round,
+                     struct problem *problem)
+{
+    struct round of_members = {round->phase, allocate(round->count, sizeof *round->pairs),
+                               round->count};
+    for (size_t i = 0; i < round->count; i++)
+        of_members.pairs[i] = (struct pair){session->member_of[round->pairs[i].initiator],
+                                            session->member_of[round->pairs[i].responder]};
+    pthread_mutex_lock(&session->lock);
+    session->round = round;
+    pthread_mutex_unlock(&session->lock);
+    struct outcome *outcomes = crew_measure(crew, &of_members);
+    free(of_members.pairs);
+
+    crew_think(crew, "writing a round's results");
+    pthread_mutex_lock(&session->lock);
+    session->round = NULL;
+    size_t first = session->acceptance.links.count;
+    add_rows(session, round, outcomes);
+    links_write(session->stream, &session->acceptance.links, first);
+    bool ok = flush_links(session, clock_seconds() > session->synced_s + SYNC_EVERY_S, problem);
+    if (ok && session->saved) {
+        forget_stall(&session->acceptance.run);
+        session->saved = false;
+        ok = write_so_far(session, NULL, problem);
+    }
+    pthread_mutex_unlock(&session->lock);
+    free(outcomes);
+    return ok;
+}
+
+bool journal_next_pass(struct session *session, struct problem *problem)
+{
+    struct acceptance *acceptance = &session->acceptance;
+    pthread_mutex_lock(&session->lock);
+    size_t failures = findings_count(&acceptance->verdict.findings, SEVERITY_FAIL);
+    bool ok = acceptance_end_pass(acceptance, true, problem);
+    links_next_pass(&acceptance->links, acceptance->links.pass + 1);
+    /* Whoever watches a soak test need not wait for its end. */
+    if (ok && findings_count(&acceptance->verdict.findings, SEVERITY_FAIL) > failures) {
+        notify("pass %u has failed; findings.csv in %s says why", acceptance->links.pass - 1,
+               session->folder);
+        ok = write_so_far(session, NULL, problem);
+    }
+    pthread_mutex_unlock(&session->lock);
+    return ok;
+}
+
+void journal_close(struct session *session, struct problem *problem)
+{
+    watchdog_on_danger(NULL, NULL);
+    watchdog_winding_up();
+    struct acceptance *acceptance = &session->acceptance;
+    acceptance->run.finished =
+        problem->status == STATUS_DONE && flush_links(session, true, problem);
+    if (!acceptance->run.finished)
+        acceptance->run.cause = text_copy(problem->text);
+
+    struct problem writing = {0};
+    bool written = write_run(session, &writing);
+    if (!acceptance_conclude(acceptance, problem))
+        return;
+    written = written && folder_write_verdict(session->folder, acceptance, &acceptance->verdict,
+                                              true, &writing);
+    report_print(stdout, &acceptance->verdict, &acceptance->criteria,
+                 written ? session->folder : NULL);
+    if (!written && problem->status == STATUS_DONE)
+        problem_set(problem, STATUS_INCOMPLETE, "%s", writing.text);
+    problem->status = status_worse(problem->status, verdict_status(&acceptance->verdict));
+}

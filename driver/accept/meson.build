@@ -1,0 +1,2 @@
+plain_sources += files('schedule.c')
+mpi_sources += files('crew.c', 'journal.c', 'lead.c', 'prepare.c')

@@ -1,0 +1,301 @@
+/* From a request, the launch and perhaps an earlier run, to what is to be measured. */
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "accept/accept.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "measure/ladder.h"
+
+#define DEFAULT_SIZES "8,1M,4M"
+#define DEFAULT_SAMPLES 3
+
+static bool is_empty(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    bool empty = true;
+    for (struct dirent *entry; listing && empty && (entry = readdir(listing));)
+        empty = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0;
+    if (listing)
+        closedir(listing);
+    return empty;
+}
+
+/* Keeps out a second run, and drops the half of a line that a killed one may have left. */
+static bool take_over(struct session *session, struct problem *problem)
+{
+    char *path = folder_file(session->folder, LINKS_FILE);
+    FILE *stream = session->stream = fopen(path, "r+e");
+    bool ok = stream || REFUSE(problem, "cannot write \"%s\": %s", path, strerror(errno));
+    if (ok && flock(fileno(stream), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        ok = REFUSE(problem, "another run is writing to \"%s\"", session->folder);
+    if (ok) {
+        fseeko(stream, 0, SEEK_END);
+        off_t end = ftello(stream);
+        off_t whole = end;
+        for (char last = 0; whole > 0 && pread(fileno(stream), &last, 1, whole - 1) == 1 &&
+                            last != '\n' && last != '\r';)
+            whole--;
+        ok = whole == end || whole == 0 || ftruncate(fileno(stream), whole) == 0 ||
+             REFUSE(problem, "cannot write \"%s\": %s", path, strerror(errno));
+    }
+    free(path);
+    return ok;
+}
+
+static bool has_own_header(const struct session *session)
+{
+    struct text_builder builder;
+    links_write_header(text_begin(&builder));
+    char *header = text_end(&builder);
+    char *found = allocate(builder.length + 1, 1);
+    bool own =
+        pread(fileno(session->stream), found, builder.length, 0) > 0 && strcmp(found, header) == 0;
+    free(found);
+    free(header);
+    return own;
+}
+
+static bool open_folder(struct session *session, struct problem *problem)
+{
+    const struct request *request = session->request;
+    char name[64];
+    struct tm now;
+    strftime(name, sizeof name, "accept-%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &now));
+    const char *folder = session->folder = text_copy(request->folder ? request->folder : name);
+    if (strcmp(folder, "-") == 0 || (access(folder, F_OK) == 0 && !is_folder(folder)))
+        return REFUSE(problem, "-o: \"%s\" is not a folder", folder);
+    if (is_empty(folder))
+        return acceptance_read(&session->acceptance, NULL, &request->yardsticks, problem);
+
+    if (!request->resume)
+        return REFUSE(problem,
+                      "the folder \"%s\" is not empty; choose another, or continue the run in it "
+                      "with --resume",
+                      folder);
+    session->resumed = true;
+    if (!folder_has(folder, RUN_FILE) || !folder_has(folder, LINKS_FILE))
+        return REFUSE(problem, "--resume: \"%s\" holds no run of accept", folder);
+    struct run run = {0};
+    char *path = folder_file(folder, RUN_FILE);
+    bool ok = run_read(path, &run, problem) &&
+              (run.scope != SCOPE_TABLE ||
+               REFUSE(problem, "--resume: \"%s\" holds no run of accept", folder));
+    free(path);
+    run_free(&run);
+    return ok && take_over(session, problem) &&
+           (has_own_header(session) ||
+            REFUSE(problem,
+                   "--resume: another program has rewritten " LINKS_FILE " in \"%s\", so "
+                   "it can be judged but not continued",
+                   folder)) &&
+           acceptance_read(&session->acceptance, folder, &request->yardsticks, problem);
+}
+
+/* A host's name, or with --per-rank "host:2" for its third rank. */
+static struct names name_members(const struct job *job, bool per_rank)
+{
+    struct names names = {0};
+    int *seen = allocate(job->hosts.count, sizeof *seen);
+    for (int rank = 0; rank < job->control.ranks; rank++) {
+        int seat = seen[job->host_of[rank]]++;
+        if (per_rank)
+            *APPEND(names.items, names.count) = text_format("%s:%d", job_host(job, rank), seat);
+        else if (seat == 0)
+            names_add(&names, job_host(job, rank));
+    }
+    free(seen);
+    return names;
+}
+
+/* Hosts are known by name, so a later launch may have them in another order, or lack some. */
+static bool enter_hosts(struct session *session, const struct names *members,
+                        struct problem *problem)
+{
+    struct links *links = &session->acceptance.links;
+    session->host_of = allocate(members->count, sizeof *session->host_of);
+    for (size_t member = 0; member < members->count; member++)
+        if (!links_host(links, members->items[member], &session->host_of[member], problem))
+            return false;
+
+    struct names *hosts = &session->acceptance.run.hosts;
+    names_free(hosts);
+    session->member_of = allocate(links->hosts.count, sizeof *session->member_of);
+    session->absent = allocate(links->hosts.count, sizeof *session->absent);
+    session->awaited = allocate(links->hosts.count, sizeof *session->awaited);
+    for (size_t host = 0; host < links->hosts.count; host++) {
+        names_add(hosts, links->hosts.items[host]);
+        session->member_of[host] = -1;
+        session->absent[host] = true;
+    }
+    for (size_t member = 0; member < members->count; member++) {
+        session->member_of[session->host_of[member]] = (int)member;
+        session->absent[session->host_of[member]] = false;
+    }
+    return true;
+}
+
+/* Slurm's names often lack the domain that MPI's have. */
+static bool find_focus(const struct names *members, const char *name, int *member,
+                       struct problem *problem)
+{
+    *member = names_find(members, name);
+    for (size_t i = 0; *member < 0 && i < members->count; i++)
+        if (strcspn(members->items[i], ".") == strlen(name) &&
+            strncasecmp(members->items[i], name, strlen(name)) == 0)
+            *member = (int)i;
+    return *member >= 0 ||
+           REFUSE(problem, "--host: \"%s\" is not among the %zu hosts of this job, such as \"%s\"",
+                  name, members->count, members->items[0]);
+}
+
+static bool choose_scope(struct session *session, const struct names *members,
+                         struct problem *problem)
+{
+    const struct request *request = session->request;
+    struct run *run = &session->acceptance.run;
+    enum scope scope = request->screen ? SCOPE_SCREEN : request->host ? SCOPE_HOST : SCOPE_ALL;
+    const char *focus = request->host ? request->host : run->focus;
+    int member = -1;
+    if (focus && !find_focus(members, focus, &member, problem))
+        return false;
+    if (session->resumed)
+        return ((scope == SCOPE_ALL || scope == run->scope) && request->per_rank == run->per_rank &&
+                (!focus || (run->focus && strcmp(members->items[member], run->focus) == 0))) ||
+               REFUSE(problem,
+                      "--resume: the run in \"%s\" was started with another choice of "
+                      "--screen, --host or --per-rank",
+                      session->folder);
+    run->scope = scope;
+    run->per_rank = request->per_rank;
+    run->focus = focus ? text_copy(members->items[member]) : NULL;
+    return true;
+}
+
+/* Left to itself, it also measures every size that has a limit. */
+static char *list_sizes(const struct session *session, struct problem *problem)
+{
+    const char *given = session->request->sizes;
+    const struct limits *limits = &session->acceptance.criteria.limits;
+    struct ladder ladder = {.powers_only = true};
+    struct sizes sizes = {0};
+    bool ok = sizes_parse(&sizes, ladder, given ? given : DEFAULT_SIZES, problem);
+    for (size_t i = 0; ok && !given && i < limits->count; i++)
+        ok = sizes_parse(&sizes, ladder, format_size(limits->items[i].bytes).text, problem);
+    struct text_builder list;
+    text_begin(&list);
+    for (size_t i = 0; i < sizes.count; i++)
+        fprintf(list.stream, "%s%" PRIu64, i ? " " : "", sizes.bytes[i]);
+    free(sizes.bytes);
+    if (!ok)
+        problem_prefix(problem, "--sizes");
+    return text_end(&list);
+}
+
+static bool choose_workload(struct session *session, struct workload *workload,
+                            struct problem *problem)
+{
+    const struct request *request = session->request;
+    struct run *run = &session->acceptance.run;
+    struct links *links = &session->acceptance.links;
+    char *sizes = list_sizes(session, problem);
+    if (problem->status == STATUS_DONE && session->resumed && request->sizes &&
+        strcmp(sizes, run->sizes) != 0)
+        problem_set(problem, STATUS_USAGE, "--resume: the run in \"%s\" has the sizes %s",
+                    session->folder, run->sizes);
+    if (session->resumed)
+        free(sizes);
+    else
+        run->sizes = sizes;
+    if (problem->status != STATUS_DONE || !acceptance_enter_plan(&session->acceptance, problem))
+        return false;
+    if (links->hosts.count * links->hosts.count * links->size_count > PASS_ROWS_MAX / 2 &&
+        run->scope == SCOPE_ALL)
+        return REFUSE(problem, "%zu hosts at %d sizes are too many rows; lower --sizes",
+                      links->hosts.count, links->size_count);
+
+    run->repeats = request->repeats ? request->repeats : run->repeats;
+    run->samples = request->samples ? request->samples : run->samples;
+    run->duration_s = request->duration_s > 0 ? request->duration_s : run->duration_s;
+    workload->repeats = run->repeats;
+    workload->samples = run->samples ? run->samples : DEFAULT_SAMPLES;
+    workload->size_count = links->size_count;
+    memcpy(workload->sizes, links->sizes, sizeof workload->sizes);
+    return true;
+}
+
+/* From the topology, or else as the baseline found them. */
+static bool find_leaves(struct session *session, struct problem *problem)
+{
+    const struct criteria *criteria = &session->acceptance.criteria;
+    const struct names *hosts = &session->acceptance.links.hosts;
+    if (criteria->topology.count > 0)
+        return leaves_from_topology(&session->leaves, &criteria->topology, hosts, problem);
+    int *leaf_of = allocate(hosts->count, sizeof *leaf_of);
+    for (size_t host = 0; host < hosts->count; host++) {
+        const struct level *level = levels_find(&criteria->baseline, hosts->items[host]);
+        leaf_of[host] = level ? level->leaf : HOSTS_MAX;
+    }
+    leaves_from_groups(&session->leaves, leaf_of, (int)hosts->count, HOSTS_MAX + 1);
+    free(leaf_of);
+    return true;
+}
+
+static bool check_request(const struct request *request, struct problem *problem)
+{
+    if (request->screen && request->host)
+        return REFUSE(problem, "--screen tries every host and --host one; give only one of them");
+    if (request->per_rank && request->yardsticks.topology)
+        return REFUSE(problem, "--topology places hosts, and with --per-rank there are only ranks");
+    if (request->resume && !request->folder)
+        return REFUSE(problem, "--resume needs the folder: give it with -o");
+    const struct yardsticks *files = &request->yardsticks;
+    return (!files->topology || require_file(files->topology, problem)) &&
+           (!files->limits || require_file(files->limits, problem));
+}
+
+static bool check_launch(const struct request *request, const struct names *members,
+                         struct problem *problem)
+{
+    if (members->count >= 2)
+        return true;
+    if (request->per_rank)
+        return FAIL(problem, STATUS_INCOMPLETE, "no network was tested: there is only one rank");
+    return FAIL(problem, STATUS_INCOMPLETE,
+                "no network was tested: the job has only the host %s. Start it on several, or "
+                "make every rank an endpoint with --per-rank",
+                members->items[0]);
+}
+
+bool session_prepare(struct session *session, const struct job *job, const struct request *request,
+                     struct workload *workload, struct problem *problem)
+{
+    *session = (struct session){.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct names members = name_members(job, request->per_rank);
+    bool ok = check_request(request, problem) && open_folder(session, problem) &&
+              choose_scope(session, &members, problem) && enter_hosts(session, &members, problem) &&
+              choose_workload(session, workload, problem) && find_leaves(session, problem) &&
+              check_launch(request, &members, problem);
+    names_free(&members);
+    return ok;
+}
+
+void session_free(struct session *session)
+{
+    if (session->stream)
+        fclose(session->stream);
+    acceptance_free(&session->acceptance);
+    leaves_free(&session->leaves);
+    names_free(&session->stalled);
+    free(session->folder);
+    free(session->member_of);
+    free(session->host_of);
+    free(session->absent);
+    free(session->awaited);
+}

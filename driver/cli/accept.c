@@ -1,0 +1,146 @@
+/* pipesweep accept: pass the cluster, or name the culprit. */
+#include "accept/accept.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/sweep.h"
+#include "cli/yardsticks.h"
+#include "cluster/watchdog.h"
+
+#define MODULE_NAME "mpi"
+/* What reading a long soak test's folder may take, beyond the timeout. */
+#define PREPARING_S 3600
+
+#define FIELD(name) .offset = offsetof(struct request, name)
+
+static const struct option_spec options[] = {
+    {"output", OPTION_PATH, FIELD(folder), "DIR",
+     "the folder for the results, which must be new or empty. Without it: accept-DATE-TIME",
+     .letter = 'o', .heading = "Output"},
+    {"resume", OPTION_FLAG, FIELD(resume),
+     .help = "continue the run in the folder, with its settings; a dead host can be left out of "
+             "the launch"},
+    {"quiet", OPTION_FLAG, FIELD(quiet), .help = "show no progress", .letter = 'q'},
+
+    {"screen", OPTION_FLAG, FIELD(screen),
+     .help = "only look for bad hosts, in at most 8 rounds plus retests",
+     .heading = "What is measured"},
+    {"host", OPTION_TEXT, FIELD(host), "NAME", .help = "only this host, against a few others"},
+    {"duration", OPTION_SECONDS, FIELD(duration_s), "TIME",
+     .help = "repeat for this long, such as 30m, and report what was bad at any time"},
+    {"per-rank", OPTION_FLAG, FIELD(per_rank),
+     .help = "make every rank an endpoint, not one rank of each host"},
+    {"sizes", OPTION_TEXT, FIELD(sizes), "LIST",
+     .help = "latency is measured up to 8 B and bandwidth above. Without it: 8,1M,4M, and every "
+             "size in --limits"},
+    {"repeats", OPTION_COUNT, FIELD(repeats), "N",
+     "operations in a sample. Without it: chosen by time", .letter = 'n', .minimum = 1,
+     .maximum = 1000000000},
+    {"samples", OPTION_COUNT, FIELD(samples), "N",
+     "a reading is the median of this many samples. Without it: 3", .minimum = 1,
+     .maximum = 1000000},
+
+    {"timeout", OPTION_SECONDS, FIELD(timeout_s), "SECONDS",
+     "end the run after this long without progress", "60", .heading = "Safety"},
+    {"oversubscribe", OPTION_FLAG, FIELD(oversubscribe),
+     .help = "with --per-rank, run even if ranks have to share cores"},
+    {0},
+};
+
+static void more_options(struct option_table *table)
+{
+    yardstick_options_append(table, offsetof(struct request, yardsticks));
+}
+
+/* The lists of hosts and bindings would each be a cell too long for a spreadsheet. */
+static void record_setup(struct session *session, const struct notes *notes)
+{
+    struct notes *setup = &session->acceptance.run.setup;
+    if (session->resumed) {
+        const char *before = notes_get(setup, "resumed");
+        notes_set(setup, "resumed", "%.4000s%s%s on %s ranks", before ? before : "",
+                  before ? " | " : "", notes_get(notes, "date"), notes_get(notes, "ranks"));
+        return;
+    }
+    for (const struct note *note = notes->items; note < notes->items + notes->count; note++)
+        if (strcmp(note->key, "hosts") != 0 && strlen(note->value) < 8000)
+            notes_set(setup, note->key, "%s", note->value);
+}
+
+static void measure(const struct job *job, const struct request *request, struct session *session,
+                    const struct workload *workload, struct problem *problem)
+{
+    struct crew crew;
+    bool ready = crew_open(&crew, job, request->per_rank, workload, problem);
+    if (ready && job->control.rank != 0) {
+        crew_serve(&crew);
+    } else if (ready) {
+        if (journal_open(session, &crew, problem)) {
+            session_lead(session, &crew, problem);
+            journal_close(session, problem);
+        }
+        crew_dismiss(&crew);
+    }
+    crew_close(&crew);
+}
+
+static void accept_cluster(const struct job *job, const char *command,
+                           const struct request *request, struct problem *problem)
+{
+    struct notes notes = {0};
+    job_describe(job, command, NULL, &notes);
+    struct workload workload = {find_module(MODULE_NAME, problem), .timeout_s = request->timeout_s};
+    struct session session = {0};
+    watchdog_doing("reading the yardsticks and the folder");
+    watchdog_waiting(request->resume || request->yardsticks.baseline ? PREPARING_S : 0, false);
+    if (job->control.rank == 0 && session_prepare(&session, job, request, &workload, problem))
+        record_setup(&session, &notes);
+    notes_free(&notes);
+    if (control_agree(&job->control, problem))
+        measure(job, request, &session, &workload, problem);
+    session_free(&session);
+}
+
+static void run(const void *untyped, const struct invocation *invocation, struct problem *problem)
+{
+    const struct request *request = untyped;
+    if (invocation->operands.count > 0)
+        problem_set(problem, STATUS_USAGE, "accept takes no \"%s\"; name the folder with -o",
+                    invocation->operands.items[0]);
+    else
+        yardsticks_check(&request->yardsticks, invocation, problem);
+    char *command = invocation_text(invocation);
+    struct job job;
+    if (job_start(&job, request->timeout_s, command, problem) &&
+        job_place(&job, crew_takes(&job, job.control.rank, request->per_rank),
+                  request->oversubscribe, problem))
+        accept_cluster(&job, command, request, problem);
+    job_finish(&job, problem);
+    free(command);
+}
+
+const struct command accept_command = {
+    .name = "accept",
+    .summary = "measure every pair of hosts, and pass the cluster or name the culprit",
+    .operands = "",
+    .description =
+        "Measures latency, and bandwidth in each direction, between every pair of hosts in "
+        "parallel rounds, with one rank of each host. It retests suspects on a quiet fabric, loads "
+        "each leaf's uplink, and names the smallest explanation: a host, a link, a group behind "
+        "one switch, or the fabric.\n"
+        "The folder gets links.csv round by round, and then findings.csv, drain.txt and "
+        "report.html. Exits with 0 for a pass, 1 for a failure, and 3 if something was not "
+        "measured.",
+    .examples = "srun --ntasks-per-node=1 pipesweep accept --line-rate 100Gb/s -o accept-01\n"
+                "# after an upgrade\n"
+                "srun --ntasks-per-node=1 pipesweep accept --baseline accept-01 -o accept-02\n"
+                "# a node that is back from repair\n"
+                "srun -w n[040-047] pipesweep accept --host n042 --baseline accept-01 -o n042",
+    .launched = true,
+    .options = options,
+    .more_options = more_options,
+    .settings_bytes = sizeof(struct request),
+    .run = run,
+};

@@ -1,0 +1,38 @@
+/* A contract: the least and the most that a metric may be at a size. */
+#ifndef PIPESWEEP_LIMITS_H
+#define PIPESWEEP_LIMITS_H
+
+#include "results/result.h"
+#include "verdict/findings.h"
+
+#define LIMITS_MAX 10000
+
+struct limit {
+    uint64_t bytes;
+    enum point_value value; /* time_us, p99_us, mb_per_s or msg_per_s */
+    double minimum;         /* NAN for none */
+    double maximum;
+    char *keys[KEY_COUNT]; /* the curves of a sweep that it is for; "" for any */
+};
+
+/* All zero is none. */
+struct limits {
+    struct limit *items;
+    size_t count;
+};
+
+/* Call limits_free whatever this returns. */
+bool limits_read(const char *path, struct limits *limits, struct problem *problem);
+void limits_free(struct limits *limits);
+
+/* Whether a message's time between two hosts can be held against it. */
+bool limit_suits_links(const struct limit *limit);
+/* The shortest and longest time that the limits allow at a size; 0 and infinity without any. */
+void limits_on_time(const struct limits *limits, uint64_t bytes, double *least_us, double *most_us);
+
+/* Holds every curve of a sweep against the limits that are for it. Adds to `gaps` what could not
+ * be checked, and gives the number of checks made. */
+size_t limits_judge_sweep(const struct limits *limits, const struct result *result,
+                          struct findings *findings, struct names *gaps);
+
+#endif

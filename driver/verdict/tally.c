@@ -1,0 +1,42 @@
+/* The evidence on a suspect. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "verdict/grid.h"
+
+/* How far a pair can stray from its host's or group's level and still be put down to it. */
+#define SCATTER 1.05
+
+void tally_add(struct tally *tally, const struct grid *grid, int host, enum end end, int partner)
+{
+    const struct cell *cell = end_cell(grid, host, end, partner);
+    if (cell->state != CELL_GOOD && cell->state != CELL_SLOW)
+        return;
+    tally->slow += cell->state == CELL_SLOW;
+    *APPEND(tally->readings, tally->count) = (struct reading){
+        cell->time_us / grid_standard(grid, host, partner)->fail_us, host, partner, cell->time_us};
+}
+
+static int compare_readings(const void *first, const void *second)
+{
+    double a = ((const struct reading *)first)->badness;
+    double b = ((const struct reading *)second)->badness;
+    return (a > b) - (a < b);
+}
+
+struct reading tally_median(struct tally *tally)
+{
+    qsort(tally->readings, tally->count, sizeof *tally->readings, compare_readings);
+    return tally->readings[(tally->count - 1) / 2];
+}
+
+void explain(const struct grid *grid, int host, enum end end, int partner, double badness)
+{
+    struct cell *cell = end_cell(grid, host, end, partner);
+    if (cell->state != CELL_OPEN && cell->state != CELL_SLOW)
+        return;
+    double own = cell->time_us / grid_standard(grid, host, partner)->fail_us;
+    if (own <= fmax(1, badness * SCATTER) || (badness > 1 && isfinite(own)))
+        cell->state = CELL_EXPLAINED;
+}
