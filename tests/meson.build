@@ -1,6 +1,10 @@
 # One cmocka program per file in unit/. The end-to-end tests need all three builds, so
 # scripts/test runs them.
 foreach name : [
+  'acceptance',
+  'blame',
+  'rounds',
+  'yardsticks',
   'buffers',
   'pace',
   'placement',

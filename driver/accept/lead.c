@@ -7,11 +7,6 @@
 #include "base/memory.h"
 #include "measure/progress.h"
 
-/* Retests are bounded: in waves, and in rounds for each host and on top. */
-#define WAVES_MOST 16
-#define RETEST_ROUNDS_PER_HOST 3
-#define RETEST_ROUNDS_MORE 64
-#define UPLINK_WAVES_MOST 3
 #define STALLED_TRIED_MOST 16
 
 struct leader {
@@ -20,7 +15,7 @@ struct leader {
     struct lineup lineup;
     struct progress progress;
     double launched_s;
-    size_t retest_rounds_left;
+    struct effort effort;
     struct problem *problem;
 };
 
@@ -138,30 +133,24 @@ static struct schedule plan(const struct leader *leader)
     return schedule;
 }
 
-/* Hosts and links come first, since only sound hosts can load an uplink. */
 static bool settle_doubts(struct leader *leader)
 {
     struct session *session = leader->session;
     const struct acceptance *acceptance = &session->acceptance;
     struct dossier dossier = {&acceptance->links, &acceptance->run, &acceptance->criteria,
                               .absent = session->absent};
-    for (int waves = 0, uplink_waves = 0;;) {
+    for (;;) {
         crew_think(leader->crew, "judging the rounds so far");
         struct verdict verdict = {0};
         if (!verdict_judge(&verdict, &dossier, leader->problem))
             return false;
         struct schedule schedule = {0};
-        if (waves < WAVES_MOST)
-            schedule_doubts(&schedule, &verdict, waves, leader->retest_rounds_left);
-        leader->retest_rounds_left -= schedule.count;
-        bool retests = schedule.count > 0;
-        waves += retests;
-        if (!retests && uplink_waves++ < UPLINK_WAVES_MOST)
-            schedule_uplinks(&schedule, &verdict, session->absent);
+        schedule_follow_up(&schedule, &verdict, session->absent, &leader->effort);
         verdict_free(&verdict);
         if (schedule.count == 0)
             return true;
-        if (!follow(leader, &schedule, retests ? "retests" : "uplinks"))
+        if (!follow(leader, &schedule,
+                    schedule.rounds[0].phase == PHASE_UPLINK ? "uplinks" : "retests"))
             return false;
     }
 }
@@ -170,8 +159,7 @@ static bool settle_doubts(struct leader *leader)
 static bool run_pass(struct leader *leader)
 {
     crew_think(leader->crew, "planning the rounds");
-    leader->retest_rounds_left =
-        RETEST_ROUNDS_MORE + RETEST_ROUNDS_PER_HOST * (size_t)leader->lineup.count;
+    leader->effort = (struct effort){0};
     struct schedule schedule = plan(leader);
     struct schedule last = {0};
     drop_measured(leader->session, &schedule, &last);

@@ -1,2 +1,2 @@
-plain_sources += files('schedule.c')
+plain_sources += files('follow_up.c', 'schedule.c')
 mpi_sources += files('crew.c', 'journal.c', 'lead.c', 'prepare.c')

@@ -20,6 +20,9 @@ struct schedule {
     size_t count;
 };
 
+void round_add(struct round *round, int initiator, int responder);
+/* Takes the round over. */
+void schedule_add(struct schedule *schedule, struct round round);
 void schedule_free(struct schedule *schedule);
 void schedule_one(struct schedule *schedule, enum phase phase, int first, int second);
 
@@ -38,11 +41,16 @@ void schedule_screen(struct schedule *schedule, const struct lineup *lineup, uin
 /* One host with a few others, and those with each other for comparison, a pair at a time. */
 void schedule_host(struct schedule *schedule, const struct lineup *lineup, int host);
 
-/* The verdict's doubts, in at most `most_rounds`. An answer often settles other doubts, so the
- * first waves take only some. */
-void schedule_doubts(struct schedule *schedule, const struct verdict *verdict, int wave,
-                     size_t most_rounds);
-/* A round for each uplink that the verdict wants loaded. `absent` is by host. */
-void schedule_uplinks(struct schedule *schedule, const struct verdict *verdict, const bool *absent);
+/* What a pass has spent on following up, which is bounded. It starts at zero. */
+struct effort {
+    int waves;
+    size_t rounds;
+    int uplink_waves;
+};
+
+/* The next wave of what a verdict asks for; nothing once it is content or the effort is spent.
+ * `absent` is by host. */
+void schedule_follow_up(struct schedule *schedule, const struct verdict *verdict,
+                        const bool *absent, struct effort *effort);
 
 #endif

@@ -7,6 +7,7 @@
 #include "verdict/grid.h"
 
 #define WITNESSES 3
+#define HEARING_MOST 10
 /* Where this many of the pairs between two leaves are slow, and this share of them, it is
  * contention if the worst few come clear. */
 #define CROWD_LEAST 8
@@ -76,6 +77,23 @@ static int call_witnesses(const struct grid *grid, int host, struct suspicion su
     return called;
 }
 
+/* Where a host has met only a few others, one slow link may be the first sign of a slow host. */
+static void widen_inquiry(const struct grid *grid, int host)
+{
+    for (enum end end = SENDER; end <= RECEIVER; end++) {
+        int heard = 0;
+        bool slow = false;
+        for (int partner = 0; partner < grid->hosts; partner++) {
+            const struct cell *cell = end_cell(grid, host, end, partner);
+            heard += cell->state == CELL_GOOD || cell->state == CELL_SLOW;
+            slow |= cell->state == CELL_SLOW &&
+                    cell->time_us > grid_standard(grid, host, partner)->fail_us;
+        }
+        if (slow && heard < HEARING_MOST)
+            call_witnesses(grid, host, (struct suspicion){.end = end});
+    }
+}
+
 /* Marks the hosts that will be tried, whose links can wait until then. */
 static void doubt_hosts(const struct grid *grid, bool *pending)
 {
@@ -89,8 +107,10 @@ static void doubt_hosts(const struct grid *grid, bool *pending)
     /* So many have only met contention, and a lighter load clears them sooner than retests. */
     bool contended = fresh > 8 + grid->hosts / 4;
     for (int host = 0, waiting = -1; host < grid->hosts; host++) {
-        if (!suspicions[host].open)
+        if (!suspicions[host].open) {
+            widen_inquiry(grid, host);
             continue;
+        }
         if (!contended || suspicions[host].sampled) {
             pending[host] = call_witnesses(grid, host, suspicions[host]) > 0;
             continue;
@@ -149,8 +169,9 @@ static void survey(const struct grid *grid, int src, int dst, const double *load
     bool failing = cell->time_us > standard->fail_us;
     block->measured += cell->state != CELL_EMPTY;
     block->cleared += cell->state == CELL_GOOD && cell->loaded_us > standard->slow_us;
-    /* One quiet reading can be a hiccup, so a link gets a second chance. */
-    if (cell->state == CELL_SLOW && failing && cell->retests == 1 && isfinite(cell->time_us))
+    /* One quiet reading can be a hiccup, so a link gets three. */
+    if (cell->state == CELL_SLOW && failing && cell->retests > 0 && cell->retests < 3 &&
+        isfinite(cell->time_us))
         add_doubt(grid, (struct doubt){src, dst, .alone = true});
     if (cell->state != CELL_OPEN || (grid->latency && !failing))
         return;

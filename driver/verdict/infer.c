@@ -11,6 +11,8 @@
 #define CLASS_WIDTH 1.2
 /* A further switch adds less than this factor. */
 #define TIER_STEP 2
+#define CLEARLY_NEARER 0.9
+#define LIKENESS_LEAST 0.75
 
 /* Tried in turn, for fabrics whose classes lie close together. */
 static const double widths[] = {CLASS_WIDTH, 1.16, 1.12, 1.08, 1.05};
@@ -90,43 +92,55 @@ static bool is_alone(const struct leaves *leaves, int host)
     return leaf_size(leaves, leaves->leaf_of[host]) == 1;
 }
 
-/* Real leaves are several, hold most hosts, and are close throughout and not only along a chain. */
-static bool look_like_leaves(const struct leaves *leaves, const struct distances *hosts,
-                             double limit_us)
+/* Real leaves are several, hold most hosts, and are close throughout and not only along a chain.
+ * Gives the share of their pairs that is close, or 0. */
+static double likeness(const struct leaves *leaves, const struct distances *hosts, double limit_us)
 {
-    int alone = 0;
+    int cores = 0;
+    for (int leaf = 0; leaf < leaves->count; leaf++)
+        cores += leaf_size(leaves, leaf) > 1;
+    int lead = 0; /* of the hosts in cores over those that were measured and are alone */
     size_t inner = 0;
     size_t close = 0;
     for (int host = 0; host < hosts->count; host++) {
-        alone += is_alone(leaves, host);
-        for (int other = 0; other < host; other++)
-            if (same_leaf(leaves, host, other) && isfinite(*between(hosts, host, other))) {
-                inner++;
-                close += *between(hosts, host, other) <= limit_us;
-            }
+        bool measured = false;
+        for (int other = 0; other < hosts->count; other++) {
+            float time_us = *between(hosts, host, other);
+            measured |= isfinite(time_us);
+            inner += same_leaf(leaves, host, other) && isfinite(time_us);
+            close += time_us <= limit_us;
+        }
+        lead += is_alone(leaves, host) ? -measured : 1;
     }
-    return leaves->count - alone >= 2 && 2 * alone <= hosts->count && 4 * close >= 3 * inner;
+    bool plausible = cores >= 2 && lead >= 0;
+    return plausible ? (double)close / (double)inner : 0;
 }
 
 /* The hosts that are plainly close to others; the rest are alone. */
 static struct leaves find_cores(const struct distances *hosts, double near_us)
 {
-    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+    double width = CLASS_WIDTH;
+    double best = LIKENESS_LEAST;
+    for (size_t i = 0; i < COUNT_OF(widths) && best < 1; i++) {
         struct leaves cores = cluster(hosts, near_us * widths[i]);
-        if (look_like_leaves(&cores, hosts, near_us * widths[i]))
-            return cores;
+        double share = likeness(&cores, hosts, near_us * widths[i]);
+        if (share > best) {
+            best = share;
+            width = widths[i];
+        }
         leaves_free(&cores);
     }
-    return cluster(hosts, near_us * CLASS_WIDTH);
+    return cluster(hosts, near_us * width);
 }
 
-/* A leaf of one host is left out, since that host may be at fault. */
-static struct distances leaf_distances(const struct leaves *leaves, const struct distances *hosts)
+/* Between the hosts that are `anchored` in their leaves; any other may be at fault. */
+static struct distances leaf_distances(const struct leaves *leaves, const struct distances *hosts,
+                                       const bool *anchored)
 {
     struct distances distances = distances_create(leaves->count);
     for (int host = 0; host < hosts->count; host++)
         for (int other = 0; other < host; other++)
-            if (!is_alone(leaves, host) && !is_alone(leaves, other))
+            if (anchored[host] && anchored[other])
                 shorten(&distances, leaves->leaf_of[host], leaves->leaf_of[other],
                         *between(hosts, host, other));
     return distances;
@@ -158,6 +172,7 @@ static int assign_classes(struct leaves *leaves, const struct distances *distanc
 struct placing {
     const struct distances *hosts;
     struct leaves cores;
+    bool *anchored; /* by host: of a core, or the sound one of a pair */
     double near_us;
     double far_us; /* between neighbouring cores; NAN if there is only one */
     bool tiered;   /* there are more than two classes */
@@ -207,7 +222,7 @@ static struct stray look_at(const struct placing *placing, int host)
 static bool has_a_home(const struct placing *placing, const struct stray *stray)
 {
     bool stands_out = stray->most_us - stray->least_us >= (placing->far_us - placing->near_us) / 2;
-    return stray->least_us < 0.9 * placing->far_us ||
+    return stray->least_us < CLEARLY_NEARER * placing->far_us ||
            (stands_out && (stray->well_known || !placing->tiered));
 }
 
@@ -236,13 +251,17 @@ static struct leaves place_strays(const struct placing *placing, struct stray *s
         homeless[host] = !has_a_home(placing, &strays[host]);
         if (!homeless[host])
             sets_join(sets, strays[host].nearest, host);
+        /* With few pairs measured, a slow host can be all that connects the parts of its leaf. */
+        for (int other = 0; !strays[host].well_known && other < count; other++)
+            if (*between(placing->hosts, host, other) < CLEARLY_NEARER * placing->far_us)
+                sets_join(sets, other, host);
     }
     bool *paired = allocate(count, sizeof *paired);
     for (int sound = 0; sound < count; sound++)
         for (int slow = 0; homeless[sound] && slow < count; slow++)
             if (homeless[slow] && are_neighbours(placing, strays, sound, slow)) {
                 sets_join(sets, sound, slow);
-                paired[sound] = paired[slow] = true;
+                paired[sound] = paired[slow] = placing->anchored[sound] = true;
             }
     for (int host = 0; isnan(placing->far_us) && host < count; host++)
         if (homeless[host] && !paired[host] && strays[host].nearest >= 0)
@@ -254,8 +273,11 @@ static struct leaves place_strays(const struct placing *placing, struct stray *s
 
 static void infer(struct leaves *leaves, const struct distances *hosts, double near_us)
 {
-    struct placing placing = {hosts, find_cores(hosts, near_us), near_us};
-    struct distances distances = leaf_distances(&placing.cores, hosts);
+    struct placing placing = {hosts, find_cores(hosts, near_us),
+                              allocate(hosts->count, sizeof(bool)), near_us};
+    for (int host = 0; host < hosts->count; host++)
+        placing.anchored[host] = !is_alone(&placing.cores, host);
+    struct distances distances = leaf_distances(&placing.cores, hosts, placing.anchored);
     int *sets = sets_create(distances.count);
     placing.far_us = usual_step_us(&distances, sets);
     placing.tiered = assign_classes(&placing.cores, &distances) > 1;
@@ -264,7 +286,7 @@ static void infer(struct leaves *leaves, const struct distances *hosts, double n
 
     struct stray *strays = allocate(hosts->count, sizeof *strays);
     *leaves = place_strays(&placing, strays);
-    distances = leaf_distances(leaves, hosts);
+    distances = leaf_distances(leaves, hosts, placing.anchored);
     assign_classes(leaves, &distances);
     for (int host = 0; host < hosts->count; host++) {
         size_t leaf = leaves->leaf_of[host];
@@ -277,6 +299,7 @@ static void infer(struct leaves *leaves, const struct distances *hosts, double n
     }
     free(distances.us);
     free(strays);
+    free(placing.anchored);
     leaves_free(&placing.cores);
 }
 

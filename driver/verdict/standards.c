@@ -67,7 +67,8 @@ static bool is_loaded(const struct grid *grid)
 }
 
 /* The median of the pairs that are like the typical best, so that even many slow ones do not move
- * it. Under load most pairs can be a little slow, and only the bests count. */
+ * it. Under load most pairs can be a little slow, and with --host most have the suspect in them,
+ * so then only the bests count. */
 static double typical_us(const struct grid *grid, int class, double *bests)
 {
     size_t count = 0;
@@ -75,7 +76,7 @@ static double typical_us(const struct grid *grid, int class, double *bests)
         if (bests[unit] > 0)
             bests[count++] = bests[unit];
     double best_us = percentile_of(bests, count, 0.5);
-    if (!isfinite(best_us) || is_loaded(grid))
+    if (!isfinite(best_us) || is_loaded(grid) || grid->dossier->run->scope == SCOPE_HOST)
         return best_us;
     double *times_us = gather(grid, class, false, best_us * alike_factor(grid), &count);
     double median_us = median_of(times_us, count);
@@ -118,6 +119,27 @@ static double detour_us(const struct grid *grid, int near_class, int class)
     return CROSSINGS * (latencies_us[class] - latencies_us[near_class]);
 }
 
+/* The quiet readings that show a way to be this narrow, between hosts that are faster elsewhere. */
+static size_t count_narrow_pairs(const struct grid *grid, int class, double narrow_us,
+                                 double wide_us)
+{
+    bool(*fast)[2] = allocate(grid->hosts, sizeof *fast);
+    size_t count = 0;
+    for (int counting = 0; counting < 2; counting++)
+        for (int src = 0; src < grid->hosts; src++)
+            for (int dst = 0; dst < grid->hosts; dst++) {
+                const struct cell *cell = grid_cell(grid, src, dst);
+                if (cell->time_us > 0 && cell->time_us <= wide_us * warning_factor(grid))
+                    fast[src][SENDER] = fast[dst][RECEIVER] = true;
+                count += counting && is_quiet(cell) && fast[src][SENDER] && fast[dst][RECEIVER] &&
+                         pair_class(grid->leaves, src, dst) == class &&
+                         cell->time_us <= narrow_us * undisturbed_factor(grid) &&
+                         cell->time_us >= narrow_us / undisturbed_factor(grid);
+            }
+    free(fast);
+    return count;
+}
+
 /* A longer way should have the bandwidth of the shortest, unless every leaf finds it as narrow. */
 static double far_bandwidth_us(const struct grid *grid, int near_class, int class)
 {
@@ -126,9 +148,8 @@ static double far_bandwidth_us(const struct grid *grid, int near_class, int clas
     bool ranks = grid->dossier->run->per_rank;
     if (!(own_us > most_us * warning_factor(grid)) || isinf(own_us))
         return isnan(own_us) ? own_us : fmin(own_us, most_us);
-    size_t quiet_count;
-    free(gather(grid, class, true, own_us * undisturbed_factor(grid), &quiet_count));
-    if (quiet_count == 0 || !(ranks || is_shared_way(grid->leaves, class)))
+    if (count_narrow_pairs(grid, class, own_us, most_us) < 3 ||
+        !(ranks || is_shared_way(grid->leaves, class)))
         return most_us;
     if (!ranks) {
         struct finding finding = finding_of_time(grid->bytes, own_us, most_us);

@@ -7,7 +7,7 @@
 #include "results/statistics.h"
 #include "verdict/grid.h"
 
-#define ATTEMPTS 2
+#define ATTEMPTS 3
 /* Figures this close are taken for the same. */
 #define SAME 0.05
 
