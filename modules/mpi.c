@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "modules/support/polling.h"
+
 enum {
     SEND,
     PREPOST,
@@ -43,6 +45,7 @@ struct state {
     int peer;
     int source;
     bool synchronous;
+    bool crowded;
     struct extent message;
     MPI_Request *requests; /* a ring, of which `started` are pending, from `oldest` on */
     size_t capacity;
@@ -58,6 +61,7 @@ static void Setup(void *state, const struct module_config *config)
     bool any = config->variant == ANYSOURCE || config->options[SOURCE].number;
     self->source = any ? MPI_ANY_SOURCE : config->peer;
     self->synchronous = config->variant == SSEND || config->options[SEND_MODE].number;
+    self->crowded = config->crowded;
     self->capacity = 2 * config->in_flight;
     self->requests = calloc(self->capacity, sizeof(MPI_Request));
     if (!self->requests)
@@ -117,6 +121,9 @@ static void StartRecv(void *state, const struct transfer *transfer)
 static void Complete(void *state)
 {
     struct state *self = state;
+    unsigned polls = 0;
+    for (int done = !self->crowded; !done; polling_pause(&polls))
+        MPI_Testall((int)self->started, self->requests, &done, MPI_STATUSES_IGNORE);
     MPI_Waitall((int)self->started, self->requests, MPI_STATUSES_IGNORE);
     self->started = 0;
 }

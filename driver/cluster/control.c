@@ -1,12 +1,11 @@
 #include "cluster/control.h"
 
 #include <sched.h>
-#include <unistd.h>
 
 #include "base/memory.h"
+#include "modules/support/polling.h"
 
 #define SUBMISSION_TAG 1
-#define REST_US 2000
 
 struct control control_create(MPI_Comm comm)
 {
@@ -28,6 +27,13 @@ static void wait_yielding(MPI_Request *request)
     for (MPI_Test(request, &done, MPI_STATUS_IGNORE); !done;
          MPI_Test(request, &done, MPI_STATUS_IGNORE))
         sched_yield();
+}
+
+static void wait_resting(MPI_Request *request)
+{
+    unsigned polls = 0;
+    for (int done = 0; !done; polling_pause(&polls))
+        MPI_Test(request, &done, MPI_STATUS_IGNORE);
 }
 
 void control_barrier(const struct control *control)
@@ -71,7 +77,7 @@ void control_broadcast(const struct control *control, void *data, size_t bytes, 
     }
     MPI_Request request;
     MPI_Ibcast(data, (int)bytes, MPI_BYTE, root, control->comm, &request);
-    wait_yielding(&request);
+    wait_resting(&request);
 }
 
 void *control_gather(const struct control *control, const void *item, size_t bytes)
@@ -115,10 +121,14 @@ void control_rest(const struct control *control)
     }
     MPI_Request request;
     MPI_Ibarrier(control->comm, &request);
-    int done;
-    for (MPI_Test(&request, &done, MPI_STATUS_IGNORE); !done;
-         MPI_Test(&request, &done, MPI_STATUS_IGNORE))
-        usleep(REST_US);
+    wait_resting(&request);
+}
+
+static void rest_until_sent(const struct control *control, int source, int tag)
+{
+    unsigned polls = 0;
+    for (int sent = !control->crowded; !sent; polling_pause(&polls))
+        MPI_Iprobe(source, tag, control->comm, &sent, MPI_STATUS_IGNORE);
 }
 
 void control_submit(const struct control *control, const void *item, size_t bytes)
@@ -129,8 +139,7 @@ void control_submit(const struct control *control, const void *item, size_t byte
 int control_receive(const struct control *control, void *item, size_t bytes)
 {
     MPI_Status status;
-    for (int waiting = !control->crowded; !waiting; sched_yield())
-        MPI_Iprobe(MPI_ANY_SOURCE, SUBMISSION_TAG, control->comm, &waiting, &status);
+    rest_until_sent(control, MPI_ANY_SOURCE, SUBMISSION_TAG);
     MPI_Recv(item, (int)bytes, MPI_CHAR, MPI_ANY_SOURCE, SUBMISSION_TAG, control->comm, &status);
     return status.MPI_SOURCE;
 }
@@ -142,6 +151,7 @@ void control_signal(const struct control *control, int peer)
 
 void control_await(const struct control *control, int peer)
 {
+    rest_until_sent(control, peer, 0);
     MPI_Recv(NULL, 0, MPI_BYTE, peer, 0, control->comm, MPI_STATUS_IGNORE);
 }
 

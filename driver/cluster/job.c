@@ -14,6 +14,7 @@
 #define REFUSAL_TIMEOUT_S 60
 /* What rank 0 may take over the results, beyond the timeout. */
 #define REPORTING_S 10
+#define SETTLING_US 50000
 
 struct mpi_library mpi_library(void)
 {
@@ -159,6 +160,9 @@ void job_finish(struct job *job, struct problem *problem)
     fflush(stdout);
 
     control_free(&job->local);
+    /* MPICH 4.0 over UCX hangs if one rank disconnects while another is still communicating. */
+    if (!SIMULATED && job->hosts.count > 1)
+        usleep(SETTLING_US);
     names_free(&job->hosts);
     free(job->host_of);
     watchdog_finalizing(problem->status);
