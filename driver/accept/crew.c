@@ -16,7 +16,7 @@
 #define LATENCY_SAMPLE_S 25e-6
 #define BANDWIDTH_SAMPLE_S 250e-6
 /* Many of the scheduler's time slices. */
-#define CROWDED_SAMPLE_S 0.1
+#define CROWDED_SAMPLE_S 0.06
 #define REPEATS_MOST 100000
 #define LATENCY_WARM_MOST 32
 #define TRIAL_SAMPLES 2
@@ -26,6 +26,7 @@
 /* What rank 0 broadcasts before each round. */
 struct order {
     bool dismissed;
+    bool failed;   /* for good, so that a later stall must not hide it */
     bool together; /* several pairs, which take each step at the same time */
     uint64_t number;
     uint64_t samples;
@@ -71,7 +72,7 @@ static double pool_need(const struct crew *crew)
     double bytes = 0;
     for (int size = 0; crew->member && size < crew->workload.size_count; size++) {
         struct lane lane;
-        lane_open(&lane, crew->job, method_for(crew, size), crew->comm, MPI_PROC_NULL, true);
+        lane_open(&lane, &crew->lanes_job, method_for(crew, size), crew->comm, MPI_PROC_NULL, true);
         lane_include(&lane, crew->workload.sizes[size]);
         bytes = fmax(bytes, regions_total(&lane.regions));
         lane_close(&lane);
@@ -122,6 +123,8 @@ bool crew_open(struct crew *crew, const struct job *job, bool per_rank,
         crew->order_bytes = sizeof(struct order) + crew->control.ranks * sizeof(struct part);
         crew->order = allocate(1, crew->order_bytes);
     }
+    crew->lanes_job = *job;
+    crew->lanes_job.oversubscribed = crew->lanes_job.control.crowded = crew->shared_cores;
     double bytes = pool_need(crew);
     if (!job_check_memory(job, bytes, 0, "--sizes", problem))
         return false;
@@ -181,8 +184,8 @@ static void measure_step(struct crew *crew, int size, int turn, struct outcome *
     size_t repeats = order->repeats[size];
     bool sending = part.first == (turn == 0);
     struct lane lane;
-    lane_open(&lane, crew->job, method_for(crew, size), crew->comm, crew->rank_of[part.partner],
-              sending);
+    lane_open(&lane, &crew->lanes_job, method_for(crew, size), crew->comm,
+              crew->rank_of[part.partner], sending);
     struct module_needs needs = lane_include(&lane, bytes);
     lane_attach(&lane, &crew->pool);
 
@@ -190,9 +193,12 @@ static void measure_step(struct crew *crew, int size, int turn, struct outcome *
     lane_warm(&lane, bytes, warm_operations(crew, size), order->samples * repeats);
     for (size_t sample = 0; sample < order->samples; sample++)
         samples_s[sample] = lane_time(&lane, repeats);
+    /* On shared cores the best sample is the one that the scheduler disturbed least. */
+    double sample_s = crew->shared_cores ? percentile_of(samples_s, order->samples, 0)
+                                         : median_of(samples_s, order->samples);
     if (sending)
-        outcome->time_us = 1e6 * median_of(samples_s, order->samples) / (double)repeats /
-                           lane_units(lane.method, bytes, &needs);
+        outcome->time_us =
+            1e6 * sample_s / (double)repeats / lane_units(lane.method, bytes, &needs);
     free(samples_s);
 
     struct problem problem = {0};
@@ -236,6 +242,8 @@ static void carry_out(struct crew *crew, struct outcome *outcomes)
 {
     const struct order *order = crew->order;
     int steps = 2 * crew->workload.size_count;
+    if (order->failed)
+        watchdog_remember(&(struct problem){STATUS_FAILED, "the verdict had failed before"});
     for (int step = 0; step < steps; step++) {
         if (order->together && step > 0 && crew->workload.sizes[step / 2] > LATENCY_BYTES) {
             report_in(crew, outcomes, 0, 1);
@@ -278,6 +286,11 @@ void crew_serve(struct crew *crew)
     }
     watchdog_on_danger(NULL, NULL);
     leave(crew);
+}
+
+void crew_note_failure(struct crew *crew)
+{
+    crew->order->failed = true;
 }
 
 void crew_dismiss(struct crew *crew)
@@ -353,8 +366,10 @@ struct outcome *crew_measure(struct crew *crew, const struct round *round)
 
     struct outcome *trial = needs_trial ? give_order(crew, TRIAL_SAMPLES, true) : NULL;
     struct outcome *outcomes = give_order(crew, workload->samples, false);
-    for (int i = 0; trial && i < crew->control.ranks * workload->size_count; i++)
-        outcomes[i].corrupt |= trial[i].corrupt;
+    for (int i = 0; i < crew->control.ranks * workload->size_count; i++) {
+        outcomes[i].corrupt |= trial && trial[i].corrupt;
+        order->failed |= outcomes[i].corrupt;
+    }
     free(trial);
     return outcomes;
 }

@@ -28,6 +28,7 @@ struct crew {
     bool member;
     int *rank_of; /* by member */
     bool shared_cores;
+    struct job lanes_job; /* borrows from the job, but is crowded only if members share cores */
     struct workload workload;
     struct method methods[2]; /* for a bandwidth, and for a latency */
     MPI_Comm comm;
@@ -56,6 +57,8 @@ void crew_serve(struct crew *crew);
 struct outcome *crew_measure(struct crew *crew, const struct round *round);
 /* On rank 0: tells the watchdog that planning or judging may take a while. */
 void crew_think(const struct crew *crew, const char *doing);
+/* On rank 0: from the next round on, a stall ends the job with the status of a failure. */
+void crew_note_failure(struct crew *crew);
 void crew_dismiss(struct crew *crew);
 void crew_close(struct crew *crew);
 

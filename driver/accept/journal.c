@@ -163,10 +163,10 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
 }
 
 /* As links.csv will have it, so that judging the folder later gives the same verdict. */
-static float as_written(double time_us)
+static float as_written(double value)
 {
     char text[32];
-    snprintf(text, sizeof text, "%.6g", fmax(time_us, LINK_SHORTEST_US));
+    snprintf(text, sizeof text, "%.6g", fmax(value, LINK_SHORTEST_US));
     return (float)strtod(text, NULL);
 }
 
@@ -174,7 +174,7 @@ static void add_rows(struct session *session, const struct round *round,
                      const struct outcome *outcomes)
 {
     struct links *links = &session->acceptance.links;
-    struct link row = {.elapsed_s = (float)journal_elapsed_s(session),
+    struct link row = {.elapsed_s = as_written(journal_elapsed_s(session)),
                        .round = ++session->rounds,
                        .phase = round->phase};
     for (const struct pair *pair = round->pairs; pair < round->pairs + round->count; pair++)

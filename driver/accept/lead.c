@@ -180,8 +180,12 @@ bool session_lead(struct session *session, struct crew *crew, struct problem *pr
         .problem = problem,
     };
     bool ok = try_stalled_hosts(&leader) && run_pass(&leader);
-    while (ok && journal_elapsed_s(session) < session->acceptance.run.duration_s)
-        ok = journal_next_pass(session, problem) && run_pass(&leader);
+    while (ok && journal_elapsed_s(session) < session->acceptance.run.duration_s) {
+        ok = journal_next_pass(session, problem);
+        if (verdict_status(&session->acceptance.verdict) == STATUS_FAILED)
+            crew_note_failure(crew);
+        ok = ok && run_pass(&leader);
+    }
     free(leader.lineup.hosts);
     free(leader.lineup.leaves);
     crew_think(crew, "writing the verdict");

@@ -139,6 +139,14 @@ static int compare_for_merging(const void *first, const void *second)
     return order ? order : compare_gravity(first, second);
 }
 
+static void widen(struct finding *kept, const struct finding *other)
+{
+    if (other->last_s == 0)
+        return;
+    kept->first_s = kept->last_s > 0 ? fmin(kept->first_s, other->first_s) : other->first_s;
+    kept->last_s = fmax(kept->last_s, other->last_s);
+}
+
 static void merge(struct finding *kept, const struct finding *other)
 {
     if (other->severity != kept->severity)
@@ -146,8 +154,7 @@ static void merge(struct finding *kept, const struct finding *other)
     if (other->metric == kept->metric)
         kept->ways |= other->ways;
     kept->metrics |= other->metrics;
-    kept->first_s = fmin(kept->first_s, other->first_s);
-    kept->last_s = fmax(kept->last_s, other->last_s);
+    widen(kept, other);
 }
 
 static bool drains(const struct finding *finding)
@@ -155,22 +162,32 @@ static bool drains(const struct finding *finding)
     return finding->kind == KIND_HOST && finding->severity == SEVERITY_FAIL;
 }
 
-/* `drained` is sorted. A name can hold spaces, so every space is tried as the one between the two.
- */
-static bool touches(const struct finding *link, const struct names *drained)
+static int compare_with_host(const void *name, const void *finding)
 {
-    bool found = false;
+    return strcmp(name, ((const struct finding *)finding)->subject);
+}
+
+/* A failed host takes over the findings on its links, and their times. `hosts` is sorted. A name
+ * can hold spaces, so every space is tried as the one between the two. */
+static bool absorb(struct finding *hosts, size_t count, const struct finding *link)
+{
+    bool absorbed = false;
     char *first = text_copy(link->subject);
-    for (char *space = strchr(first, ' '); space && drained->count; space = strchr(space, ' ')) {
+    for (char *space = strchr(first, ' '); space && count > 0; space = strchr(space, ' ')) {
         *space = '\0';
-        char *ends[] = {first, space + 1};
-        for (size_t i = 0; i < COUNT_OF(ends); i++)
-            found |= bsearch(&ends[i], drained->items, drained->count, sizeof(char *),
-                             compare_names) != NULL;
+        const char *ends[] = {first, space + 1};
+        for (size_t i = 0; i < COUNT_OF(ends); i++) {
+            struct finding *host = bsearch(ends[i], hosts, count, sizeof *hosts, compare_with_host);
+            if (!host || !drains(host))
+                continue;
+            absorbed = true;
+            if (link->severity == SEVERITY_FAIL)
+                widen(host, link);
+        }
         *space++ = ' ';
     }
     free(first);
-    return found;
+    return absorbed;
 }
 
 /* The caller frees them. */
@@ -189,25 +206,26 @@ void findings_settle(struct findings *findings)
 {
     if (findings->count == 0)
         return;
-    struct names drained = drained_hosts(findings);
     qsort(findings->items, findings->count, sizeof *findings->items, compare_for_merging);
-    struct findings kept = {0};
+    struct finding *items = findings->items;
+    size_t kept = 0;
+    size_t first_host = 0;
+    size_t hosts = 0;
     for (size_t i = 0; i < findings->count; i++) {
-        struct finding *finding = &findings->items[i];
-        bool repeated = kept.count > 0 && compare_topics(&kept.items[kept.count - 1], finding) == 0;
+        bool repeated = kept > 0 && compare_topics(&items[kept - 1], &items[i]) == 0;
         if (repeated)
-            merge(&kept.items[kept.count - 1], finding);
-        if (repeated ||
-            (finding->kind == KIND_LINK && has_figures(finding) && touches(finding, &drained)))
-            finding_free(finding);
-        else
-            findings_add(&kept, *finding);
+            merge(&items[kept - 1], &items[i]);
+        if (repeated || (items[i].kind == KIND_LINK && has_figures(&items[i]) &&
+                         absorb(items + first_host, hosts, &items[i]))) {
+            finding_free(&items[i]);
+            continue;
+        }
+        first_host += items[i].kind < KIND_HOST;
+        hosts += items[i].kind == KIND_HOST;
+        items[kept++] = items[i];
     }
-    if (kept.count > 0)
-        qsort(kept.items, kept.count, sizeof *kept.items, compare_gravity);
-    free(findings->items);
-    *findings = kept;
-    names_free(&drained);
+    findings->count = kept;
+    qsort(items, kept, sizeof *items, compare_gravity);
 }
 
 size_t findings_count(const struct findings *findings, enum severity severity)

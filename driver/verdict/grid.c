@@ -174,6 +174,24 @@ struct finding grid_grade(const struct grid *grid, int first, int second, double
     return finding;
 }
 
+void note_slow_times(struct grid *grid)
+{
+    const struct links *links = grid->dossier->links;
+    if (grid->dossier->run->duration_s == 0)
+        return;
+    for (const struct link *row = links->rows; row < links->rows + links->count; row++) {
+        if (row->size != grid->size || row->phase == PHASE_UPLINK ||
+            row->time_us <= grid_standard(grid, row->src, row->dst)->slow_us)
+            continue;
+        struct standing *ends[] = {&grid->standings[row->src], &grid->standings[row->dst]};
+        for (size_t end = 0; end < COUNT_OF(ends); end++) {
+            if (ends[end]->first_slow_s == 0)
+                ends[end]->first_slow_s = row->elapsed_s;
+            ends[end]->last_slow_s = row->elapsed_s;
+        }
+    }
+}
+
 struct finding *grid_report(const struct grid *grid, struct finding finding, enum kind kind,
                             const int *hosts, int count)
 {
@@ -181,6 +199,13 @@ struct finding *grid_report(const struct grid *grid, struct finding finding, enu
     const struct names *names = &dossier->links->hosts;
     finding.kind = kind;
     finding.subject = subject_of(names, hosts, count);
+
+    if (finding.last_s == 0 && (kind == KIND_HOST || kind == KIND_LINK)) {
+        const struct standing *ends[] = {&grid->standings[hosts[0]],
+                                         &grid->standings[hosts[count - 1]]};
+        finding.first_s = fmaxf(ends[0]->first_slow_s, ends[1]->first_slow_s);
+        finding.last_s = fminf(ends[0]->last_slow_s, ends[1]->last_slow_s);
+    }
 
     /* With --host, the others are only there to compare with. */
     bool concerned = count == 0 || dossier->run->scope != SCOPE_HOST;

@@ -43,6 +43,8 @@ enum end {
 struct standing {
     bool proven[2]; /* has a good reading, as that end */
     bool blamed[2];
+    float first_slow_s; /* in a soak test; 0 if it never was */
+    float last_slow_s;
 };
 
 struct grid {
@@ -95,8 +97,9 @@ struct finding grid_grade(const struct grid *grid, int first, int second, double
 struct finding *grid_report(const struct grid *grid, struct finding finding, enum kind kind,
                             const int *hosts, int count);
 
-/* The steps, in their order; a file each. */
+/* The steps, in their order. */
 void set_standards(struct grid *grid);
+void note_slow_times(struct grid *grid);
 void blame_groups(struct grid *grid);
 void blame_hosts(struct grid *grid);
 void blame_episodes(struct grid *grid);

@@ -38,6 +38,7 @@ static void judge_size(struct verdict *verdict, const struct dossier *dossier, i
     struct grid grid;
     grid_create(&grid, dossier, verdict, size);
     set_standards(&grid);
+    note_slow_times(&grid);
     blame_groups(&grid);
     blame_hosts(&grid);
     blame_episodes(&grid);

@@ -253,7 +253,7 @@ void links_write(FILE *stream, const struct links *links, size_t first)
         cell_write_text(stream, links->hosts.items[row->src]);
         fputc(',', stream);
         cell_write_text(stream, links->hosts.items[row->dst]);
-        fprintf(stream, ",%" PRIu64 ",%.6g,%.6g,%s,%" PRIu32 ",%" PRIu32 ",%d,%.4f,%s\n", bytes,
+        fprintf(stream, ",%" PRIu64 ",%.6g,%.6g,%s,%" PRIu32 ",%" PRIu32 ",%d,%.6g,%s\n", bytes,
                 row->time_us, (double)bytes / row->time_us, phase_names[row->phase], links->pass,
                 row->round, row->turn, row->elapsed_s, row->corrupt ? "corrupt" : "ok");
     }

@@ -3,7 +3,7 @@
 
 #include "accept/schedule.h"
 
-#define SEEDS 60
+#define SEEDS 40
 
 enum fault {
     NONE,

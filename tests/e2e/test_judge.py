@@ -1,0 +1,140 @@
+"""judge on folders, bare tables and sweeps, and the files that it writes."""
+import base64
+import itertools
+import re
+import shutil
+
+from harness import ROOT, Case, read_rows
+
+HOSTS = [f"n{number}" for number in range(6)]
+LIMITS = "size,metric,minimum,maximum\n8,time_us,,1.5\n1M,mb_per_s,9000,\n"
+
+
+def table(hosts=HOSTS, slow=None):
+    rows = [["src", "dst", "bytes", "time_us"]]
+    for src, dst in itertools.permutations(hosts, 2):
+        rows += [[src, dst, "8", "1.25"],
+                 [src, dst, "1048576", "150.5" if src == slow else "100.5"]]
+    return rows
+
+
+def as_csv(rows):
+    return "".join(",".join('"' + cell.replace('"', '""') + '"' if '"' in cell else cell
+                            for cell in row) + "\n" for row in rows)
+
+
+class Judge(Case):
+    def write(self, name, text):
+        (self.folder / name).write_bytes(text.encode())
+        return name
+
+    def read(self, name):
+        return (self.folder / name).read_text()
+
+    def test_a_sound_table_has_only_a_header_and_a_whole_page(self):
+        self.pipesweep("judge", self.write("t.csv", as_csv(table())), "-o", "a/out")
+        self.assertEqual(self.read("a/out/findings.csv").count("\n"), 1)
+        self.assertEqual(self.read("a/out/drain.txt"), "")
+        page = self.read("a/out/report.html")
+        sources = re.findall(r'(?:src|href)="([^"]*)"', page)
+        self.assertTrue(all(source.startswith("data:") for source in sources))
+        pictures = [base64.b64decode(source.partition(",")[2], validate=True) for source in sources]
+        self.assertEqual(sum(picture.startswith(b"\x89PNG") and picture.endswith(b"IEND\xaeB`\x82")
+                             for picture in pictures), 4)
+
+    def test_without_gnuplot_only_the_pictures_are_missing(self):
+        self.write("t.csv", as_csv(table(slow="n2")))
+        self.pipesweep("judge", "t.csv", "-o", "out", status=1, env={"PATH": "/nonexistent"})
+        page = self.read("out/report.html")
+        self.assertTrue("FAIL" in page and "No pictures" in page and "<img" not in page)
+
+    def test_a_spreadsheet_changes_nothing(self):
+        rows = table(slow="n2")
+        clean = self.pipesweep("judge", self.write("t.csv", as_csv(rows)), status=1)
+        rows[0] = ["Src", "DST", "Bytes", "Time (us)"]
+        text = "\ufeffOur links;;;\r\n;;;\r\n" + "".join(
+            ";".join(cell.replace(".", ",") for cell in row[::-1]) + "\r\n" for row in rows)
+        self.assertEqual(self.pipesweep("judge", self.write("s.csv", text), status=1).stdout,
+                         clean.stdout)
+
+    def test_a_cut_table_never_passes(self):
+        text = as_csv(table())
+        for length in [0, 10, 22, len(text) // 2, *range(len(text) - 24, len(text) - 1)]:
+            done = self.pipesweep("judge", self.write("t.csv", text[:length]), status=None)
+            self.assertIn(done.returncode, (2, 3), length)
+
+    def test_host_names_stay_text(self):
+        odd = "=1+`touch ran`<b>_\"x'%s"
+        self.write("t.csv", as_csv(table([*HOSTS, odd], slow=odd)))
+        self.pipesweep("judge", "t.csv", "-o", "out", status=1)
+        self.assertEqual(self.read("out/drain.txt"), odd + "\n")
+        self.assertEqual(read_rows(self.folder / "out/findings.csv")[0]["subject"], "'" + odd)
+        page = self.read("out/report.html")
+        self.assertTrue("<b>" not in page and "&#60;b&#62;" in page and "<img" in page)
+        self.assertFalse((self.folder / "ran").exists())
+
+    def test_limits_on_links(self):
+        self.write("t.csv", as_csv(table()))
+        for limits, status in (LIMITS, 0), (LIMITS.replace("9000", "11000"), 1), \
+                (LIMITS + "4M,mb_per_s,1,\n", 3):
+            self.pipesweep("judge", "t.csv", "--limits", self.write("l.csv", limits), status=status)
+
+    def test_limits_on_a_sweep_and_on_a_peer_s_file(self):
+        sweep = "bytes,time_us,mb_per_s\n8,1.2,6.67\n1048576,100,10485.8\n"
+        osu = "# OSU MPI Latency Test v7.4\n# Size       Latency (us)\n8   1.20\n1048576  100.00\n"
+        for name in self.write("s.csv", sweep), self.write("osu.txt", osu):
+            for limits, status in (LIMITS, 0), (LIMITS.replace("1.5", "1.1"), 1), \
+                    (LIMITS + "4M,mb_per_s,1,\n", 3):
+                self.write("l.csv", limits)
+                self.pipesweep("judge", name, "--limits", "l.csv", "-o", "out", status=status)
+        self.write("l.csv", LIMITS)
+        self.write("s.csv", "# status: incomplete\n" + sweep)
+        self.pipesweep("judge", "s.csv", "--limits", "l.csv", status=3)
+        self.assert_said_once(self.pipesweep("judge", "s.csv", status=2), "only --limits")
+
+    def test_a_judged_table_is_a_folder_and_a_baseline(self):
+        self.pipesweep("judge", self.write("t.csv", as_csv(table(slow="n1"))), "-o", "a", status=1)
+        self.pipesweep("judge", self.write("t.csv", as_csv(table())), "-o", "a")
+        self.pipesweep("judge", "a")
+        self.write("later.csv", as_csv(table()).replace("100.5", "120.5"))
+        self.pipesweep("judge", "later.csv", "--baseline", "a", status=1)
+
+    def test_other_measurements_are_never_replaced(self):
+        self.write("t.csv", as_csv(table()))
+        shutil.copytree(ROOT / "tests/e2e/data/accept-v1", self.folder / "run")
+        (self.folder / "mine").mkdir()
+        self.write("mine/links.csv", "precious")
+        for folder in "run", "mine":
+            before = self.read(f"{folder}/links.csv")
+            self.pipesweep("judge", "t.csv", "-o", folder, status=2)
+            self.assertEqual(self.read(f"{folder}/links.csv"), before)
+
+
+class FormatOne(Case):
+    """data/accept-v1 was written by format 1, and must never be rewritten to suit a later one."""
+
+    def setUp(self):
+        super().setUp()
+        self.run_folder = shutil.copytree(ROOT / "tests/e2e/data/accept-v1", self.folder / "v1")
+
+    def test_it_opens_whole(self):
+        done = self.pipesweep("judge", "v1", status=1)
+        self.assertEqual([(row["severity"], row["kind"], row["subject"], row["metric"])
+                          for row in read_rows(self.run_folder / "findings.csv")],
+                         [("fail", "group", "node0006 node0007 node0008", "uplink"),
+                          ("fail", "host", "node0001", "bandwidth")])
+        for part in ("9 hosts on 3 leaves (from the topology), 36 of 36 pairs", "2 passes",
+                     "12% less bandwidth",
+                     "peers, baseline, 90% of a line rate of 100 Gb/s, limits"):
+            self.assertIn(part, done.stdout)
+        self.assertIn("--tolerance 12", (self.run_folder / "report.html").read_text())
+
+    def test_lost_rows_are_noticed(self):
+        links = self.run_folder / "links.csv"
+        links.write_text("".join(links.read_text().splitlines(True)[:-4]))
+        self.assertIn("has lost 4 of its rows", self.pipesweep("judge", "v1", status=1).stdout)
+
+    def test_a_later_format_is_refused(self):
+        run = self.run_folder / "run.csv"
+        run.write_text(run.read_text().replace("format,1", "format,2"))
+        self.assert_said_once(self.pipesweep("judge", "v1", status=2), "has format 2")
