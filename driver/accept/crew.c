@@ -13,6 +13,7 @@
 /* Enough in flight to hide the receiver's answer, and no more, since every pair pays for it. */
 #define WINDOW 16
 #define WINDOW_BYTES (4 * MIB)
+#define WINDOW_MB_PER_S 12500
 #define LATENCY_SAMPLE_S 25e-6
 #define BANDWIDTH_SAMPLE_S 250e-6
 /* Many of the scheduler's time slices. */
@@ -51,6 +52,13 @@ static const struct method *method_for(const struct crew *crew, int size)
     return &crew->methods[crew->workload.sizes[size] <= LATENCY_BYTES];
 }
 
+/* On a fast link the answer would weigh more, and count against its line rate. */
+static size_t window_bytes(const struct workload *workload)
+{
+    double speed = fmin(workload->line_mb_per_s / WINDOW_MB_PER_S, WINDOW);
+    return speed > 1 ? (size_t)(2 * speed * WINDOW_BYTES) : WINDOW_BYTES;
+}
+
 static void choose_methods(struct crew *crew)
 {
     const struct workload *workload = &crew->workload;
@@ -61,7 +69,7 @@ static void choose_methods(struct crew *crew)
             .pattern = pattern,
             .buffers = default_buffers(pattern),
             .window = WINDOW,
-            .window_bytes = WINDOW_BYTES,
+            .window_bytes = window_bytes(workload),
             .max_bytes = workload->sizes[workload->size_count - 1],
         };
     }

@@ -14,6 +14,7 @@ struct workload {
     uint64_t repeats; /* 0: chosen by time */
     uint64_t samples;
     double timeout_s;
+    double line_mb_per_s; /* 0 if unknown */
 };
 
 /* One member's part of a round at one size. */

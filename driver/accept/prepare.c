@@ -101,14 +101,13 @@ static bool open_folder(struct session *session, struct problem *problem)
 /* A host's name, or with --per-rank "host:2" for its third rank. */
 static struct names name_members(const struct job *job, bool per_rank)
 {
-    struct names names = {0};
+    struct names names = {allocate(job->control.ranks, sizeof(char *)), 0};
     int *seen = allocate(job->hosts.count, sizeof *seen);
     for (int rank = 0; rank < job->control.ranks; rank++) {
         int seat = seen[job->host_of[rank]]++;
-        if (per_rank)
-            *APPEND(names.items, names.count) = text_format("%s:%d", job_host(job, rank), seat);
-        else if (seat == 0)
-            names_add(&names, job_host(job, rank));
+        if (per_rank || seat == 0)
+            names.items[names.count++] = per_rank ? text_format("%s:%d", job_host(job, rank), seat)
+                                                  : text_copy(job_host(job, rank));
     }
     free(seen);
     return names;
@@ -223,6 +222,7 @@ static bool choose_workload(struct session *session, struct workload *workload,
     run->repeats = request->repeats ? request->repeats : run->repeats;
     run->samples = request->samples ? request->samples : run->samples;
     run->duration_s = request->duration_s > 0 ? request->duration_s : run->duration_s;
+    workload->line_mb_per_s = session->acceptance.criteria.tolerances.line_rate_mb_per_s;
     workload->repeats = run->repeats;
     workload->samples = run->samples ? run->samples : DEFAULT_SAMPLES;
     workload->size_count = links->size_count;

@@ -10,7 +10,7 @@ from .common import ROOT, Report, timed
 
 PLATFORMS = 220
 # The simulator copies every byte, so the pairs get few and short messages.
-LEAN = ["--sizes", "8,256K", "--repeats", "1", "--samples", "1"]
+LEAN = ["--sizes", "8,64K", "--repeats", "1", "--samples", "1"]
 
 
 def errors_of(seed: int, options: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""accept at its default settings, with MPICH over shaped namespace links: a slow host, and a cut."""
+"""accept with its defaults, and MPICH over shaped namespace links: a slow host, and a cut."""
 import subprocess
 import tempfile
 import time

@@ -56,7 +56,8 @@ def write_table(path: Path, hosts: int) -> None:
         for src in range(hosts):
             for dst in (dst for dst in range(hosts) if dst != src):
                 latency_us = (1.1 if src // 32 == dst // 32 else 1.7) * lot.uniform(1, 1.04)
-                rate = lot.uniform(12100, 12300) * (0.8 if src == 77 or {src, dst} == {5, 200} else 1)
+                slow = src == 77 or {src, dst} == {5, 200}
+                rate = lot.uniform(12100, 12300) * (0.8 if slow else 1)
                 file.writelines(f"n{src:04},n{dst:04},{size},{latency_us + size / rate:.6g}\n"
                                 for size in (8, MIB, 4 * MIB))
 

@@ -91,29 +91,26 @@ static inline double cluster_time_us(const struct cluster *cluster, int src, int
     return latency_us + (double)bytes / rate;
 }
 
+static inline int compare_texts(const void *first, const void *second)
+{
+    return strverscmp(*(char *const *)first, *(char *const *)second);
+}
+
 /* The failures, as "host n1, link n2 n3" in the order of the names. The caller frees the text. */
 static inline char *failures_of(const struct verdict *verdict)
 {
-    struct text_builder builder;
-    FILE *stream = text_begin(&builder);
-    const char *separator = "";
-    for (enum kind kind = KIND_FABRIC; kind <= KIND_LINK; kind++)
-        for (const char *last = NULL;;) {
-            const char *next = NULL;
-            for (size_t i = 0; i < verdict->findings.count; i++) {
-                const struct finding *finding = &verdict->findings.items[i];
-                if (finding->severity == SEVERITY_FAIL && finding->kind == kind &&
-                    (!last || strverscmp(finding->subject, last) > 0) &&
-                    (!next || strverscmp(finding->subject, next) < 0))
-                    next = finding->subject;
-            }
-            if (!next)
-                break;
-            fprintf(stream, "%s%s%s%s", separator, kind_names[kind], *next ? " " : "", next);
-            separator = ", ";
-            last = next;
-        }
-    return text_end(&builder);
+    struct names failures = {0};
+    for (size_t i = 0; i < verdict->findings.count; i++) {
+        const struct finding *finding = &verdict->findings.items[i];
+        if (finding->severity == SEVERITY_FAIL)
+            sentence_add(&failures, "%s%s%s", kind_names[finding->kind],
+                         *finding->subject ? " " : "", finding->subject);
+    }
+    if (failures.count > 0)
+        qsort(failures.items, failures.count, sizeof *failures.items, compare_texts);
+    char *text = names_join(&failures, ", ");
+    names_free(&failures);
+    return text;
 }
 
 #endif

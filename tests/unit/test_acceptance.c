@@ -214,6 +214,16 @@ static void expect(struct cluster *cluster, enum scope scope, const char *failur
     acceptance_free(&cluster->acceptance);
 }
 
+TEST(a_delay_just_past_the_tolerance_is_the_host_s)
+{
+    for (int seed = 0; seed < seeds; seed++) {
+        struct cluster cluster;
+        draw_cluster(&cluster, LATE_HOST, seed);
+        cluster.latency_us[1] += 0.25;
+        expect(&cluster, SCOPE_ALL, "host n1");
+    }
+}
+
 TEST(contention_drains_nobody_where_latency_shows_no_leaves)
 {
     struct cluster cluster;
@@ -280,6 +290,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(hiccups_condemn_nobody),
         cmocka_unit_test(a_screen_names_exactly_the_bad_hosts),
         cmocka_unit_test(one_host_is_judged_by_a_few),
+        cmocka_unit_test(a_delay_just_past_the_tolerance_is_the_host_s),
         cmocka_unit_test(contention_drains_nobody_where_latency_shows_no_leaves),
         cmocka_unit_test(a_screen_sees_through_contention_in_every_round),
         cmocka_unit_test(uplinks_in_proportion_to_their_leaves_pass),
