@@ -53,9 +53,10 @@ void draw_map(const struct grid *grid, struct map *map)
 
     /* The scale reaches past the tolerance, or it would paint a sound fabric's noise as faults. */
     double failing = failure_factor(grid) * failure_factor(grid);
-    if (grid->latency)
-        map->high = fmax(map->high, map->low * failing);
-    else
+    for (int class = 0; grid->latency && class < CLASSES_MAX; class ++)
+        if (isfinite(grid->standards[class].expected_us))
+            map->high = fmax(map->high, grid->standards[class].expected_us * failing);
+    if (!grid->latency)
         map->low = fmin(map->low, map->high / failing);
     map->low *= 0.99;
     map->high *= 1.01;

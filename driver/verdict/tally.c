@@ -37,6 +37,9 @@ void explain(const struct grid *grid, int host, enum end end, int partner, doubl
     if (cell->state != CELL_OPEN && cell->state != CELL_SLOW)
         return;
     double own = cell->time_us / grid_standard(grid, host, partner)->fail_us;
-    if (own <= fmax(1, badness * SCATTER) || (badness > 1 && isfinite(own)))
+    /* A delay weighs most within the leaf, so a retest there may turn a warning into a failure. */
+    bool decisive =
+        cell->state == CELL_OPEN && grid->latency && same_leaf(grid->leaves, host, partner);
+    if (own <= (decisive ? 1 : fmax(1, badness * SCATTER)) || (badness > 1 && isfinite(own)))
         cell->state = CELL_EXPLAINED;
 }
