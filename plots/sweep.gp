@@ -32,9 +32,9 @@ column_of(panel) = panel eq "latency" ? "time_us" : panel eq "throughput" ? "mb_
 array leasts[panel_count]; array mosts[panel_count]
 has_tail = 0; has_band = 0
 # Messages that overlap follow each other sooner than any of them arrives: that is no latency.
-time_name = "Latency"
-see_pattern(pattern) = (time_name = pattern eq "stream" || pattern eq "bidir" ? "Time per message" \
-                                  : pattern eq "group" ? "Time" : time_name, 0)
+is_latency = 1
+see_pattern(row) = (is_latency = is_latency && strcol("pattern") ne "stream" \
+                    && strcol("pattern") ne "bidir" && strcol("pattern") ne "group")
 see(x) = x == x ? (leasts[n] = x < leasts[n] ? x : leasts[n], \
                    mosts[n] = x > mosts[n] ? x : mosts[n]) : 0
 see_band(x, below, above) = below == below ? (has_band = 1, see(below < x / 2 ? x / 2 : below), \
@@ -46,7 +46,7 @@ do for [n = 1:panel_count] {
     do for [i = 1:curves] {
         stats files[i] every ::first_rows[i]::last_rows[i] using (see(middle(0)), \
             see_band(middle(0), low(0), high(0)), see_tail(cell("p99_us")), \
-            see_pattern(strcol("pattern")), column("bytes")) nooutput
+            see_pattern(0), column("bytes")) nooutput
     }
 }
 explanation = has_band ? "medians and their 95% intervals" : ""
@@ -65,7 +65,7 @@ do for [n = 1:panel_count] {
     eval begin_panel(n)
     name = column_of(word(panels, n))
     is_time = name eq "time_us"
-    caption = is_time ? time_name . " (lower is better)" \
+    caption = is_time ? (is_latency ? "Latency" : "Time") . " (lower is better)" \
         : (name eq "mb_per_s" ? "Throughput" : "Message rate") . " (higher is better)"
     extra = ""
     if (is_time && has_tail) {

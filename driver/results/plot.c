@@ -152,13 +152,14 @@ static size_t look_of(const struct plot_request *request, const struct selection
 /* A point that is not drawn stays as an empty row, which breaks the line. */
 static void write_points(FILE *stream, const struct curve *curve)
 {
-    fputs("bytes", stream);
+    fputs("bytes,pattern", stream);
     for (int value = 0; value <= VALUE_MSG_PER_S; value++)
         fprintf(stream, ",%s", point_value_names[value]);
     fputs(",status\n", stream);
     for (size_t i = 0; i < curve->point_count; i++) {
         const struct point *point = &curve->points[i];
-        fprintf(stream, "%" PRIu64, point->bytes);
+        fprintf(stream, "%" PRIu64 ",", point->bytes);
+        cell_write_text(stream, curve->keys[KEY_PATTERN]);
         for (int value = 0; value <= VALUE_MSG_PER_S; value++) {
             fputc(',', stream);
             cell_write_number(stream, is_drawn(point) ? point->values[value] : NAN);

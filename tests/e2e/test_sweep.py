@@ -111,7 +111,7 @@ class Variants(Case):
 
     def test_a_stream_claims_no_latency(self):
         done = self.sweep("--pattern", "stream", "--sizes", "8", *BRIEF, "-o", "out.csv")
-        self.assertIn("Time per message", self.pipesweep("plot", "out.csv").stdout)
+        self.assertIn("Time (lower", self.pipesweep("plot", "out.csv").stdout)
         self.assertIn("interval", done.stdout)
         self.assertNotIn("latency", done.stdout)
 
