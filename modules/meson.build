@@ -12,7 +12,7 @@ modules = {
   'memcpy': files('memcpy.c'),
 }
 
-mpi_sources += files('support/group.c', 'support/large.c', 'support/window.c')
+mpi_sources += files('support/group.c', 'support/large.c', 'support/table.c', 'support/window.c')
 
 module_names = []
 foreach name, sources : modules

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "modules/support/table.h"
 #include "modules/support/window.h"
 
 enum {
@@ -209,9 +210,7 @@ static void Setup(void *state, const struct module_config *config)
     struct state *self = state;
     self->config = config;
     self->variant = config->variant;
-    self->receives = calloc(config->in_flight, sizeof *self->receives);
-    if (!self->receives)
-        config->fail(MODULE_REFUSED, "no memory for %zu receives", config->in_flight);
+    self->receives = table_allocate(config, config->in_flight, sizeof *self->receives);
 }
 
 static bool is_unified(MPI_Win win)

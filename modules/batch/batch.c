@@ -94,8 +94,8 @@ static void Setup(void *state, const struct module_config *config)
 {
     struct state *self = state;
     self->config = config;
-    self->by_distance = group_allocate(config, config->ranks, sizeof *self->by_distance);
-    self->batches = group_allocate(config, config->ranks, sizeof *self->batches);
+    self->by_distance = table_allocate(config, config->ranks, sizeof *self->by_distance);
+    self->batches = table_allocate(config, config->ranks, sizeof *self->batches);
     mailbox_open(&self->mailbox, config, config->variant == ROUTED);
 }
 
@@ -206,7 +206,7 @@ static void Expect(void *state, const struct transfer *transfer, struct receipt 
     size_t bytes = transfer->bytes;
     group_expect_no_more(self->config);
     struct arrival *arrivals =
-        group_allocate(self->config, self->traffic.records, sizeof *arrivals);
+        table_allocate(self->config, self->traffic.records, sizeof *arrivals);
     traffic_arrivals(&self->traffic, self->config->rank, arrivals);
     for (size_t i = 0; i < self->traffic.records; i++)
         receipt->piece(receipt, i * bytes, bytes, arrivals[i].source, arrivals[i].record * bytes);

@@ -16,7 +16,7 @@ static void find_routes(struct mailbox *mailbox)
     if (known && config->ranks > *most_tag)
         config->fail(MODULE_REFUSED, "this MPI's tags can route among at most %d ranks", *most_tag);
 
-    int *first_rank = group_allocate(config, config->ranks, sizeof *first_rank);
+    int *first_rank = table_allocate(config, config->ranks, sizeof *first_rank);
     for (int rank = config->ranks - 1; rank >= 0; rank--)
         first_rank[config->host_of[rank]] = rank;
     int own_host = config->host_of[config->rank];
@@ -31,8 +31,8 @@ void mailbox_open(struct mailbox *mailbox, const struct module_config *config, b
 {
     *mailbox = (struct mailbox){
         .config = config,
-        .first_hop = group_allocate(config, config->ranks, sizeof *mailbox->first_hop),
-        .shelves = group_allocate(config, config->ranks, sizeof *mailbox->shelves),
+        .first_hop = table_allocate(config, config->ranks, sizeof *mailbox->first_hop),
+        .shelves = table_allocate(config, config->ranks, sizeof *mailbox->shelves),
     };
     for (int rank = 0; rank < config->ranks; rank++)
         mailbox->first_hop[rank] = rank;

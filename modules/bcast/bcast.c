@@ -66,8 +66,8 @@ static void Setup(void *state, const struct module_config *config)
     self->config = config;
     self->root = (int)config->options[ROOT].number;
     size_t most = schedule_most_steps(config->ranks);
-    self->steps = group_allocate(config, most, sizeof *self->steps);
-    self->extents = group_allocate(config, most, sizeof *self->extents);
+    self->steps = table_allocate(config, most, sizeof *self->steps);
+    self->extents = table_allocate(config, most, sizeof *self->extents);
 }
 
 static size_t piece_bytes(const struct module_config *config, size_t bytes)

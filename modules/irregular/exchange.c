@@ -7,9 +7,9 @@
 static struct direction direction_open(const struct module_config *config)
 {
     return (struct direction){
-        group_allocate(config, config->ranks, sizeof(struct extent)),
-        group_allocate(config, config->ranks, sizeof(int)),
-        group_allocate(config, config->ranks, sizeof(int)),
+        table_allocate(config, config->ranks, sizeof(struct extent)),
+        table_allocate(config, config->ranks, sizeof(int)),
+        table_allocate(config, config->ranks, sizeof(int)),
     };
 }
 
@@ -74,8 +74,8 @@ static void create_graph(struct exchange *exchange)
 {
     const struct exchange_plan *plan = exchange->plan;
     const struct module_config *config = plan->config;
-    int *sources = group_allocate(config, plan->receive_count, sizeof *sources);
-    int *destinations = group_allocate(config, plan->send_count, sizeof *destinations);
+    int *sources = table_allocate(config, plan->receive_count, sizeof *sources);
+    int *destinations = table_allocate(config, plan->send_count, sizeof *destinations);
     int in = list_others(plan->receives, plan->receive_count, config->rank, sources);
     int out = list_others(plan->sends, plan->send_count, config->rank, destinations);
     MPI_Dist_graph_create_adjacent(config->comm, in, sources, MPI_UNWEIGHTED, out, destinations,

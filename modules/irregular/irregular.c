@@ -133,7 +133,7 @@ static void Needs(void *state, size_t bytes, struct module_needs *needs)
 static void open_tables(struct state *self)
 {
     const struct module_config *config = self->config;
-    self->items = group_allocate(config, self->workload.items, sizeof *self->items);
+    self->items = table_allocate(config, self->workload.items, sizeof *self->items);
     plan_open(&self->plan, config, &self->workload, self->load.items);
     if (exchanges(config))
         exchange_open(&self->exchange, &self->plan, self->items, config->variant,

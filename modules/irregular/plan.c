@@ -27,14 +27,14 @@ void plan_open(struct exchange_plan *plan, const struct module_config *config,
     *plan = (struct exchange_plan){
         .config = config,
         .workload = workload,
-        .sends = group_allocate(config, workload->neighbors + 2, sizeof *plan->sends),
-        .receives = group_allocate(config, ranks, sizeof *plan->receives),
-        .order = group_allocate(config, workload->items, sizeof *plan->order),
-        .lengths_in = group_allocate(config, varying ? most_items_in : 0, sizeof(uint64_t)),
+        .sends = table_allocate(config, workload->neighbors + 2, sizeof *plan->sends),
+        .receives = table_allocate(config, ranks, sizeof *plan->receives),
+        .order = table_allocate(config, workload->items, sizeof *plan->order),
+        .lengths_in = table_allocate(config, varying ? most_items_in : 0, sizeof(uint64_t)),
         .most_items_in = most_items_in,
-        .lengths_out = group_allocate(config, varying ? workload->items : 0, sizeof(uint64_t)),
-        .tally = group_allocate(config, ranks, sizeof *plan->tally),
-        .requests = group_allocate(config, 2 * ranks, sizeof(MPI_Request)),
+        .lengths_out = table_allocate(config, varying ? workload->items : 0, sizeof(uint64_t)),
+        .tally = table_allocate(config, ranks, sizeof *plan->tally),
+        .requests = table_allocate(config, 2 * ranks, sizeof(MPI_Request)),
     };
 }
 

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "modules/support/table.h"
+
 /* The staging window holds this many pieces for the peer to fetch, then one fetched from it. */
 #define STAGED_MOST 4
 
@@ -264,11 +266,9 @@ void copier_open(struct copier *self, const struct module_config *config,
         .config = config,
         .protocol = protocol,
         .chunk_bytes = chunk_bytes,
-        .sources = calloc(config->in_flight, sizeof *self->sources),
-        .destinations = calloc(config->in_flight, sizeof *self->destinations),
+        .sources = table_allocate(config, config->in_flight, sizeof *self->sources),
+        .destinations = table_allocate(config, config->in_flight, sizeof *self->destinations),
     };
-    if (!self->sources || !self->destinations)
-        config->fail(MODULE_REFUSED, "no memory for %zu copies", config->in_flight);
     active_open(&self->active, config, message_bytes(self), handlers, HANDLER_COUNT, self);
     if (staging_bytes(self)) {
         window_open(&self->staging, config, staging_bytes(self), WINDOW_ALLOCATE, true);

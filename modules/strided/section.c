@@ -4,13 +4,12 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "modules/support/bytes.h"
+
 /* Saturates at SIZE_MAX. */
 static size_t multiply_add(size_t first, size_t second, size_t addend)
 {
-    size_t result;
-    bool overflow = __builtin_mul_overflow(first, second, &result) ||
-                    __builtin_add_overflow(result, addend, &result);
-    return overflow ? SIZE_MAX : result;
+    return size_sum(size_product(first, second), addend);
 }
 
 struct section section_shape(size_t bytes, uint32_t block, uint32_t stride, int dimensions)
@@ -45,13 +44,12 @@ static size_t block_offset(const struct section *section, size_t index)
 
 size_t section_offset(const struct section *section, size_t position)
 {
-    return multiply_add(1, block_offset(section, position / section->block),
-                        position % section->block);
+    return size_sum(block_offset(section, position / section->block), position % section->block);
 }
 
 size_t section_span(const struct section *section)
 {
-    return section->bytes ? multiply_add(1, section_offset(section, section->bytes - 1), 1) : 0;
+    return section->bytes ? size_sum(section_offset(section, section->bytes - 1), 1) : 0;
 }
 
 bool section_fits(const struct section *section, size_t room)
@@ -70,18 +68,17 @@ copy_each(char *to, size_t to_step, const char *from, size_t from_step, size_t c
 }
 
 /* A block of any length from `move` to twice that, as two moves that overlap. */
-static inline __attribute__((always_inline)) void copy_ends(char *to, size_t to_step,
-                                                            const char *from, size_t from_step,
-                                                            size_t count, size_t block, size_t move)
+static inline __attribute__((always_inline)) void copy_short(char *to, size_t to_step,
+                                                             const char *from, size_t from_step,
+                                                             size_t count, size_t block,
+                                                             size_t move)
 {
     if (block == move) {
         copy_each(to, to_step, from, from_step, count, move);
         return;
     }
-    for (size_t i = 0; i < count; i++) {
-        memcpy(to + i * to_step, from + i * from_step, move);
-        memcpy(to + i * to_step + block - move, from + i * from_step + block - move, move);
-    }
+    for (size_t i = 0; i < count; i++)
+        copy_ends(to + i * to_step, from + i * from_step, block, move);
 }
 
 /* A call to memcpy costs more than a short block does, so those get moves of a constant length. */
@@ -91,15 +88,15 @@ static void copy_blocks(char *to, size_t to_step, const char *from, size_t from_
     if (block > 64)
         copy_each(to, to_step, from, from_step, count, block);
     else if (block >= 32)
-        copy_ends(to, to_step, from, from_step, count, block, 32);
+        copy_short(to, to_step, from, from_step, count, block, 32);
     else if (block >= 16)
-        copy_ends(to, to_step, from, from_step, count, block, 16);
+        copy_short(to, to_step, from, from_step, count, block, 16);
     else if (block >= 8)
-        copy_ends(to, to_step, from, from_step, count, block, 8);
+        copy_short(to, to_step, from, from_step, count, block, 8);
     else if (block >= 4)
-        copy_ends(to, to_step, from, from_step, count, block, 4);
+        copy_short(to, to_step, from, from_step, count, block, 4);
     else if (block >= 2)
-        copy_ends(to, to_step, from, from_step, count, block, 2);
+        copy_short(to, to_step, from, from_step, count, block, 2);
     else
         copy_each(to, to_step, from, from_step, count, 1);
 }

@@ -7,6 +7,7 @@
 
 #include "modules/strided/copier.h"
 #include "modules/strided/datatype.h"
+#include "modules/support/table.h"
 
 enum {
     AM_PUT = COPIER_PUT,
@@ -96,9 +97,7 @@ static void Setup(void *state, const struct module_config *config)
     self->config = config;
     self->by_datatype = config->variant == DATATYPE;
     self->type = MPI_DATATYPE_NULL;
-    self->requests = calloc(2 * config->in_flight, sizeof(MPI_Request));
-    if (!self->requests)
-        config->fail(MODULE_REFUSED, "no memory for %zu requests", 2 * config->in_flight);
+    self->requests = table_allocate(config, 2 * config->in_flight, sizeof(MPI_Request));
     if (!self->by_datatype)
         copier_open(&self->copier, config, (enum copier_protocol)config->variant,
                     chunk_bytes(config));

@@ -1,15 +1,6 @@
 #include "modules/support/group.h"
 
 #include <sched.h>
-#include <stdlib.h>
-
-void *group_allocate(const struct module_config *config, size_t count, size_t item_bytes)
-{
-    void *items = calloc(count ? count : 1, item_bytes);
-    if (!items)
-        config->fail(MODULE_REFUSED, "no memory for a table of %zu entries", count);
-    return items;
-}
 
 void group_wait_all(const struct module_config *config, int count, MPI_Request *requests,
                     MPI_Status *statuses)

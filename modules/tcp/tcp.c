@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "modules/support/table.h"
 #include "modules/tcp/connect.h"
 
 enum {
@@ -155,10 +156,8 @@ static void Setup(void *state, const struct module_config *config)
     struct state *self = state;
     self->config = config;
     self->sleeps = config->variant == SLEEP || config->crowded;
-    self->sends.parts = calloc(config->in_flight, sizeof(struct part));
-    self->receives.parts = calloc(config->in_flight, sizeof(struct part));
-    if (!self->sends.parts || !self->receives.parts)
-        config->fail(MODULE_REFUSED, "no memory for %zu messages", config->in_flight);
+    self->sends.parts = table_allocate(config, config->in_flight, sizeof(struct part));
+    self->receives.parts = table_allocate(config, config->in_flight, sizeof(struct part));
     connection_open(&self->connection, config, config->options[INTERFACE].text,
                     (int)config->options[SOCKET_BUFFER].number);
 }
