@@ -10,14 +10,13 @@
 
 #include "modules/module.h"
 
-#define ACTIVE_ARGUMENT_BYTES 32
+#define ACTIVE_ARGUMENT_BYTES_MAX 60
 #define ACTIVE_SENDS 4
 
 struct active_message {
-    uint32_t handler;
-    uint32_t more; /* another message is sure to follow, so its receive can be posted early */
-    _Alignas(8) char arguments[ACTIVE_ARGUMENT_BYTES];
-    char data[];
+    uint16_t handler;
+    uint16_t more;    /* another message is sure to follow, so its receive can be posted early */
+    char arguments[]; /* not aligned; the data follows them */
 };
 
 struct active_handler {
@@ -32,23 +31,31 @@ struct active {
     const struct active_handler *handlers;
     size_t handler_count;
     void *context;
+    size_t header_bytes;
     size_t packet_bytes;
     char *packets; /* ACTIVE_SENDS to send from, then two to receive into */
     MPI_Request sends[ACTIVE_SENDS];
     size_t started; /* sends, so far */
     size_t finished;
     MPI_Request receive;
-    size_t received;
+    size_t inbox; /* which of the two takes the next message */
 };
 
 /* The memory that active_open takes, for messages with at most `data_bytes` of data. */
 size_t active_memory(size_t data_bytes);
-void active_open(struct active *active, const struct module_config *config, size_t data_bytes,
-                 const struct active_handler *handlers, size_t handler_count, void *context);
+/* Every header has `argument_bytes` of arguments, a multiple of 4 on which both ends agree. */
+void active_open(struct active *active, const struct module_config *config, size_t argument_bytes,
+                 size_t data_bytes, const struct active_handler *handlers, size_t handler_count,
+                 void *context);
 void active_close(struct active *active);
 
 /* The next message to fill in and send; NULL while all are under way. */
 struct active_message *active_next(struct active *active);
+
+static inline char *active_data(const struct active *active, struct active_message *message)
+{
+    return (char *)message + active->header_bytes;
+}
 
 /* Sends that message. With `wait` it blocks, which is quicker, but safe only if the peer is not
  * waiting for this rank to receive. */

@@ -5,12 +5,13 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "modules/support/bytes.h"
 #include "modules/support/table.h"
 
 /* The staging window holds this many pieces for the peer to fetch, then one fetched from it. */
 #define STAGED_MOST 4
 
-_Static_assert(sizeof(struct section) <= ACTIVE_ARGUMENT_BYTES, "a descriptor fits a header");
+_Static_assert(sizeof(struct section) <= ACTIVE_ARGUMENT_BYTES_MAX, "a descriptor fits a header");
 
 enum {
     ON_PIECE,
@@ -62,9 +63,16 @@ static void check_arrival(const struct copier *self, bool due, size_t bytes, siz
                            bytes, due_bytes);
 }
 
-/* Nothing is packed or unpacked by a descriptor that reaches outside the array. */
-static void check_descriptor(const struct copier *self, const struct section *section)
+static inline void copy_descriptor(const struct copier *self, void *to, const void *from)
 {
+    copy_ends(to, from, self->descriptor_bytes, section_descriptor_bytes(1));
+}
+
+/* Nothing is packed or unpacked by a descriptor that reaches outside the array. */
+static inline void take_descriptor(struct copier *self, const void *descriptor)
+{
+    const struct section *section = &self->arrived;
+    copy_descriptor(self, &self->arrived, descriptor);
     if (memcmp(section, &self->section, sizeof *section) == 0)
         return;
     if (section->bytes != self->section.bytes || !section_fits(section, self->span))
@@ -77,25 +85,26 @@ static void check_descriptor(const struct copier *self, const struct section *se
 
 static void *piece_header(void *context, const void *arguments, size_t bytes)
 {
-    const struct copier *self = context;
+    struct copier *self = context;
     check_arrival(self, self->protocol != COPIER_FASTGET && awaits_piece(self), 0, 0);
-    check_descriptor(self, arguments);
+    take_descriptor(self, arguments);
     struct piece piece = piece_at(self, self->landed);
     if (bytes != piece.bytes)
         self->config->fail(MODULE_CORRUPT,
                            "corrupt data: size %" PRIu64 " bytes, offset %zu: a piece of %zu bytes "
                            "arrived with %zu",
                            self->section.bytes,
-                           section_offset(arguments, piece.position + MIN(bytes, piece.bytes)),
+                           section_offset(&self->arrived, piece.position + MIN(bytes, piece.bytes)),
                            piece.bytes, bytes);
     return NULL;
 }
 
 static void unpack_piece(void *context, const void *arguments, const void *data, size_t bytes)
 {
+    (void)arguments;
     struct copier *self = context;
     struct piece piece = piece_at(self, self->landed++);
-    section_unpack(arguments, self->destinations[piece.copy], piece.position, bytes, data);
+    section_unpack(&self->arrived, self->destinations[piece.copy], piece.position, bytes, data);
 }
 
 static struct section *next_requested(const struct copier *self)
@@ -108,7 +117,7 @@ static void *request_header(void *context, const void *arguments, size_t bytes)
     (void)arguments;
     const struct copier *self = context;
     check_arrival(self, self->protocol == COPIER_GET && awaits_request(self), bytes,
-                  sizeof(struct section));
+                  self->descriptor_bytes);
     return next_requested(self);
 }
 
@@ -117,32 +126,33 @@ static void grant_section(void *context, const void *arguments, const void *data
     (void)arguments;
     (void)bytes;
     struct copier *self = context;
-    check_descriptor(self, data);
+    take_descriptor(self, data);
     self->granted += self->pieces;
 }
 
 static void *fast_request_header(void *context, const void *arguments, size_t bytes)
 {
-    const struct copier *self = context;
+    struct copier *self = context;
     check_arrival(self, self->protocol == COPIER_FASTGET && awaits_request(self), bytes, 0);
-    check_descriptor(self, arguments);
+    take_descriptor(self, arguments);
     return NULL;
 }
 
 static void grant_piece(void *context, const void *arguments, const void *data, size_t bytes)
 {
+    (void)arguments;
     (void)data;
     (void)bytes;
     struct copier *self = context;
-    *next_requested(self) = *(const struct section *)arguments;
+    *next_requested(self) = self->arrived;
     self->granted++;
 }
 
 static void *staged_header(void *context, const void *arguments, size_t bytes)
 {
-    const struct copier *self = context;
+    struct copier *self = context;
     check_arrival(self, self->protocol == COPIER_FASTGET && self->landed < self->asked, bytes, 0);
-    check_descriptor(self, arguments);
+    take_descriptor(self, arguments);
     return NULL;
 }
 
@@ -179,20 +189,22 @@ static void ask(struct copier *self, struct active_message *message)
     bool fast = self->protocol == COPIER_FASTGET;
     message->handler = fast ? ON_FAST_REQUEST : ON_REQUEST;
     message->more = false;
-    memcpy(fast ? message->arguments : message->data, &self->section, sizeof self->section);
+    copy_descriptor(self, fast ? message->arguments : active_data(&self->active, message),
+                    &self->section);
     self->asked += fast ? 1 : self->pieces;
-    active_send(&self->active, fast ? 0 : sizeof self->section, self->source_count == 0);
+    active_send(&self->active, fast ? 0 : self->descriptor_bytes, self->source_count == 0);
 }
 
 static void send_piece(struct copier *self, struct active_message *message)
 {
     bool staged = self->protocol == COPIER_FASTGET;
-    char *packed = staged ? staging_slot(self, self->sent % STAGED_MOST) : message->data;
+    char *packed =
+        staged ? staging_slot(self, self->sent % STAGED_MOST) : active_data(&self->active, message);
     struct piece piece = piece_at(self, self->sent++);
     const struct copy *source = &self->sources[piece.copy];
     message->handler = staged ? ON_STAGED : ON_PIECE;
     message->more = !piece.last;
-    memcpy(message->arguments, &source->section, sizeof source->section);
+    copy_descriptor(self, message->arguments, &source->section);
     section_pack(&source->section, source->array, piece.position, piece.bytes, packed);
     if (staged)
         MPI_Win_sync(self->staging.win);
@@ -237,6 +249,38 @@ void copier_accept(struct copier *self, char *array)
         self->asked += self->pieces;
 }
 
+/* Such a copy is one message that nobody asks for, and needs no books kept. */
+static bool is_one_message(const struct copier *self)
+{
+    return self->protocol == COPIER_PUT && self->pieces == 1;
+}
+
+void copier_send(struct copier *self, char *array)
+{
+    if (!is_one_message(self)) {
+        copier_offer(self, array);
+        copier_finish(self);
+        return;
+    }
+    struct active_message *message = active_next(&self->active);
+    *message = (struct active_message){.handler = ON_PIECE};
+    copy_descriptor(self, message->arguments, &self->section);
+    section_pack(&self->section, array, 0, self->section.bytes,
+                 active_data(&self->active, message));
+    active_send(&self->active, self->section.bytes, true);
+}
+
+void copier_receive(struct copier *self, char *array)
+{
+    copier_accept(self, array);
+    if (!is_one_message(self)) {
+        copier_finish(self);
+        return;
+    }
+    active_progress(&self->active, true);
+    self->destination_count = self->asked = self->landed = 0;
+}
+
 void copier_prepare(struct copier *self, const struct section *section)
 {
     self->section = *section;
@@ -260,16 +304,18 @@ size_t copier_memory(const struct copier *self)
 }
 
 void copier_open(struct copier *self, const struct module_config *config,
-                 enum copier_protocol protocol, size_t chunk_bytes)
+                 enum copier_protocol protocol, int dimensions, size_t chunk_bytes)
 {
     *self = (struct copier){
         .config = config,
         .protocol = protocol,
         .chunk_bytes = chunk_bytes,
+        .descriptor_bytes = section_descriptor_bytes(dimensions),
         .sources = table_allocate(config, config->in_flight, sizeof *self->sources),
         .destinations = table_allocate(config, config->in_flight, sizeof *self->destinations),
     };
-    active_open(&self->active, config, message_bytes(self), handlers, HANDLER_COUNT, self);
+    active_open(&self->active, config, self->descriptor_bytes, message_bytes(self), handlers,
+                HANDLER_COUNT, self);
     if (staging_bytes(self)) {
         window_open(&self->staging, config, staging_bytes(self), WINDOW_ALLOCATE, true);
         memset(self->staging.memory, 1, staging_bytes(self));

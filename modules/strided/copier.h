@@ -22,6 +22,7 @@ struct copier {
     const struct module_config *config;
     enum copier_protocol protocol;
     size_t chunk_bytes;
+    size_t descriptor_bytes;
     struct active active;
     struct window staging;
 
@@ -37,11 +38,12 @@ struct copier {
     char **destinations;
     size_t destination_count;
     size_t asked, landed;
+    struct section arrived; /* the descriptor of the message being handled, once checked */
 };
 
 /* Both ends call these. No piece is longer than `chunk_bytes`. */
 void copier_open(struct copier *self, const struct module_config *config,
-                 enum copier_protocol protocol, size_t chunk_bytes);
+                 enum copier_protocol protocol, int dimensions, size_t chunk_bytes);
 void copier_close(struct copier *self);
 size_t copier_memory(const struct copier *self);
 
@@ -54,5 +56,9 @@ void copier_accept(struct copier *self, char *array);
 
 /* Does this rank's part of all copies that it has started. */
 void copier_finish(struct copier *self);
+
+/* Start one copy and finish it, while no other is started. The peer does the opposite. */
+void copier_send(struct copier *self, char *array);
+void copier_receive(struct copier *self, char *array);
 
 #endif

@@ -102,9 +102,8 @@ static void copy_blocks(char *to, size_t to_step, const char *from, size_t from_
 }
 
 /* Each step takes the whole blocks that are left of a row, or else a part of one block. */
-static inline __attribute__((always_inline)) void walk(const struct section *section,
-                                                       size_t position, size_t length, char *to,
-                                                       const char *from, bool packing)
+static __attribute__((noinline)) void walk(const struct section *section, size_t position,
+                                           size_t length, char *to, const char *from, bool packing)
 {
     for (size_t done = 0; done < length;) {
         size_t offset = 0;
@@ -130,14 +129,28 @@ static inline __attribute__((always_inline)) void walk(const struct section *sec
     }
 }
 
+/* The common short message, which would spend more on the walk than on its bytes. */
+static bool is_plain_row(const struct section *section, size_t position, size_t length)
+{
+    return position == 0 && section->count[0] == 0 && length % section->block == 0;
+}
+
 void section_pack(const struct section *section, const char *array, size_t position, size_t length,
                   char *packed)
 {
-    walk(section, position, length, packed, array, true);
+    if (is_plain_row(section, position, length))
+        copy_blocks(packed, section->block, array, section->stride, length / section->block,
+                    section->block);
+    else
+        walk(section, position, length, packed, array, true);
 }
 
 void section_unpack(const struct section *section, char *array, size_t position, size_t length,
                     const char *packed)
 {
-    walk(section, position, length, array, packed, false);
+    if (is_plain_row(section, position, length))
+        copy_blocks(array, section->stride, packed, section->block, length / section->block,
+                    section->block);
+    else
+        walk(section, position, length, array, packed, false);
 }

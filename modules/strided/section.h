@@ -12,13 +12,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* This is also the descriptor that travels. */
+/* This is also the descriptor that travels, without the counts that its dimensions leave at 0. */
 struct section {
     uint64_t bytes;
     uint32_t block;
     uint32_t stride;
     uint32_t count[2];
 };
+
+static inline size_t section_descriptor_bytes(int dimensions)
+{
+    return offsetof(struct section, count) + (size_t)(dimensions - 1) * sizeof(uint32_t);
+}
 
 /* As near to a square or a cube as `bytes` allow. */
 struct section section_shape(size_t bytes, uint32_t block, uint32_t stride, int dimensions);

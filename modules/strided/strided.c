@@ -100,7 +100,7 @@ static void Setup(void *state, const struct module_config *config)
     self->requests = table_allocate(config, 2 * config->in_flight, sizeof(MPI_Request));
     if (!self->by_datatype)
         copier_open(&self->copier, config, (enum copier_protocol)config->variant,
-                    chunk_bytes(config));
+                    (int)config->options[DIMENSIONS].number, chunk_bytes(config));
 }
 
 static void Needs(void *state, size_t bytes, struct module_needs *needs)
@@ -133,24 +133,20 @@ static void Prepare(void *state, size_t bytes, void *scratch)
 static void SendData(void *state, const struct transfer *transfer)
 {
     struct state *self = state;
-    if (self->by_datatype) {
+    if (self->by_datatype)
         MPI_Send(transfer->from, 1, self->type, self->config->peer, 0, self->config->comm);
-        return;
-    }
-    copier_offer(&self->copier, transfer->from);
-    copier_finish(&self->copier);
+    else
+        copier_send(&self->copier, transfer->from);
 }
 
 static void RecvData(void *state, const struct transfer *transfer)
 {
     struct state *self = state;
-    if (self->by_datatype) {
+    if (self->by_datatype)
         MPI_Recv(transfer->to, 1, self->type, self->config->peer, 0, self->config->comm,
                  MPI_STATUS_IGNORE);
-        return;
-    }
-    copier_accept(&self->copier, transfer->to);
-    copier_finish(&self->copier);
+    else
+        copier_receive(&self->copier, transfer->to);
 }
 
 static void StartSend(void *state, const struct transfer *transfer)

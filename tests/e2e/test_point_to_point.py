@@ -22,8 +22,9 @@ PATTERNS = {
     "strided:am-fastget": TWO_WAY | {"oneway"}, "strided:datatype": TWO_WAY,
     "tcp:spin": TWO_WAY, "tcp:sleep": TWO_WAY,
 }
-HEADER_BYTES = 40  # of an active message
-STRIDE_AT = 20  # in that header
+HEADER_BYTES = 20  # of an active message, and 4 more for each dimension past the first
+STRIDE_AT = 16  # in that header
+INBOX_BYTES = HEADER_BYTES + 2048  # what it is received into, with --chunk 2000
 
 
 def patterns_of(rows):
@@ -114,7 +115,7 @@ class Faults(Case):
         flipped, cut = 62 * 64 + 4, 124 * 64 + 6
         self.assert_all_caught("strided:am-fastget", 1, flipped, cut)
         for variant in "strided:am-put", "strided:am-get":
-            self.assert_caught(f"flip,1,2048,{HEADER_BYTES + 500}", variant, flipped,
+            self.assert_caught(f"flip,1,{INBOX_BYTES},{HEADER_BYTES + 500}", variant, flipped,
                                "--chunk", "2000")
             self.assert_caught(f"stale,0,{HEADER_BYTES + 1001}", variant, r"\d")
             self.assert_caught(f"short,0,{HEADER_BYTES + 1001},3", variant, cut)
@@ -123,13 +124,28 @@ class Faults(Case):
     def test_a_write_into_a_gap(self):
         self.assert_caught("scribble,1,1001,8", "strided:datatype", "8: 0x.. was written where no")
         # The stride of 80 arrives as 64, which still fits the array.
-        self.assert_caught(f"flip,1,2048,{STRIDE_AT}", "strided:am-put", "64: 0x.. was written",
-                           "--chunk", "2000", "--stride", "80")
+        self.assert_caught(f"flip,1,{INBOX_BYTES},{STRIDE_AT}", "strided:am-put",
+                           "64: 0x.. was written", "--chunk", "2000", "--stride", "80")
 
     def test_a_bad_header_is_not_used(self):
-        for offset, cause in (STRIDE_AT, "at stride 80 is not a section"), (0, "handler 16 of 4"):
-            done = self.run_with(f"flip,1,2048,{offset}", "strided:am-put", "--chunk", "2000")
+        for offset, cause in [(STRIDE_AT, "at stride 80 is not a section"), (0, "handler 16 of 4"),
+                              (2, "flags 0x10")]:
+            done = self.run_with(f"flip,1,{INBOX_BYTES},{offset}", "strided:am-put",
+                                 "--chunk", "2000")
             self.assertIn(cause, done.stderr)
+
+    def test_the_counts_of_further_dimensions_travel_and_are_checked(self):
+        # The last count grows by 4096, which moves blocks into the gap after a row or a plane.
+        for dimensions in 2, 3:
+            extra = 4 * (dimensions - 1)
+            done = self.run_with(f"flip,1,{INBOX_BYTES + extra},{HEADER_BYTES + extra - 3}",
+                                 "strided:am-put", "--chunk", "2000", "--dimensions", dimensions)
+            self.assertIn("where no data belongs", done.stderr)
+
+    def test_a_bad_request_is_not_served(self):
+        done = self.run_with(f"flip,0,{INBOX_BYTES},{HEADER_BYTES + STRIDE_AT - 4}",
+                             "strided:am-get", "--chunk", "2000")
+        self.assertIn("at stride 80 is not a section", done.stderr)
 
     def test_an_error_on_a_window_is_status_3(self):
         self.assertRegex(self.run_with("error,0,1001", "rma:put-flush", status=3).stderr,
