@@ -52,7 +52,7 @@ class ClusterError(Exception):
 
 
 class Cluster:
-    """Hosts, each with one link (eth0) to a switch. Rates are in tc's words, such as "1gbit"."""
+    """Hosts, each with one link (eth0) to a switch. Rates are in bits, such as "1gbit"."""
 
     def __init__(self, hosts: Union[int, Sequence[str]] = 2, rate: Optional[str] = None) -> None:
         """`hosts` is their names, or a count for node1, node2 and so on."""
@@ -86,6 +86,9 @@ class Cluster:
 
     def set_rate(self, host: str, rate: Optional[str], direction: Direction = "both") -> None:
         """Of what the host sends ("out") or receives ("in"), at any time; None for no limit."""
+        # tc reads 100Mbps as bytes a second, and would make a link eight times as fast.
+        if rate and not re.fullmatch(r"\d+(\.\d*)?([kmgt]i?)?bit", rate, re.IGNORECASE):
+            raise ClusterError(f'"{rate}" is not a rate in bits, such as 1gbit or 100mbit')
         ends = {"out": (host, "eth0"), "in": (SWITCH, f"port{self._number(host)}")}
         queue = ["tbf", "rate", rate, "burst", "16k", "latency", "50ms"] if rate else ["pfifo"]
         for place, device in ends.values() if direction == "both" else [ends[direction]]:
@@ -109,6 +112,8 @@ class Cluster:
     def launcher(self, mpi: str = "mpich", ranks_per_host: int = 1,
                  hosts: Optional[Sequence[str]] = None) -> list[str]:
         """The words to put before an MPI program. Ranks fill one host after the other."""
+        if ranks_per_host < 1:
+            raise ClusterError(f"a host has at least 1 rank, not {ranks_per_host}")
         chosen = hosts or self.hosts
         slots = ",".join(f"{host}:{ranks_per_host}" for host in chosen)
         ranks = str(len(chosen) * ranks_per_host)

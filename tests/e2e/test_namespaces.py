@@ -51,5 +51,7 @@ class Namespaces(Case):
         self.fail("the rank outlived its cluster")
 
     def test_mistakes_are_named(self):
-        for words, cause in (["--link", "node9=1gbit"], "node9"), (["--rate", "fast"], "fast"):
+        for words, cause in [(["--link", "node9=1gbit"], "node9"), (["--rate", "fast"], "fast"),
+                             (["--rate", "100Mbps"], "not a rate in bits"),
+                             (["--ranks-per-host", "0"], "at least 1 rank")]:
             self.assertIn(cause, self.execute([COMMAND, *words, "--", "true"], status=2).stderr)
