@@ -1,7 +1,7 @@
 """Each pattern's time and rate, on simulated links whose true values are known."""
 import sys
 
-from harness import ROOT, Case, read_notes, read_rows
+from harness import BUILD, ROOT, Case, read_notes, read_rows
 
 sys.path.insert(0, str(ROOT / "scripts"))
 from rigs.simulated import command, leaf_and_spine  # noqa: E402
@@ -11,7 +11,8 @@ MIB = 1 << 20
 
 class KnownAnswers(Case):
     def measure(self, fabric, *arguments):
-        self.execute(command(fabric, self.folder, "sweep", *arguments, "-o", "out.csv"))
+        self.execute(command(fabric, self.folder, "sweep", *arguments, "-o", "out.csv",
+                             library=BUILD / "simgrid/pipesweep.so"))
         return read_rows(self.folder / "out.csv")
 
     def assert_close(self, row, column, expected):

@@ -2,10 +2,16 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "results/result_read.h"
 #include "verdict/compare.h"
+#include "verdict/limits.h"
+#include "verdict/links.h"
+#include "verdict/run.h"
+#include "verdict/topology.h"
 
 static void require(bool holds, const char *what, const char *detail)
 {
@@ -79,6 +85,29 @@ static void check_comparison(const struct result *result)
     comparison_free(&comparison);
 }
 
+static bool next_pass(void *context, const struct links *links, struct problem *problem)
+{
+    (void)context, (void)links, (void)problem;
+    return true;
+}
+
+static void read_by_path(const char *path)
+{
+    struct problem problem = {0};
+    struct links links = {0};
+    answered(links_read(path, &links, next_pass, NULL, &problem), &problem);
+    links_free(&links);
+    struct limits limits = {0};
+    answered(limits_read(path, &limits, &problem), &problem);
+    limits_free(&limits);
+    struct topology topology = {0};
+    answered(topology_read(path, &topology, &problem), &problem);
+    topology_free(&topology);
+    struct run run = {0};
+    answered(run_read(path, &run, &problem), &problem);
+    run_free(&run);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     struct result result = {0};
@@ -89,5 +118,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         check_comparison(&result);
     }
     result_free(&result);
+
+    int file = memfd_create("input", MFD_CLOEXEC);
+    require(file >= 0 && write(file, bytes, length) == (ssize_t)length, "a file in memory", "");
+    char *path = text_format("/proc/self/fd/%d", file);
+    read_by_path(path);
+    free(path);
+    close(file);
     return 0;
 }
