@@ -269,7 +269,7 @@ static void on_danger(void *context, const struct problem *cause)
 {
     (void)context;
     if (cause && cause->status == STATUS_INCOMPLETE && !watchdog_interrupted())
-        notify("the verdict is incomplete, and a stall drains no host; --resume goes on from here");
+        notify("the verdict is incomplete, and a stall drains no host; continue with --resume");
 }
 
 static void leave(const struct crew *crew)

@@ -52,17 +52,24 @@ static void forget_stall(struct run *run)
     names_free(&run->stalled);
 }
 
-/* Either end of a pair can be what holds up the other. */
-static void note_stall(struct session *session)
+/* Either end of a pair can be what holds up the other. A stalled pair ends the job before rank 0
+ * has `given_up` on it, so if that happens, the way to rank 0's own host is suspect too. */
+static void note_stall(struct session *session, bool given_up)
 {
     struct run *run = &session->acceptance.run;
     const struct round *round = session->round;
+    bool *stalled = allocate(run->hosts.count, sizeof *stalled);
+    stalled[session->host_of[0]] = round && given_up;
     for (size_t i = 0; round && i < round->count; i++) {
-        int ends[] = {round->pairs[i].initiator, round->pairs[i].responder};
-        for (int end = 0; end < 2 && (session->awaited[ends[0]] || session->awaited[ends[1]]);
-             end++)
-            names_add(&run->stalled, run->hosts.items[ends[end]]);
+        struct pair pair = round->pairs[i];
+        if (session->awaited[pair.initiator] || session->awaited[pair.responder])
+            stalled[pair.initiator] = stalled[pair.responder] = true;
     }
+    for (size_t host = 0; host < run->hosts.count; host++)
+        if (stalled[host])
+            names_add(&run->stalled, run->hosts.items[host]);
+    free(stalled);
+
     const char *again = NULL;
     int repeated = 0;
     for (size_t i = 0; i < run->stalled.count; i++)
@@ -92,7 +99,7 @@ static void save(void *context, const struct problem *cause)
         if (cause && watchdog_interrupted())
             run->cause = text_copy("it was interrupted");
         else
-            note_stall(session);
+            note_stall(session, cause != NULL);
         session->saved = true;
         /* If the fault lasts, the next write reports it. */
         write_so_far(session, cause ? stdout : NULL, &(struct problem){0});

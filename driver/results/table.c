@@ -251,7 +251,7 @@ static bool cut_row(struct table *table, size_t *width, struct problem *problem)
         return TABLE_REFUSE(table, problem, "the row has %zu cells, but the header has %zu%s",
                             *width, table->width,
                             table->separator == ',' ? " (a decimal comma without quotes?)" : "");
-    if (*width > 0 && row->count < table->width && !table->spec->short_rows)
+    if (*width > 0 && row->count < table->width && !(table->spec->short_rows && lines->terminated))
         return TABLE_REFUSE(table, problem, "the row has only %zu of the header's %zu cells%s",
                             row->count, table->width,
                             lines->terminated ? "" : ": the file is cut short");

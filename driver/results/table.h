@@ -29,7 +29,7 @@ struct table_spec {
     const char *const *columns;
     int column_count;
     int required_count; /* the first so many must be there; they also identify the header row */
-    bool short_rows;    /* for typed files: a row may leave out its last cells */
+    bool short_rows;    /* for typed files: a whole line may leave out its last cells */
 };
 
 struct table;

@@ -7,12 +7,15 @@
 #include "base/memory.h"
 #include "results/lines.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define LIMIT_BYTES (16 * MIB)
 
 /* A spreadsheet quotes the line or cuts it into cells. Leaves only spaces between settings, and
  * only commas within a list. */
 static void tidy(char *line)
 {
+    for (char *space = line; (space = strstr(space, NO_BREAK_SPACE));)
+        memset(space, ' ', strlen(NO_BREAK_SPACE));
     char *end = line;
     for (const char *at = line; *at; at++) {
         bool gap = isspace((unsigned char)*at) || *at == '"' || *at == ';' || *at == ',';

@@ -125,7 +125,7 @@ static void compare_passes(struct verdict *verdict, const struct tolerances *tol
 
 static void report_interruption(struct verdict *verdict, const struct run *run)
 {
-    sentence_add(&verdict->gaps, "the run did not finish%s%s; --resume continues it",
+    sentence_add(&verdict->gaps, "the run did not finish%s%s; continue it with --resume",
                  run->cause ? ": " : "", run->cause ? run->cause : "");
     if (run->stalled.count == 0)
         return;

@@ -39,7 +39,7 @@ def time_rounds(report: Report) -> None:
 def time_screen(report: Report) -> None:
     fabric = leaf_and_spine(even_leaves(1024, 32), variation=0.02, seed=1)
     fabric.host("node0777").send_rate *= 0.85
-    ends, drained = round_ends_s(fabric, "--screen", "--sizes", "8,256K", "--repeats", "1",
+    ends, drained = round_ends_s(fabric, "--screen", "--sizes", "8,1M", "--repeats", "1",
                                  "--samples", "1")
     report.figure("--screen of 1,024 hosts drains the bad one and no other (1: yes)",
                   drained == ["node0777"], least=1)

@@ -118,6 +118,7 @@ TEST(faulty_limits_are_refused)
         {"size,metric,minimum,maximum\n8,time_us,3,2\n", "no value can lie"},
         {"size,metric,minimum,maximum\n8,time_us,,nan\n", "nan"},
         {"size,metric,minimum,maxmum\n8,time_us,1,2\n", "maxmum"},
+        {"size,metric,minimum,maximum\n4M,mb_per_s,11", "cut short"},
         {"size,metric,minimum,maximum\n", "no limits"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
