@@ -85,9 +85,9 @@ static void check_comparison(const struct result *result)
     comparison_free(&comparison);
 }
 
-static bool next_pass(void *context, const struct links *links, struct problem *problem)
+static bool next_pass(void *context, struct problem *problem)
 {
-    (void)context, (void)links, (void)problem;
+    (void)context, (void)problem;
     return true;
 }
 
