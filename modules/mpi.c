@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "modules/support/polling.h"
+#include "modules/support/table.h"
 
 enum {
     SEND,
@@ -63,9 +64,7 @@ static void Setup(void *state, const struct module_config *config)
     self->synchronous = config->variant == SSEND || config->options[SEND_MODE].number;
     self->crowded = config->crowded;
     self->capacity = 2 * config->in_flight;
-    self->requests = calloc(self->capacity, sizeof(MPI_Request));
-    if (!self->requests)
-        config->fail(MODULE_REFUSED, "no memory for %zu requests", self->capacity);
+    self->requests = table_allocate(config, self->capacity, sizeof(MPI_Request));
 }
 
 static void Prepare(void *state, size_t bytes, void *scratch)
