@@ -104,6 +104,8 @@ static bool is_fine(const struct cell *cell)
 void blame_groups(struct grid *grid)
 {
     blame_among(grid, grid->leaves);
+    if (grid->latency && grid->leaves->inferred)
+        return;
 
     /* Then the islands that good pairs form, for a switch that the leaves do not show. */
     int *sets = sets_create(grid->hosts);

@@ -254,6 +254,16 @@ static bool blame_fabric(const struct grid *grid, int class, const struct bounds
     return true;
 }
 
+/* Between leaves the expectation may rest on contended readings, or be a mere allowance for the
+ * longer way. Only quiet readings can show that it misses a limit. */
+static bool is_established(const struct grid *grid, int class, double most_us)
+{
+    double near_us = grid->standards[0].expected_us;
+    double own_us = grid->standards[class].expected_us;
+    return !is_loaded(grid) || !(near_us <= most_us && own_us > most_us) ||
+           count_narrow_pairs(grid, class, own_us, near_us) >= 3;
+}
+
 /* The fabric's finding stands for every pair of its class; else the fastest pair is named. */
 static void blame_fastest(const struct grid *grid, double least_us)
 {
@@ -286,8 +296,10 @@ static enum cell_state state_of(const struct grid *grid, const struct cell *cell
     if (cell->time_us <= standard->slow_us)
         return CELL_GOOD;
     /* Judged afterwards by a tighter limit, a reading that showed no contention has to do. */
+    double usual_us = fmin(standard->expected_us, grid->standards[0].expected_us);
     bool undisturbed = grid->dossier->finished &&
-                       cell->time_us <= standard->expected_us * undisturbed_factor(grid);
+                       cell->time_us <= (grid->latency ? standard->expected_us : usual_us) *
+                                            undisturbed_factor(grid);
     return is_quiet(cell) || isinf(cell->time_us) || undisturbed ? CELL_SLOW : CELL_OPEN;
 }
 
@@ -303,8 +315,9 @@ void set_standards(struct grid *grid)
         struct standard *standard = &grid->standards[class];
         double usual_us = has_peers ? standard->expected_us : NO_LIMIT_US;
         standard->peers_us = usual_us * failure_factor(grid);
-        fabric_blamed = fabric_blamed || blame_fabric(grid, class, &bounds);
-        bool missed = standard->expected_us > bounds.most_us;
+        bool established = is_established(grid, class, bounds.most_us);
+        fabric_blamed = fabric_blamed || (established && blame_fabric(grid, class, &bounds));
+        bool missed = established && standard->expected_us > bounds.most_us;
         standard->fail_us = missed ? standard->peers_us : fmin(standard->peers_us, bounds.most_us);
         standard->slow_us = fmin(standard->fail_us, usual_us * warning_factor(grid));
         standard->limit = bounds.yardstick;

@@ -243,6 +243,23 @@ TEST(a_screen_sees_through_contention_in_every_round)
     expect(&cluster, SCOPE_SCREEN, "host n77");
 }
 
+TEST(contention_between_leaves_misses_no_line_rate)
+{
+    struct cluster cluster;
+    cluster_create(&cluster, (int[]){8, 8, 8, 0}, 2 * PAPER_RATE, 8, 1);
+    cluster.acceptance.criteria.tolerances.line_rate_mb_per_s = PAPER_RATE;
+    expect(&cluster, SCOPE_SCREEN, "");
+}
+
+TEST(two_late_neighbours_are_no_group)
+{
+    struct cluster cluster;
+    cluster_create(&cluster, (int[]){7, 7, 19, 25, 0}, 25 * PAPER_RATE, 0.5, 1);
+    cluster.latency_us[12] += 0.5;
+    cluster.latency_us[13] += 0.5;
+    expect(&cluster, SCOPE_SCREEN, "host n12, host n13");
+}
+
 TEST(uplinks_in_proportion_to_their_leaves_pass)
 {
     struct cluster cluster;
@@ -293,6 +310,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_delay_just_past_the_tolerance_is_the_host_s),
         cmocka_unit_test(contention_drains_nobody_where_latency_shows_no_leaves),
         cmocka_unit_test(a_screen_sees_through_contention_in_every_round),
+        cmocka_unit_test(contention_between_leaves_misses_no_line_rate),
+        cmocka_unit_test(two_late_neighbours_are_no_group),
         cmocka_unit_test(uplinks_in_proportion_to_their_leaves_pass),
         cmocka_unit_test(uplinks_narrower_than_a_host_pass_only_if_all_are),
         cmocka_unit_test(small_leaves_do_not_hide_a_weak_uplink),
