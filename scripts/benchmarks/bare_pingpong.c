@@ -25,14 +25,14 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     size_t room = ((argc > 2 ? strtoul(argv[argc - 1], NULL, 10) : 0) / 4096 + 1) * 4096;
-    char *in = memset(aligned_alloc(4096, 2 * room), 1, 2 * room);
+    char *in = written_pages(2 * room);
     for (int word = 2; word < argc; word++) {
         int bytes = (int)strtol(argv[word], NULL, 10);
         char *out = strcmp(argv[1], "bounce") == 0 ? in : in + room;
         double times_us[BATCHES];
         for (int batch = 0; batch < 2 * BATCHES; batch++)
             times_us[batch % BATCHES] =
-                batch_us(rank, out, in, bytes, 2 + (1 << 22) / (bytes + 4096));
+                batch_us(rank, out, in, bytes, 8 + (1 << 24) / (bytes + 4096));
         print_median(rank, bytes, times_us);
     }
     free(in);

@@ -50,5 +50,10 @@ def run(report: Report) -> None:
             partial(bare, "reuse"), 0.02)
     if report.has("osu_latency"):
         compare(report, "default sweep / OSU, reuse", ["--buffers", "reuse"], osu, 0.05)
+        # OSU reads the clock twice in every round trip, which shows in the shortest ones.
+        runs = alternate(report.launches, {
+            "bare": lambda: launch(BASELINES / "bare_pingpong", "reuse", 8).column(1)[8],
+            "osu": lambda: launch("osu_latency", "-m", "8:8").column(1)[8]})
+        report.figure("bare loop / OSU, 8 B", paired_ratio(runs["bare"], runs["osu"]), unit="x")
     if report.has("NPmpich2"):
         compare(report, "default sweep / NetPIPE, bounce", [], netpipe, 0.05)

@@ -1,10 +1,6 @@
 """What the tests of the group modules share."""
-import sys
-
-from harness import BUILD, ROOT, Case, read_rows
-
-sys.path.insert(0, str(ROOT / "scripts"))
-from rigs.simulated import command, leaf_and_spine  # noqa: E402
+from harness import BUILD, Case, read_rows
+from rigs.simulated import command, leaf_and_spine
 
 __all__ = ["CHECKED", "ONCE", "GroupCase", "leaf_and_spine"]
 

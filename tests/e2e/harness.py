@@ -4,11 +4,14 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+# For the test clusters in scripts/rigs, which tests import after this module.
+sys.path.insert(0, str(ROOT / "scripts"))
 # Another folder with the same layout, such as a build with sanitizers, can stand in.
 BUILD = Path(os.environ.get("PIPESWEEP_BUILD", ROOT / "build")).resolve()
 TIMEOUT_S = 120

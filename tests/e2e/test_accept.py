@@ -2,17 +2,14 @@
 import re
 import shutil
 import signal
-import sys
 import time
 import unittest
 
-from harness import BUILD, ROOT, Case, program, read_rows
-
-sys.path.insert(0, str(ROOT / "scripts"))
-from rigs import simulated  # noqa: E402
-from rigs.namespaces import Cluster, unavailable  # noqa: E402
-from rigs.planted import KINDS, plant  # noqa: E402
-from rigs.simulated import leaf_and_spine  # noqa: E402
+from harness import BUILD, Case, program, read_rows
+from rigs import simulated
+from rigs.namespaces import Cluster, unavailable
+from rigs.planted import KINDS, plant
+from rigs.simulated import leaf_and_spine
 
 LEAN = ["--sizes", "8,256K", "--repeats", "1", "--samples", "1"]
 

@@ -1,10 +1,6 @@
 """Each pattern's time and rate, on simulated links whose true values are known."""
-import sys
-
-from harness import BUILD, ROOT, Case, read_notes, read_rows
-
-sys.path.insert(0, str(ROOT / "scripts"))
-from rigs.simulated import command, leaf_and_spine  # noqa: E402
+from harness import BUILD, Case, read_notes, read_rows
+from rigs.simulated import command, leaf_and_spine
 
 MIB = 1 << 20
 

@@ -6,9 +6,7 @@ import unittest
 from pathlib import Path
 
 from harness import BRIEF, ROOT, Case, program, read_rows
-
-sys.path.insert(0, str(ROOT / "scripts"))
-from rigs.namespaces import Cluster, unavailable  # noqa: E402
+from rigs.namespaces import Cluster, unavailable
 
 COMMAND = ROOT / "scripts/netns-cluster"
 # No port is open, so a host that can be reached refuses the connection.

@@ -1,14 +1,11 @@
 """The modules rma, strided, tcp and memcpy, and the example of docs/writing-a-module.md."""
 import os
 import re
-import sys
 import unittest
 
-from harness import BRIEF, BUILD, ROOT, Case, launcher, program, read_notes, read_rows
-
-sys.path.insert(0, str(ROOT / "scripts"))
-from rigs.namespaces import Cluster, unavailable  # noqa: E402
-from rigs.simulated import command, leaf_and_spine  # noqa: E402
+from harness import BRIEF, BUILD, Case, launcher, program, read_notes, read_rows
+from rigs.namespaces import Cluster, unavailable
+from rigs.simulated import command, leaf_and_spine
 
 MPIS = ["mpich", "openmpi"]
 EVERY_VARIANT = ["rma:all", "strided:all", "tcp:all", "memcpy:all"]

@@ -1,0 +1,54 @@
+"""The installed program, its man page and its completion."""
+import re
+
+from harness import BRIEF, BUILD, ROOT, Case, launcher
+
+
+class Installed(Case):
+    def setUp(self):
+        super().setUp()
+        self.execute(["meson", "install", "--no-rebuild", "-C", BUILD / "mpich",
+                      "--destdir", self.folder / "stage"])
+
+    def installed(self, pattern):
+        path, = (self.folder / "stage").rglob(pattern)
+        return path
+
+    def complete(self, line):
+        words = re.findall(r"[^ :]+|:", line) + [""] * line.endswith(" ")
+        script = ('source "$1"; COMP_LINE=$2; COMP_POINT=${#2}; COMP_WORDS=("${@:3}"); '
+                  'COMP_CWORD=$(($# - 3)); _pipesweep; echo "${COMPREPLY[@]}"')
+        return self.execute(["bash", "-c", script, "bash", self.installed("completions/pipesweep"),
+                             line, *words]).stdout.split()
+
+    def test_the_program_alone_sweeps_and_plots(self):
+        program = self.installed("bin/pipesweep").rename(self.folder / "pipesweep")
+        self.execute([*launcher("mpich", 2), program, "sweep", "--quick", *BRIEF, "-o", "a.csv"])
+        self.execute([program, "plot", "a.csv", "-o", "a.png"])
+        self.assertEqual((self.folder / "a.png").read_bytes()[:4], b"\x89PNG")
+
+    def test_the_man_page_has_every_option_of_every_command(self):
+        page = self.installed("man1/pipesweep.1").read_text().replace("\\-", "-")
+        commands = re.findall(r"(?m)^  (\w+)  +\w", self.pipesweep("--help").stdout)
+        self.assertIn("sweep", commands)
+        for command in commands:
+            self.assertIn(f'.SH "PIPESWEEP {command}"', page)
+            for option in re.findall(r"--[a-z-]+", self.pipesweep(command, "--help").stdout):
+                self.assertIn(option, page)
+
+    def test_completion(self):
+        self.assertEqual(self.complete("pipesweep sw"), ["sweep"])
+        self.assertEqual(self.complete("pipesweep sweep --buf"), ["--buffers"])
+        self.assertEqual(self.complete("pipesweep sweep --buffers "), ["bounce", "reuse", "cold"])
+        self.assertEqual(self.complete("pipesweep sweep mpi:a"), ["anysource", "all"])
+
+
+class Docs(Case):
+    def test_links_lead_somewhere(self):
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+            for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
+
+    def test_the_options_page_is_current(self):
+        written = self.execute([BUILD / "mpich/driver/manual/manual", "markdown"]).stdout
+        self.assertEqual((ROOT / "docs/options.md").read_text(), written)
