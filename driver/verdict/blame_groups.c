@@ -72,14 +72,14 @@ static int compare_suspects(const void *first, const void *second)
     return a->hosts != b->hosts ? a->hosts - b->hosts : b->group - a->group;
 }
 
-static void blame_among(struct grid *grid, const struct leaves *groups)
+static void blame_among(struct grid *grid, const struct leaves *groups, int most_hosts)
 {
     struct suspect *suspects = allocate(2 * (size_t)groups->count, sizeof *suspects);
     size_t count = 0;
     for (int group = 0; groups->count > 1 && group < groups->count; group++)
         for (enum end end = SENDER; end <= RECEIVER; end++) {
             struct tally tally = {0};
-            if (weigh(grid, groups, group, end, &tally))
+            if (leaf_size(groups, group) <= most_hosts && weigh(grid, groups, group, end, &tally))
                 suspects[count++] = (struct suspect){
                     group, end, (double)tally.slow / (double)tally.count, leaf_size(groups, group)};
             free(tally.readings);
@@ -103,7 +103,7 @@ static bool is_fine(const struct cell *cell)
 
 void blame_groups(struct grid *grid)
 {
-    blame_among(grid, grid->leaves);
+    blame_among(grid, grid->leaves, grid->hosts);
     if (grid->latency && grid->leaves->inferred)
         return;
 
@@ -120,7 +120,8 @@ void blame_groups(struct grid *grid)
         sets[host] = sets_find(sets, host);
     struct leaves islands;
     leaves_from_groups(&islands, sets, grid->hosts, grid->hosts);
-    blame_among(grid, &islands);
+    /* An island of most hosts is the sound part of the cluster. */
+    blame_among(grid, &islands, grid->hosts / 2);
     leaves_free(&islands);
     free(sets);
 }

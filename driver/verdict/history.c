@@ -1,6 +1,7 @@
 /* Each host's own level, and how it has changed since a baseline. */
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "base/units.h"
@@ -37,12 +38,25 @@ static double level_us(const struct grid *grid, const int *leaf_of, int host, en
     return isfinite(best_us) && (!grid->latency || (mates == 0 && whole)) ? best_us : 0;
 }
 
+/* Only all pairs show what is typical between leaves. 0 if unknown. */
+static double far_level_us(const struct grid *grid)
+{
+    enum scope scope = grid->dossier->run->scope;
+    if (!grid->dossier->finished || scope == SCOPE_SCREEN || scope == SCOPE_HOST)
+        return 0;
+    for (int class = 1; class < CLASSES_MAX; class ++)
+        if (isfinite(grid->standards[class].expected_us))
+            return grid->standards[class].expected_us;
+    return 0;
+}
+
 static void record_levels(struct grid *grid, double *times_us)
 {
     struct levels *levels = &grid->verdict->levels;
     struct problem impossible;
     int size;
     links_size(&levels->names, grid->bytes, &size, &impossible);
+    levels->far_us[size] = (float)far_level_us(grid);
     for (int host = 0; host < grid->hosts; host++) {
         struct level *level =
             levels_add(levels, grid->dossier->links->hosts.items[host], &impossible);
@@ -124,6 +138,25 @@ static void report_changes(const struct grid *grid, const struct change *changes
             report_change(grid, change, KIND_HOST);
 }
 
+/* No host's own level shows a slower spine. Other leaves may lie further apart, so it takes as many
+ * as there were. */
+static void compare_far_level(const struct grid *grid, int size)
+{
+    const struct levels *baseline = &grid->dossier->criteria->baseline;
+    int leaf_count = 0;
+    for (size_t host = 0; host < baseline->names.hosts.count; host++)
+        leaf_count = MAX(leaf_count, baseline->hosts[host].leaf + 1);
+    double before_us = baseline->far_us[size];
+    double now_us = far_level_us(grid);
+    if (leaf_count != grid->leaves->count || before_us <= 0 ||
+        now_us <= before_us * failure_factor(grid))
+        return;
+    struct finding finding = finding_of_time(grid->bytes, now_us, before_us);
+    finding.yardstick = YARDSTICK_BASELINE;
+    finding.detail = text_copy("between leaves");
+    grid_report(grid, finding, KIND_FABRIC, NULL, 0);
+}
+
 void compare_history(struct grid *grid)
 {
     if (!grid->comparable)
@@ -136,6 +169,9 @@ void compare_history(struct grid *grid)
     if (count > 0) {
         grid->verdict->yardsticks |= 1U << YARDSTICK_BASELINE;
         report_changes(grid, changes, count);
+        /* A change in most hosts is the whole story. */
+        if (changes[(count - 1) / 2].factor <= failure_factor(grid))
+            compare_far_level(grid, size);
     } else if (grid->dossier->criteria->baseline.hosts) {
         sentence_add(&grid->verdict->remarks, "The baseline has nothing to compare with at %s.",
                      format_bytes(grid->bytes).text);

@@ -13,6 +13,8 @@ enum column {
     LEAF,
     BYTES,
     SEND_US,
+    RECEIVE_US,
+    FAR_US,
 };
 
 struct level *levels_add(struct levels *levels, const char *host, struct problem *problem)
@@ -48,19 +50,21 @@ static bool read_row(struct table *table, struct levels *levels, struct problem 
         !links_size(&levels->names, bytes, &size, problem))
         return false;
     level->leaf = (int)(leaf % HOSTS_MAX);
-    for (int end = 0; end < 2; end++) {
+    float *times_us[] = {&level->time_us[size][0], &level->time_us[size][1], &levels->far_us[size]};
+    for (int column = SEND_US; column <= FAR_US; column++) {
         double time_us;
-        if (!table_optional_number(table, SEND_US + end, &time_us, problem))
+        if (!table_optional_number(table, column, &time_us, problem))
             return false;
-        level->time_us[size][end] = time_us < 1e30 ? (float)time_us : 0;
+        *times_us[column - SEND_US] = time_us < 1e30 ? (float)time_us : 0;
     }
     return true;
 }
 
 bool levels_read(const char *path, struct levels *levels, struct problem *problem)
 {
-    static const char *const columns[] = {"host", "leaf", "bytes", "send_us", "receive_us"};
-    static const struct table_spec spec = {columns, COUNT_OF(columns), COUNT_OF(columns)};
+    static const char *const columns[] = {"host",    "leaf",       "bytes",
+                                          "send_us", "receive_us", "far_us"};
+    static const struct table_spec spec = {columns, COUNT_OF(columns), FAR_US};
     struct table *table = table_open(path, &spec, problem);
     if (!table)
         return false;
@@ -72,16 +76,17 @@ bool levels_read(const char *path, struct levels *levels, struct problem *proble
 
 void levels_write(FILE *stream, const struct levels *levels)
 {
-    fputs("host,leaf,bytes,send_us,receive_us\n", stream);
+    fputs("host,leaf,bytes,send_us,receive_us,far_us\n", stream);
     for (size_t host = 0; host < levels->names.hosts.count; host++)
         for (int size = 0; size < levels->names.size_count; size++) {
             const struct level *level = &levels->hosts[host];
             cell_write_text(stream, levels->names.hosts.items[host]);
             fprintf(stream, ",%d,%" PRIu64, level->leaf, levels->names.sizes[size]);
-            for (int end = 0; end < 2; end++) {
-                float time_us = level->time_us[size][end];
+            float times_us[] = {level->time_us[size][0], level->time_us[size][1],
+                                levels->far_us[size]};
+            for (size_t i = 0; i < COUNT_OF(times_us); i++) {
                 fputc(',', stream);
-                cell_write_number(stream, time_us > 0 ? time_us : NAN);
+                cell_write_number(stream, times_us[i] > 0 ? times_us[i] : NAN);
             }
             fputc('\n', stream);
         }

@@ -13,6 +13,7 @@ struct levels {
          * 0 if unknown. */
         float time_us[LINK_SIZES_MAX][2];
     } * hosts;
+    float far_us[LINK_SIZES_MAX]; /* the typical time between neighbouring leaves; 0 if unknown */
 };
 
 /* The host's entry, which is added if it is new. NULL past a limit. */

@@ -10,6 +10,8 @@
 #define ATTEMPTS 3
 /* Figures this close are taken for the same. */
 #define SAME 0.05
+/* No luck in routing makes one uplink carry this much more than its like. */
+#define WIDER 1.5
 
 struct survey {
     struct verdict *verdict;
@@ -84,7 +86,8 @@ static bool is_full(const struct survey *survey, const struct uplink *uplink, en
 }
 
 /* The median of the others, as far as this leaf's hosts could fill it. An uplink that was not full
- * counts only if it carried clearly more. NAN if none is comparable. */
+ * counts only if it carried clearly more. Contention is no excuse if a leaf under the same load was
+ * free of it, however many share it. NAN if none is comparable. */
 static double expected_mb_per_s(const struct survey *survey, const struct uplink *uplink,
                                 enum end end)
 {
@@ -92,8 +95,11 @@ static double expected_mb_per_s(const struct survey *survey, const struct uplink
     double *rates = allocate(verdict->leaves.count, sizeof *rates);
     size_t count = 0;
     double least = 1 - survey->dossier->criteria->tolerances.bandwidth;
+    double best_alike = 0;
     for (int leaf = 0; leaf < verdict->leaves.count; leaf++) {
         const struct uplink *other = &verdict->uplinks[leaf];
+        if (other->flows == uplink->flows)
+            best_alike = fmax(best_alike, other->mb_per_s[end]);
         if (other != uplink && other->flows > 0 &&
             (is_full(survey, other, end) || other->mb_per_s[end] * least > uplink->mb_per_s[end]))
             rates[count++] = other->mb_per_s[end];
@@ -101,7 +107,7 @@ static double expected_mb_per_s(const struct survey *survey, const struct uplink
     sort_values(rates, count);
     double expected = count ? fmin(rates[count / 2], offered_mb_per_s(survey, uplink)) : NAN;
     free(rates);
-    return expected;
+    return best_alike > WIDER * fmax(expected, uplink->mb_per_s[end]) ? best_alike : expected;
 }
 
 /* A smaller leaf may have been given fewer cables. Half the rate for half the hosts is also what a
@@ -113,6 +119,7 @@ static bool is_in_proportion(const struct survey *survey, const struct uplink *u
     double per_flow = uplink->mb_per_s[end] / uplink->flows;
     int larger = 0;
     int smaller = 0;
+    int doubled = 0;
     for (int leaf = 0; leaf < verdict->leaves.count; leaf++) {
         const struct uplink *other = &verdict->uplinks[leaf];
         if (other == uplink || other->flows == 0 ||
@@ -121,8 +128,9 @@ static bool is_in_proportion(const struct survey *survey, const struct uplink *u
         bool reaches = other->mb_per_s[end] >= (1 - SAME) * expected;
         larger += reaches;
         smaller += !reaches;
+        doubled += reaches && other->flows == 2 * uplink->flows;
     }
-    return larger > 0 && (smaller > 0 || fabs(uplink->mb_per_s[end] / expected / 0.5 - 1) > SAME);
+    return larger > 0 && (smaller > 0 || doubled < larger);
 }
 
 static void judge_end(const struct survey *survey, int leaf, enum end end)
@@ -175,6 +183,36 @@ static void want_loads(const struct survey *survey)
     free(sound);
 }
 
+/* Where no leaves are known, a narrow uplink still shows in the rounds: the hosts behind it meet
+ * more contention than the rest. So may those of a larger leaf, so it proves no fault. */
+static bool has_uneven_contention(const struct survey *survey)
+{
+    const struct links *links = survey->dossier->links;
+    const bool *blamed = survey->verdict->blamed;
+    double *times_us = allocate(links->hosts.count, sizeof *times_us);
+    size_t *readings = allocate(links->hosts.count, sizeof *readings);
+    for (const struct link *row = links->rows; row < links->rows + links->count; row++) {
+        if (row->phase != PHASE_PAIRS || row->size != survey->size || blamed[row->src] ||
+            blamed[row->dst])
+            continue;
+        times_us[row->src] += row->time_us;
+        times_us[row->dst] += row->time_us;
+        readings[row->src]++;
+        readings[row->dst]++;
+    }
+    size_t count = 0;
+    for (size_t host = 0; host < links->hosts.count; host++)
+        if (readings[host] > 0)
+            times_us[count++] = times_us[host] / (double)readings[host];
+    sort_values(times_us, count);
+    /* An uplink has two hosts behind it at least. */
+    double least = 1 - survey->dossier->criteria->tolerances.bandwidth;
+    bool uneven = count > 4 && times_us[count - 2] * least > times_us[count / 2];
+    free(readings);
+    free(times_us);
+    return uneven;
+}
+
 void judge_uplinks(struct verdict *verdict, const struct dossier *dossier)
 {
     const struct run *run = dossier->run;
@@ -193,6 +231,10 @@ void judge_uplinks(struct verdict *verdict, const struct dossier *dossier)
         sentence_add(&verdict->remarks, "%s, so no uplink was tested.",
                      verdict->leaves.inferred ? "Latency shows no leaves and there is no --topology"
                                               : "All hosts are on one switch");
+    if (verdict->leaves.count == 1 && verdict->leaves.inferred && dossier->finished &&
+        !run->shared_cores && has_uneven_contention(&survey))
+        sentence_add(&verdict->gaps, "some hosts are slower under load than the rest, as behind a "
+                                     "narrow uplink; run with --topology to test the uplinks");
     if (verdict->leaves.count == 2)
         sentence_add(&verdict->remarks,
                      "Two leaves share all their traffic, so their uplinks cannot be compared.");

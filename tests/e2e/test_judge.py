@@ -57,6 +57,49 @@ class Judge(Case):
         self.assertEqual(self.pipesweep("judge", self.write("s.csv", text), status=1).stdout,
                          clean.stdout)
 
+    def spread(self, name, latency, time):
+        """Twelve hosts; the functions give a pair's times from the hosts' numbers."""
+        rows = [["src", "dst", "bytes", "time_us"]]
+        for a, b in itertools.permutations(range(12), 2):
+            rows += [[f"n{a}", f"n{b}", "8", str(latency(a, b))],
+                     [f"n{a}", f"n{b}", "1048576", str(time(a, b))]]
+        return self.write(name, as_csv(rows))
+
+    def failures(self, *arguments):
+        self.pipesweep("judge", *arguments, "-o", "out", status=1)
+        return {(row["kind"], row["subject"]) for row in read_rows(self.folder / "out/findings.csv")
+                if row["severity"] == "fail"}
+
+    def test_a_warning_on_a_host_hides_no_failed_link(self):
+        self.write("l.csv", LIMITS)
+        for host, link, limits in (111, 115, []), (115, 117, ["--limits", "l.csv"]):
+            usual = 107 if limits else 100
+            self.spread("t.csv", lambda a, b: 1, lambda a, b:
+                        link if {a, b} == {1, 2} else host if 1 in (a, b) else usual)
+            self.assertEqual(self.failures("t.csv", *limits), {("link", "n1 n2")})
+
+    def test_the_sound_majority_is_no_group(self):
+        def latency(a, b):
+            slow = (a in (1, 2)) + (b in (1, 2))
+            return 1 + slow / 2 if a // 9 == b // 9 else 3 + slow * (0.44 if a < b else 0.5)
+        self.spread("t.csv", latency, lambda a, b: 100)
+        self.write("t.conf", "SwitchName=a Nodes=n[0-8]\nSwitchName=b Nodes=n[9-11]\n"
+                             "SwitchName=top Switches=a,b\n")
+        self.assertEqual(self.failures("t.csv", "--topology", "t.conf"),
+                         {("host", "n1"), ("host", "n2")})
+
+    def test_a_baseline_shows_a_slower_spine(self):
+        def fabric(latency, time):
+            return self.spread("t.csv", lambda a, b: 1 if a // 4 == b // 4 else latency,
+                               lambda a, b: 100 if a // 4 == b // 4 else time)
+        self.pipesweep("judge", fabric(1.5, 100), "-o", "before")
+        self.pipesweep("judge", fabric(1.6, 103), "--baseline", "before")
+        for latency, time in (3, 100), (1.5, 200):
+            shutil.rmtree(self.folder / "out", ignore_errors=True)
+            self.assertEqual(self.failures(fabric(latency, time), "--baseline", "before"),
+                             {("fabric", "")})
+            self.pipesweep("judge", "out", status=1)
+
     def test_a_cut_table_never_passes(self):
         text = as_csv(table())
         for length in [0, 10, 22, len(text) // 2, *range(len(text) - 24, len(text) - 1)]:

@@ -230,7 +230,12 @@ TEST(contention_drains_nobody_where_latency_shows_no_leaves)
     cluster_create(&cluster, (int[]){16, 16, 16, 16, 0}, 4 * PAPER_RATE, 0, 1);
     cluster.uplink_rates[1] /= 2;
     cluster.rates[40][0] *= 0.85;
-    expect(&cluster, SCOPE_ALL, "host n40");
+    run(&cluster, SCOPE_ALL, 0, 0);
+    char *found = failures_of(&cluster.acceptance.verdict);
+    assert_string_equal(found, "host n40");
+    assert_int_equal(cluster.acceptance.verdict.gaps.count, 1);
+    free(found);
+    acceptance_free(&cluster.acceptance);
 }
 
 TEST(a_screen_sees_through_contention_in_every_round)
@@ -288,6 +293,41 @@ TEST(small_leaves_do_not_hide_a_weak_uplink)
     expect(&cluster, SCOPE_ALL, "group n0 n1 n2 n3 n4 n5 n6 n7");
 }
 
+TEST(one_sound_uplink_shows_up_the_rest)
+{
+    struct cluster cluster;
+    cluster_create(&cluster, (int[]){3, 3, 3, 3, 0}, 1.5 * PAPER_RATE, 0.25, 1);
+    cluster.uplink_rates[3] *= 2;
+    expect(&cluster, SCOPE_ALL, "group n0 n1 n2, group n3 n4 n5, group n6 n7 n8");
+}
+
+TEST(a_small_leaf_in_proportion_is_no_lost_cable)
+{
+    static const int sizes[][4] = {{8, 6, 3, 0}, {8, 8, 2, 0}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        struct cluster cluster;
+        cluster_create(&cluster, sizes[i], PAPER_RATE, 0.25, 1);
+        for (int leaf = 0; leaf < 3; leaf++)
+            cluster.uplink_rates[leaf] = PAPER_RATE * sizes[i][leaf] / 2;
+        expect(&cluster, SCOPE_ALL, "");
+    }
+}
+
+TEST(a_narrow_uplink_never_passes_where_latency_shows_no_leaves)
+{
+    for (int size = 4; size <= 16; size += 4)
+        for (int variant = 0; variant < 4; variant++) {
+            bool halved = variant % 2;
+            struct cluster cluster;
+            cluster_create(&cluster, (int[]){size, size, size, size, 0},
+                           size * PAPER_RATE / (variant < 2 ? 1 : 4), 0, 1);
+            cluster.uplink_rates[1] /= halved ? 2 : 1;
+            run(&cluster, SCOPE_ALL, 0, 0);
+            assert_int_equal(verdict_status(&cluster.acceptance.verdict) != STATUS_DONE, halved);
+            acceptance_free(&cluster.acceptance);
+        }
+}
+
 TEST(a_link_slower_than_its_load_explains_is_found)
 {
     struct cluster cluster;
@@ -315,6 +355,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(uplinks_in_proportion_to_their_leaves_pass),
         cmocka_unit_test(uplinks_narrower_than_a_host_pass_only_if_all_are),
         cmocka_unit_test(small_leaves_do_not_hide_a_weak_uplink),
+        cmocka_unit_test(one_sound_uplink_shows_up_the_rest),
+        cmocka_unit_test(a_small_leaf_in_proportion_is_no_lost_cable),
+        cmocka_unit_test(a_narrow_uplink_never_passes_where_latency_shows_no_leaves),
         cmocka_unit_test(a_link_slower_than_its_load_explains_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
