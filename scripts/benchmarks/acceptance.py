@@ -1,6 +1,9 @@
 """accept on seeded simulated clusters with planted faults: what it misses, and whom it drains."""
+import os
+import sys
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rigs.planted import BAD_HOSTS, SOUND, plant
@@ -19,6 +22,16 @@ def errors_of(seed: int, options: Sequence[str]) -> list[str]:
         folder = Path(name)
         done = simulate(planted.fabric, "accept", *planted.arguments(folder), *LEAN, *options)
         return planted.errors(folder, done.returncode)
+
+
+def errors_by_seed(seeds: Sequence[int], options: Sequence[str]) -> dict[int, list[str]]:
+    """Simulated time does not depend on the load, so every core works."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        errors = dict(zip(seeds, pool.map(lambda seed: errors_of(seed, options), seeds)))
+    for seed in seeds:
+        for error in errors[seed]:
+            print(f"seed {seed} ({plant(seed).kind}): {error}", file=sys.stderr)
+    return errors
 
 
 def summarize(report: Report, name: str, errors: dict[int, list[str]]) -> None:
@@ -40,7 +53,6 @@ def summarize(report: Report, name: str, errors: dict[int, list[str]]) -> None:
 def run(report: Report) -> None:
     timed(ROOT / "scripts/build", "simgrid")
     seeds = range(PLATFORMS)
-    summarize(report, "all pairs (simulated)", {seed: errors_of(seed, []) for seed in seeds})
-    summarize(report, "--screen (simulated)",
-              {seed: errors_of(seed, ["--screen"]) for seed in seeds
-               if plant(seed).kind in SOUND + BAD_HOSTS})
+    summarize(report, "all pairs (simulated)", errors_by_seed(seeds, []))
+    screened = [seed for seed in seeds if plant(seed).kind in SOUND + BAD_HOSTS]
+    summarize(report, "--screen (simulated)", errors_by_seed(screened, ["--screen"]))
