@@ -133,7 +133,8 @@ class Simulated(Acceptance):
 
 class LocalRanks(Acceptance):
     def ranks(self, *arguments, fault=None):
-        return self.launched("accept", "--per-rank", "--sizes", "8,64K", "--repeats", "1", "-o",
+        # No control message has 7 bytes, so a fault at that size hits only the measurement.
+        return self.launched("accept", "--per-rank", "--sizes", "7,64K", "--repeats", "1", "-o",
                              "out", *arguments, ranks=4, mpi="openmpi", fault=fault)
 
     def test_one_host_is_no_network(self):
@@ -142,7 +143,7 @@ class LocalRanks(Acceptance):
         self.assertFalse((self.folder / "out").exists())
 
     def test_corrupt_data_fails_its_receiver(self):
-        done = self.execute(self.ranks("--tolerance", "99.9", fault="flip,2,8,3"), status=1)
+        done = self.execute(self.ranks("--tolerance", "99.9", fault="flip,2,7,3"), status=1)
         self.assertIn("corrupt data", done.stdout)
         self.assertEqual([host[-2:] for host in self.drained()], [":2"])
 

@@ -51,7 +51,8 @@ class Usage(Case):
 
     def test_the_wrong_launcher_names_both_mpis(self):
         for starter, built in ("mpich", "openmpi"), ("openmpi", "mpich"):
-            done = self.execute([*launcher(starter, 2), program(built), "sweep"], status=2)
+            done = self.execute([*launcher(starter, 2), program(built), "sweep"], status=2,
+                                env={"LSAN_OPTIONS": "detect_leaks=0"})  # Open MPI's own
             self.assert_said_once(done, "wrong launcher", "MPICH", "Open MPI")
 
     def test_ranks_with_different_arguments(self):
