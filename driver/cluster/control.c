@@ -36,7 +36,7 @@ static void wait_resting(MPI_Request *request)
         MPI_Test(request, &done, MPI_STATUS_IGNORE);
 }
 
-void control_barrier(const struct control *control)
+static void barrier(const struct control *control, void (*wait_crowded)(MPI_Request *request))
 {
     if (!control->crowded) {
         MPI_Barrier(control->comm);
@@ -44,7 +44,12 @@ void control_barrier(const struct control *control)
     }
     MPI_Request request;
     MPI_Ibarrier(control->comm, &request);
-    wait_yielding(&request);
+    wait_crowded(&request);
+}
+
+void control_barrier(const struct control *control)
+{
+    barrier(control, wait_yielding);
 }
 
 static void reduce(const struct control *control, double *values, size_t count, MPI_Op operation)
@@ -115,13 +120,7 @@ bool control_agree(const struct control *control, struct problem *problem)
 
 void control_rest(const struct control *control)
 {
-    if (!control->crowded) {
-        MPI_Barrier(control->comm);
-        return;
-    }
-    MPI_Request request;
-    MPI_Ibarrier(control->comm, &request);
-    wait_resting(&request);
+    barrier(control, wait_resting);
 }
 
 static void rest_until_sent(const struct control *control, int source, int tag)
