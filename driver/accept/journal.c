@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cluster/watchdog.h"
-#include "verdict/report.h"
+#include "report/report.h"
 
 #define SYNC_EVERY_S 2
 

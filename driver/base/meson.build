@@ -1,1 +1,8 @@
-plain_sources += files('memory.c', 'names.c', 'output.c', 'problem.c', 'units.c')
+plain_sources += files(
+  'memory.c',
+  'names.c',
+  'notes.c',
+  'output.c',
+  'problem.c',
+  'units.c',
+)

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/criteria.h"
 #include "cli/sweep.h"
-#include "cli/yardsticks.h"
 #include "cluster/watchdog.h"
 
 #define MODULE_NAME "mpi"

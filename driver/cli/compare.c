@@ -1,5 +1,5 @@
 /* pipesweep compare: did it get slower? */
-#include "verdict/compare.h"
+#include "compare/compare.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 #include "base/output.h"
 #include "cli/command.h"
 #include "cli/inputs.h"
-#include "results/gnuplot.h"
+#include "plot/gnuplot.h"
 
 #define DIVIDER "vs"
 

@@ -7,8 +7,8 @@
 #include "base/output.h"
 #include "cli/command.h"
 #include "cli/inputs.h"
+#include "import/result_read.h"
 #include "measure/method.h"
-#include "results/result_read.h"
 
 struct import_settings {
     const char *output;

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/output.h"
-#include "results/result_read.h"
+#include "import/result_read.h"
 
 struct result *inputs_read(const struct names *paths, struct problem *problem)
 {

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/yardsticks.h"
-#include "results/result_read.h"
-#include "verdict/report.h"
+#include "cli/criteria.h"
+#include "import/result_read.h"
+#include "report/report.h"
 
 struct settings {
     const char *output;

@@ -13,4 +13,4 @@ mpi_sources += files(
   'sweep_output.c',
   'sweep_plan.c',
 )
-plain_sources += files('judge.c', 'yardsticks.c')
+plain_sources += files('judge.c', 'criteria.c')

@@ -1,5 +1,5 @@
 /* pipesweep plot: pictures of result files. */
-#include "results/plot.h"
+#include "plot/plot.h"
 
 #include <stdlib.h>
 #include <string.h>

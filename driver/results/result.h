@@ -8,23 +8,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/notes.h"
+
 #define RESULT_FORMAT_VERSION 1
-
-/* The `# key: value` lines, in order. */
-struct notes {
-    struct note {
-        char *key;
-        char *value;
-    } * items;
-    size_t count;
-};
-
-/* Replaces the value if the key is there already. */
-void notes_set(struct notes *notes, const char *key, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-/* NULL if the key is not there. */
-const char *notes_get(const struct notes *notes, const char *key);
-void notes_free(struct notes *notes);
 
 /* The columns that identify a curve, in file order. */
 enum curve_key {

@@ -8,9 +8,9 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "import/result_read.h"
 #include "results/curve_names.h"
-#include "results/result_read.h"
-#include "results/table.h"
+#include "table/table.h"
 
 #define FORMAT_NAME "pipesweep-result "
 

@@ -3,8 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "results/cells.h"
 #include "results/result.h"
+#include "table/cells.h"
 
 void curve_write_keys(FILE *stream, const struct curve *curve)
 {

@@ -7,8 +7,8 @@
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "results/cells.h"
-#include "verdict/links.h"
+#include "folder/readings.h"
+#include "table/cells.h"
 
 const char *const severity_names[] = {"fail", "warn"};
 const char *const kind_names[] = {"fabric", "group", "host", "link"};

@@ -6,8 +6,8 @@
 
 #include "base/memory.h"
 #include "base/output.h"
+#include "report/report.h"
 #include "verdict/folder.h"
-#include "verdict/report.h"
 
 bool folder_create(const char *folder, struct problem *problem)
 {

@@ -3,8 +3,8 @@
 #ifndef PIPESWEEP_LEAVES_H
 #define PIPESWEEP_LEAVES_H
 
-#include "verdict/links.h"
-#include "verdict/topology.h"
+#include "fabric/topology.h"
+#include "folder/readings.h"
 
 #define CLASSES_MAX 8
 

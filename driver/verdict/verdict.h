@@ -3,11 +3,11 @@
 #ifndef PIPESWEEP_VERDICT_H
 #define PIPESWEEP_VERDICT_H
 
+#include "folder/baseline.h"
+#include "folder/limits.h"
+#include "folder/run.h"
 #include "verdict/findings.h"
 #include "verdict/leaves.h"
-#include "verdict/levels.h"
-#include "verdict/limits.h"
-#include "verdict/run.h"
 
 /* The tolerances must be complete. Each of the others may be all zero. */
 struct criteria {

@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "results/result_read.h"
-#include "verdict/compare.h"
-#include "verdict/limits.h"
-#include "verdict/links.h"
-#include "verdict/run.h"
-#include "verdict/topology.h"
+#include "compare/compare.h"
+#include "fabric/topology.h"
+#include "folder/limits.h"
+#include "folder/readings.h"
+#include "folder/run.h"
+#include "import/result_read.h"
 
 static void require(bool holds, const char *what, const char *detail)
 {

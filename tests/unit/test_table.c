@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "results/table.h"
+#include "table/table.h"
 #include "unit.h"
 
 enum {

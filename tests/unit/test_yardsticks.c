@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "folder/limits.h"
 #include "verdict/leaves.h"
-#include "verdict/limits.h"
 
 static char path[] = "/tmp/pipesweep-yardstick-XXXXXX";
 static struct problem problem;

@@ -1,0 +1,44 @@
+#include "cli/criteria.h"
+
+#include "base/memory.h"
+
+#define FIELD(name) .offset = offsetof(struct yardsticks, name)
+
+static const struct option_spec options[] = {
+    {"line-rate", OPTION_RATE, FIELD(tolerances.line_rate_mb_per_s), "RATE",
+     "what a host's link should carry, such as 100Gb/s; held against the largest size",
+     .heading = "Yardsticks"},
+    {"limits", OPTION_PATH, FIELD(limits), "FILE",
+     .help = "a CSV of size, metric, minimum and maximum"},
+    {"baseline", OPTION_PATH, FIELD(baseline), "DIR",
+     .help = "an earlier acceptance, which each host is compared with"},
+    {"topology", OPTION_PATH, FIELD(topology), "FILE",
+     .help = "Slurm's topology.conf. Without it, the leaf switches are inferred from latency"},
+    {"tolerance", OPTION_PERCENT, FIELD(tolerances.bandwidth), "PERCENT",
+     .help = "fail at this much less bandwidth than peers or baseline. Without it: 10%"},
+    {"warning", OPTION_PERCENT, FIELD(tolerances.warning), "PERCENT",
+     .help = "warn at this much less bandwidth. Without it: 5%"},
+    {"latency-tolerance", OPTION_PERCENT, FIELD(tolerances.latency), "PERCENT",
+     .help = "fail at this much more latency. Without it: 20%"},
+    {"line-share", OPTION_PERCENT, FIELD(tolerances.line_share), "PERCENT",
+     .help = "fail under this much of the line rate. Without it: 90%"},
+};
+
+void yardstick_options_append(struct option_table *table, size_t offset)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        struct option_spec *option = APPEND(table->items, table->count);
+        *option = options[i];
+        option->offset += offset;
+    }
+}
+
+bool yardsticks_check(const struct yardsticks *yardsticks, const struct invocation *invocation,
+                      struct problem *problem)
+{
+    for (const struct option_spec *option = options; option < options + COUNT_OF(options); option++)
+        if (option->type == OPTION_PERCENT && option_given(invocation, option->name) &&
+            *(const double *)((const char *)yardsticks + option->offset) == 0)
+            return REFUSE(problem, "--%s: 0 is too small (it must be above 0)", option->name);
+    return true;
+}

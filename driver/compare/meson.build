@@ -1,0 +1,6 @@
+plain_sources += files(
+  'compare.c',
+  'export.c',
+  'pairs.c',
+  'write.c',
+)

@@ -1,0 +1,257 @@
+/* A comparison for people. */
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "compare/compare.h"
+#include "import/foreign.h"
+#include "import/result_read.h"
+#include "results/curve_names.h"
+
+#define SHOWN_CHARACTERS 90
+#define SHOWN_RANGES 12
+
+static const char *const side_names[SIDES] = {"before", "after"};
+static const char *const kind_words[CHANGE_KINDS] = {
+    "", "slower", "faster", "unclear", "only before", "only after", "no timing",
+};
+
+char *launches_name(const struct launches *launches)
+{
+    const char *label = notes_get(&launches->results[0].notes, "label");
+    struct text_builder name;
+    FILE *stream = text_begin(&name);
+    fputs(launches->paths[0], stream);
+    if (label)
+        fprintf(stream, " (%s)", label);
+    if (launches->count > 1)
+        fprintf(stream, " and %zu more launch%s", launches->count - 1,
+                launches->count > 2 ? "es" : "");
+    return text_end(&name);
+}
+
+static void write_table(FILE *stream, const struct pairing *pairing)
+{
+    fprintf(stream, "\n%s\n%9s %10s %10s %7s  %s\n", pairing->title, "size", "before", "after",
+            "ratio", "with the noise");
+    for (size_t i = 0; i < pairing->change_count; i++) {
+        const struct change *change = &pairing->changes[i];
+        struct label ratio = {"-"};
+        struct label noise = {""};
+        if (isfinite(change->ratio.median))
+            snprintf(ratio.text, sizeof ratio.text, "%.3f", change->ratio.median);
+        if (isfinite(change->ratio.low))
+            snprintf(noise.text, sizeof noise.text, "%.2f to %.2f", change->ratio.low,
+                     change->ratio.high);
+        fprintf(stream, "%9s %10s %10s %7s  %-*s%s\n", format_size(change->bytes).text,
+                format_time(change->times_us[BEFORE].median).text,
+                format_time(change->times_us[AFTER].median).text, ratio.text,
+                change->kind == CHANGE_SAME ? 0 : 16, noise.text, kind_words[change->kind]);
+    }
+}
+
+/* The values that a side's launches have for a note. */
+static char *values_of(const struct launches *launches, const char *key)
+{
+    struct names values = {0};
+    for (size_t i = 0; i < launches->count; i++) {
+        const char *value = notes_get(&launches->results[i].notes, key);
+        value = value ? value : "(not recorded)";
+        if (names_find(&values, value) < 0)
+            names_add(&values, value);
+    }
+    char *text = names_join(&values, "; or ");
+    names_free(&values);
+    return text;
+}
+
+/* Lists of ranks are long, so they are shown from just before their first difference. */
+static void write_difference(FILE *stream, const char *key, char *const values[SIDES])
+{
+    size_t from = 0;
+    while (values[BEFORE][from] == values[AFTER][from])
+        from++;
+    from = from < SHOWN_CHARACTERS - 20 ? 0 : from - 20;
+    fprintf(stream, "  %s\n", key);
+    for (int side = 0; side < SIDES; side++)
+        fprintf(stream, "    %-7s %s%.*s%s\n", side_names[side], from ? "..." : "",
+                SHOWN_CHARACTERS, values[side] + from,
+                strlen(values[side] + from) > SHOWN_CHARACTERS ? "..." : "");
+}
+
+/* What another tool's file does not record may well have been the same. */
+static bool is_known(const struct launches *launches, const char *key)
+{
+    const struct notes *notes = &launches->results[0].notes;
+    return !notes_get(notes, NOTE_SOURCE) || notes_get(notes, key) || strcmp(key, "simulated") == 0;
+}
+
+static void write_set_ups(FILE *stream, const struct comparison *comparison)
+{
+    const struct launches *sides = comparison->sides;
+    /* These differ between any two runs, or are said elsewhere. */
+    struct names seen = names_split("date command label status cause assumed " NOTE_SHORTFALL, " ");
+    size_t differences = 0;
+    for (const struct launches *side = sides; side < sides + SIDES; side++) {
+        for (const struct result *result = side->results; result < side->results + side->count;
+             result++) {
+            for (size_t i = 0; i < result->notes.count; i++) {
+                const char *key = result->notes.items[i].key;
+                if (names_find(&seen, key) >= 0)
+                    continue;
+                names_add(&seen, key);
+                char *values[SIDES] = {values_of(&sides[BEFORE], key),
+                                       values_of(&sides[AFTER], key)};
+                if (is_known(&sides[BEFORE], key) && is_known(&sides[AFTER], key) &&
+                    strcmp(values[BEFORE], values[AFTER]) != 0) {
+                    fputs(differences++ ? "" : "\nThe recorded set-ups differ in\n", stream);
+                    write_difference(stream, key, values);
+                }
+                free(values[BEFORE]);
+                free(values[AFTER]);
+            }
+        }
+    }
+    fputs(differences ? "" : "\nThe recorded set-ups do not differ.\n", stream);
+    names_free(&seen);
+}
+
+static bool is_one_sided(enum change_kind kind)
+{
+    return kind == CHANGE_ONLY_BEFORE || kind == CHANGE_ONLY_AFTER;
+}
+
+/* Writes the range of sizes that starts at `first`, and gives the index after it. A size that one
+ * side lacks does not break a range of compared ones. */
+static size_t write_range(FILE *stream, const struct pairing *pairing, size_t first)
+{
+    const struct change *changes = pairing->changes;
+    enum change_kind kind = changes[first].kind;
+    double least = changes[first].ratio.median;
+    double most = least;
+    size_t last = first;
+    for (size_t i = first + 1; i < pairing->change_count; i++) {
+        if (changes[i].kind != kind && (is_one_sided(kind) || !is_one_sided(changes[i].kind)))
+            break;
+        last = changes[i].kind == kind ? i : last;
+        least = fmin(least, changes[i].ratio.median);
+        most = fmax(most, changes[i].ratio.median);
+    }
+    fputs(format_size(changes[first].bytes).text, stream);
+    if (last > first)
+        fprintf(stream, " to %s", format_size(changes[last].bytes).text);
+    if (kind != CHANGE_SAME && isfinite(least))
+        fprintf(stream, most - least < 0.005 ? " (%.2fx)" : " (%.2fx to %.2fx)", least, most);
+    return last + 1;
+}
+
+static void write_ranges(FILE *stream, const struct pairing *pairing, enum change_kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < pairing->change_count; i++)
+        count += pairing->changes[i].kind == kind;
+    if (count == 0)
+        return;
+    fprintf(stream, "    %-11s %4zu size%s ", kind == CHANGE_SAME ? "same" : kind_words[kind],
+            count, count > 1 ? "s:" : ": ");
+    for (size_t i = 0, ranges = 0; i < pairing->change_count;) {
+        if (pairing->changes[i].kind != kind) {
+            i++;
+        } else if (ranges == SHOWN_RANGES) {
+            fputs(", and more", stream);
+            break;
+        } else {
+            fputs(ranges++ ? ", " : "", stream);
+            i = write_range(stream, pairing, i);
+        }
+    }
+    fputc('\n', stream);
+}
+
+static void write_summary(FILE *stream, const struct comparison *comparison)
+{
+    static const enum change_kind order[CHANGE_KINDS] = {
+        CHANGE_SLOWER,    CHANGE_FASTER,      CHANGE_UNCLEAR,    CHANGE_SAME,
+        CHANGE_NO_TIMING, CHANGE_ONLY_BEFORE, CHANGE_ONLY_AFTER,
+    };
+    fputs("\nSummary (ratios are of times, after over before)\n", stream);
+    for (size_t i = 0; i < comparison->pairing_count; i++) {
+        fprintf(stream, "  %s\n", comparison->pairings[i].title);
+        for (int kind = 0; kind < CHANGE_KINDS; kind++)
+            write_ranges(stream, &comparison->pairings[i], order[kind]);
+    }
+    for (int side = 0; side < SIDES; side++) {
+        for (size_t i = 0; i < comparison->track_counts[side]; i++) {
+            const struct track *track = &comparison->tracks[side][i];
+            char *name = curves_describe(track->curves[0], 1);
+            if (!track->paired)
+                fprintf(stream, "  not compared, having no partner (%s): %s\n", side_names[side],
+                        name);
+            free(name);
+        }
+    }
+}
+
+static bool has_noise(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->pairing_count; i++)
+        for (size_t j = 0; j < comparison->pairings[i].change_count; j++)
+            if (isfinite(comparison->pairings[i].changes[j].ratio.low))
+                return true;
+    return false;
+}
+
+static void write_verdict(FILE *stream, const struct comparison *comparison)
+{
+    const size_t *counts = comparison->counts;
+    bool single = comparison->sides[BEFORE].count == 1 && comparison->sides[AFTER].count == 1;
+    fputc('\n', stream);
+    if (!has_noise(comparison))
+        fputs("The files give no intervals, so the tolerance alone decides.\n", stream);
+    if (single && counts[CHANGE_SLOWER] + counts[CHANGE_FASTER] + counts[CHANGE_UNCLEAR] > 0)
+        fputs("One launch a side cannot show how launches vary. To be sure, compare several: "
+              "B1 B2 B3 vs A1 A2 A3\n",
+              stream);
+    for (size_t i = 0; i < comparison->gaps.count; i++)
+        fprintf(stream, "INCOMPLETE: %s\n", comparison->gaps.items[i]);
+    if (comparison->corrupt)
+        fputs("FAILED: corrupt data arrived in the run after\n", stream);
+    if (counts[CHANGE_SLOWER] > 0)
+        fprintf(stream, "REGRESSION: %zu point%s slower by more than %g%% and the noise\n",
+                counts[CHANGE_SLOWER], counts[CHANGE_SLOWER] > 1 ? "s are" : " is",
+                100 * comparison->tolerance);
+    if (comparison_status(comparison) != STATUS_DONE)
+        return;
+    fprintf(stream, "No regression beyond %g%% and the noise", 100 * comparison->tolerance);
+    if (counts[CHANGE_UNCLEAR] > 0)
+        fprintf(stream, "; %zu point%s too noisy to tell", counts[CHANGE_UNCLEAR],
+                counts[CHANGE_UNCLEAR] > 1 ? "s are" : " is");
+    fputc('\n', stream);
+}
+
+void comparison_write(FILE *stream, const struct comparison *comparison)
+{
+    struct text_builder builder;
+    FILE *page = text_begin(&builder);
+    for (int side = 0; side < SIDES; side++) {
+        char *name = launches_name(&comparison->sides[side]);
+        const char *date = notes_get(&comparison->sides[side].results[0].notes, "date");
+        fprintf(page, "%-7s %s%s%s\n", side_names[side], name, date ? ", " : "", date ? date : "");
+        free(name);
+    }
+    if (*comparison->shared)
+        fprintf(page, "%-7s %s\n", "both", comparison->shared);
+    for (size_t i = 0; i < comparison->pairing_count; i++)
+        write_table(page, &comparison->pairings[i]);
+    write_set_ups(page, comparison);
+    write_summary(page, comparison);
+    write_verdict(page, comparison);
+    /* A file's notes must not steer the terminal. */
+    char *text = text_end(&builder);
+    for (const char *at = text; *at; at++)
+        fputc(iscntrl((unsigned char)*at) && *at != '\n' ? '?' : *at, stream);
+    free(text);
+}

@@ -1,0 +1,4 @@
+plain_sources += files(
+  'hostlist.c',
+  'topology.c',
+)

@@ -1,0 +1,6 @@
+plain_sources += files(
+  'baseline.c',
+  'limits.c',
+  'readings.c',
+  'run.c',
+)

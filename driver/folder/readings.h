@@ -1,0 +1,82 @@
+/* Directed measurements between hosts, as links.csv holds them. */
+#ifndef PIPESWEEP_LINKS_H
+#define PIPESWEEP_LINKS_H
+
+#include <search.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/names.h"
+#include "fabric/topology.h"
+
+/* A verdict takes memory and time for every pair of hosts, measured or not. */
+#define HOSTS_MAX 4096
+#define LINK_SIZES_MAX 128
+#define PASS_ROWS_MAX (1 << 27)
+/* Times outside these are mistakes, and would not survive as floats. */
+#define LINK_SHORTEST_US 1e-6
+#define LINK_LONGEST_US 1e12
+/* Up to this size a time is half a round trip; above, that of a message in a stream. */
+#define LATENCY_BYTES 8
+
+/* What else the fabric carried during a measurement. */
+enum phase {
+    PHASE_GIVEN,  /* unknown, since it comes from a bare table; taken for uncontended */
+    PHASE_PAIRS,  /* a round of the schedule, with every host at work */
+    PHASE_SAMPLE, /* a few pairs, at most one on each uplink */
+    PHASE_RETEST, /* nothing */
+    PHASE_UPLINK, /* all hosts of one leaf, sending in turn 0 and receiving in turn 1 */
+    PHASE_COUNT,
+};
+
+struct link {
+    float time_us;
+    float elapsed_s; /* since the run began */
+    uint32_t round;
+    uint16_t src; /* indexes into `hosts` */
+    uint16_t dst;
+    uint8_t size; /* an index into `sizes` */
+    uint8_t phase;
+    uint8_t turn; /* a round's pairs all send one way in turn 0, and back in turn 1 */
+    bool corrupt;
+};
+
+/* One pass over the cluster; a soak test has many. All zero is empty. */
+struct links {
+    struct names hosts;
+    uint64_t sizes[LINK_SIZES_MAX]; /* in order of appearance */
+    int size_count;
+    struct link *rows; /* in the order measured */
+    size_t count;
+    uint32_t pass;
+    bool scheduled; /* measured by `accept`, so the phases are known */
+    struct hsearch_data index;
+};
+
+/* These give the index, adding the host or size if it is new; false past a limit. */
+bool links_host(struct links *links, const char *name, int *index, struct problem *problem);
+bool links_size(struct links *links, uint64_t bytes, int *index, struct problem *problem);
+/* -1 if it is not there. */
+int links_find_host(const struct links *links, const char *name);
+int links_find_size(const struct links *links, uint64_t bytes);
+/* The index of the smallest size that is a latency, or of the largest that is not; else -1. */
+int links_latency_size(const struct links *links);
+int links_largest_size(const struct links *links);
+
+/* Drops the rows, and keeps hosts and sizes. */
+void links_next_pass(struct links *links, uint32_t pass);
+void links_free(struct links *links);
+
+/* Adds a file's rows. Before the first row of a later pass it calls `passed`, which can refuse, and
+ * then drops the rows so far, so memory does not grow with a soak test's length. */
+typedef bool pass_handler(void *context, struct problem *problem);
+bool links_read(const char *path, struct links *links, pass_handler *passed, void *context,
+                struct problem *problem);
+/* True if a file's header is that of a table of links. */
+bool links_recognize(const char *path);
+
+void links_write_header(FILE *stream);
+/* The rows from `first` on. */
+void links_write(FILE *stream, const struct links *links, size_t first);
+
+#endif

@@ -1,0 +1,115 @@
+/* What the readers of the three tools share. Each recognizes its tool's headings and describes the
+ * table that follows as a block; rows and arithmetic are the same for all. */
+#ifndef PIPESWEEP_BLOCK_H
+#define PIPESWEEP_BLOCK_H
+
+#include "import/foreign.h"
+
+#define BLOCK_LIMIT_COLUMNS 16
+
+/* What a column holds. */
+enum role {
+    ROLE_NONE,
+    ROLE_TIME,
+    ROLE_RATE,     /* bytes a second */
+    ROLE_MESSAGES, /* messages a second, over all ranks */
+    ROLE_TAIL,
+    ROLE_REPEATS,
+    ROLE_VALIDATION,
+    ROLE_COUNT,
+};
+
+/* A printed number, and how far rounding can have moved it. */
+struct reading {
+    double value;
+    double error;
+};
+
+struct block_row {
+    uint64_t bytes;
+    enum point_status status;
+    struct reading readings[ROLE_COUNT]; /* in us, MB/s and messages a second; NAN if absent */
+};
+
+struct block {
+    enum tool {
+        TOOL_NONE,
+        TOOL_NETPIPE_FILE,
+        TOOL_NETPIPE_LOG,
+        TOOL_OSU,
+        TOOL_IMB
+    } tool;
+    char title[120];
+    size_t line;
+    const char *unusable; /* why it has no counterpart here, or NULL */
+    struct label keys[KEY_COUNT];
+    struct names options;
+
+    int column_count;        /* with the size, which comes first; 0 outside a table */
+    int columns[ROLE_COUNT]; /* 0 for none */
+    double to_us, to_mb_per_s;
+    bool rate_of_one; /* the rate counts one message, and not all that move in the time */
+
+    struct block_row *rows;
+    size_t row_count;
+    size_t last_line;     /* of the last row */
+    size_t last_decimals; /* of its last number */
+};
+
+/* A line, cut at spaces. */
+struct words {
+    const char *items[BLOCK_LIMIT_COLUMNS];
+    int count; /* of all, also past the limit */
+};
+
+struct scan {
+    struct lines *lines;
+    struct foreign_options *options;
+    struct result *result;
+    struct block block;
+    bool recognized;
+    size_t stray_line; /* the last that had the shape of a row of NetPIPE, outside a table */
+    /* What a tool says once, for all its blocks: */
+    struct label netpipe_keys[KEY_COUNT];
+    struct {
+        bool running; /* between its first and last lines */
+        bool command_follows;
+        bool cold;
+        struct label window;
+    } imb;
+};
+
+/* Ends the block at hand, and starts one for this tool, or none. */
+bool block_begin(struct scan *scan, enum tool tool, const char *title, struct problem *problem);
+void block_set(struct block *block, enum curve_key key, const char *text);
+/* Sets the module, variant, pattern and buffers. */
+void block_describe(struct block *block, const char *module, const char *variant,
+                    const char *pattern, const char *buffers);
+/* Adds the line to the table at hand if it is a row, and passes over any other. */
+bool block_take_row(struct scan *scan, const struct words *words, struct problem *problem);
+/* Reads a plain decimal that is not negative, and multiplies it. */
+bool reading_of(const char *word, double factor, struct reading *reading);
+/* A log's own lines may start with numbers too: "2 ranks", "12 34 nodes are idle". */
+bool looks_like_row(const struct words *words);
+bool is_whole_number(const char *word);
+/* Whether a time and a rate of `bytes` can be roundings of the same measurement. */
+bool readings_agree(struct reading time_us, struct reading mb_per_s, double bytes);
+
+/* Adds the block's curve to the result. */
+bool block_to_curve(struct scan *scan, struct problem *problem);
+void scan_remark(struct scan *scan, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Each looks at a line, and gives false on an error. `text` follows the `#` and its spaces. */
+bool osu_heading(struct scan *scan, const char *text, const struct words *words,
+                 struct problem *problem);
+bool imb_heading(struct scan *scan, const char *text, const struct words *words,
+                 struct problem *problem);
+/* Notes that IMB began and did not end. */
+void imb_cut_short(struct scan *scan);
+/* Also takes the line as a row, if it is one of NetPIPE's. */
+bool netpipe_line(struct scan *scan, const char *text, const struct words *words,
+                  struct problem *problem);
+/* Settles what NetPIPE's file leaves open, once all rows are there. */
+bool netpipe_settle(struct scan *scan, struct problem *problem);
+
+#endif

@@ -1,0 +1,5 @@
+plain_sources += files(
+  'figure.c',
+  'gnuplot.c',
+  'plot.c',
+)

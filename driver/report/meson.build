@@ -1,0 +1,5 @@
+plain_sources += files(
+  'page.c',
+  'pictures.c',
+  'text.c',
+)

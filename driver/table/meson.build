@@ -1,0 +1,7 @@
+plain_sources += files(
+  'cells.c',
+  'lines.c',
+  'numerals.c',
+  'row.c',
+  'table.c',
+)
