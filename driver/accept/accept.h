@@ -21,7 +21,7 @@ struct request {
     uint64_t samples;
     double timeout_s;
     bool oversubscribe;
-    struct yardsticks yardsticks;
+    struct criteria_options yardsticks;
 };
 
 struct session {

@@ -32,7 +32,7 @@ struct order {
     uint64_t number;
     uint64_t samples;
     double step_s; /* what the slowest step has taken so far */
-    uint64_t repeats[LINK_SIZES_MAX];
+    uint64_t repeats[READING_SIZES_MAX];
     struct part {
         int16_t partner;
         bool first;
@@ -210,7 +210,8 @@ static void measure_step(struct crew *crew, int size, int turn, struct outcome *
     free(samples_s);
 
     struct problem problem = {0};
-    if (!lane_check(&lane, bytes, (order->number * LINK_SIZES_MAX + size) * 2 + turn, &problem)) {
+    if (!lane_check(&lane, bytes, (order->number * READING_SIZES_MAX + size) * 2 + turn,
+                    &problem)) {
         outcome->corrupt = true;
         if (!crew->complained)
             problem_report(&problem);
@@ -236,7 +237,7 @@ static void report_in(const struct crew *crew, struct outcome *outcomes, size_t 
         await(crew, member, awaited);
         expected += awaited;
     }
-    for (struct outcome arrived[LINK_SIZES_MAX]; expected > 0; expected--) {
+    for (struct outcome arrived[READING_SIZES_MAX]; expected > 0; expected--) {
         int member = control_receive(&crew->control, arrived, bytes);
         memcpy(outcomes + member * count, arrived, bytes);
         await(crew, member, false);
@@ -289,7 +290,7 @@ void crew_serve(struct crew *crew)
         control_broadcast(&crew->control, crew->order, crew->order_bytes, 0);
         if (crew->order->dismissed)
             break;
-        struct outcome outcomes[LINK_SIZES_MAX] = {0};
+        struct outcome outcomes[READING_SIZES_MAX] = {0};
         carry_out(crew, outcomes);
     }
     watchdog_on_danger(NULL, NULL);

@@ -9,7 +9,7 @@
 /* The same on every member. */
 struct workload {
     const struct module *module;
-    uint64_t sizes[LINK_SIZES_MAX];
+    uint64_t sizes[READING_SIZES_MAX];
     int size_count;
     uint64_t repeats; /* 0: chosen by time */
     uint64_t samples;

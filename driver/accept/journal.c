@@ -23,7 +23,7 @@ double journal_elapsed_s(const struct session *session)
 static bool write_run(struct session *session, struct problem *problem)
 {
     struct acceptance *acceptance = &session->acceptance;
-    acceptance->run.rows = verdict_rows(&acceptance->verdict) + acceptance->links.count;
+    acceptance->run.rows = verdict_rows(&acceptance->verdict) + acceptance->readings.count;
     return folder_write_run(session->folder, &acceptance->run, problem);
 }
 
@@ -31,9 +31,9 @@ static bool write_run(struct session *session, struct problem *problem)
 static bool write_so_far(struct session *session, FILE *terminal, struct problem *problem)
 {
     struct acceptance *acceptance = &session->acceptance;
-    struct dossier dossier = {&acceptance->links, &acceptance->run, &acceptance->criteria};
+    struct verdict_input input = {&acceptance->readings, &acceptance->run, &acceptance->criteria};
     struct verdict verdict = {0};
-    bool ok = write_run(session, problem) && verdict_judge(&verdict, &dossier, problem);
+    bool ok = write_run(session, problem) && verdict_judge(&verdict, &input, problem);
     if (ok) {
         verdict_include(&verdict, &acceptance->verdict);
         verdict_conclude(&verdict, &acceptance->run, &acceptance->criteria);
@@ -138,19 +138,19 @@ static bool open_links(struct session *session, struct problem *problem)
         return false;
     /* Not every file system has locks. */
     flock(fileno(session->stream), LOCK_EX | LOCK_NB);
-    links_write_header(session->stream);
+    readings_write_header(session->stream);
     return flush_links(session, true, problem);
 }
 
 bool journal_open(struct session *session, struct crew *crew, struct problem *problem)
 {
     struct run *run = &session->acceptance.run;
-    struct links *links = &session->acceptance.links;
-    const struct link *last = links->count ? &links->rows[links->count - 1] : NULL;
+    struct readings *readings = &session->acceptance.readings;
+    const struct reading *last = readings->count ? &readings->rows[readings->count - 1] : NULL;
     session->rounds = last ? last->round : 0;
     session->started_s = clock_seconds() - (last ? last->elapsed_s : 0);
-    links->pass = last ? links->pass : 1;
-    links->scheduled = true;
+    readings->pass = last ? readings->pass : 1;
+    readings->scheduled = true;
     for (size_t i = 0; i < run->stalled.count; i++)
         names_add(&session->stalled, run->stalled.items[i]);
     forget_stall(run);
@@ -159,8 +159,8 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
 
     crew_think(crew, "opening the folder");
     if (!folder_create(session->folder, problem) || !open_links(session, problem) ||
-        !folder_keep_yardsticks(session->folder, &session->acceptance,
-                                &session->request->yardsticks, problem) ||
+        !folder_keep_criteria(session->folder, &session->acceptance, &session->request->yardsticks,
+                              problem) ||
         !write_so_far(session, NULL, problem))
         return false;
     crew->waiting = on_waiting;
@@ -180,20 +180,20 @@ static float as_written(double value)
 static void add_rows(struct session *session, const struct round *round,
                      const struct outcome *outcomes)
 {
-    struct links *links = &session->acceptance.links;
-    struct link row = {.elapsed_s = as_written(journal_elapsed_s(session)),
-                       .round = ++session->rounds,
-                       .phase = round->phase};
+    struct readings *readings = &session->acceptance.readings;
+    struct reading row = {.elapsed_s = as_written(journal_elapsed_s(session)),
+                          .round = ++session->rounds,
+                          .phase = round->phase};
     for (const struct pair *pair = round->pairs; pair < round->pairs + round->count; pair++)
-        for (row.size = 0; row.size < links->size_count; row.size++)
+        for (row.size = 0; row.size < readings->size_count; row.size++)
             for (row.turn = 0; row.turn < 2; row.turn++) {
                 row.src = row.turn ? pair->responder : pair->initiator;
                 row.dst = row.turn ? pair->initiator : pair->responder;
                 const struct outcome *at_size = outcomes + row.size;
                 row.time_us =
-                    as_written(at_size[session->member_of[row.src] * links->size_count].time_us);
-                row.corrupt = at_size[session->member_of[row.dst] * links->size_count].corrupt;
-                *APPEND(links->rows, links->count) = row;
+                    as_written(at_size[session->member_of[row.src] * readings->size_count].time_us);
+                row.corrupt = at_size[session->member_of[row.dst] * readings->size_count].corrupt;
+                *APPEND(readings->rows, readings->count) = row;
             }
 }
 
@@ -214,9 +214,9 @@ bool journal_measure(struct session *session, struct crew *crew, const struct ro
     crew_think(crew, "writing a round's results");
     pthread_mutex_lock(&session->lock);
     session->round = NULL;
-    size_t first = session->acceptance.links.count;
+    size_t first = session->acceptance.readings.count;
     add_rows(session, round, outcomes);
-    links_write(session->stream, &session->acceptance.links, first);
+    readings_write(session->stream, &session->acceptance.readings, first);
     bool ok = flush_links(session, clock_seconds() > session->synced_s + SYNC_EVERY_S, problem);
     if (ok && session->saved) {
         forget_stall(&session->acceptance.run);
@@ -234,10 +234,10 @@ bool journal_next_pass(struct session *session, struct problem *problem)
     pthread_mutex_lock(&session->lock);
     size_t failures = findings_count(&acceptance->verdict.findings, SEVERITY_FAIL);
     bool ok = acceptance_end_pass(acceptance, true, problem);
-    links_next_pass(&acceptance->links, acceptance->links.pass + 1);
+    readings_next_pass(&acceptance->readings, acceptance->readings.pass + 1);
     /* Whoever watches a soak test need not wait for its end. */
     if (ok && findings_count(&acceptance->verdict.findings, SEVERITY_FAIL) > failures) {
-        notify("pass %u has failed; findings.csv in %s says why", acceptance->links.pass - 1,
+        notify("pass %u has failed; findings.csv in %s says why", acceptance->readings.pass - 1,
                session->folder);
         ok = write_so_far(session, NULL, problem);
     }

@@ -24,7 +24,7 @@ static int compare_hosts(const void *first, const void *second, void *context)
     const struct session *session = context;
     int a = *(const int *)first;
     int b = *(const int *)second;
-    char *const *names = session->acceptance.links.hosts.items;
+    char *const *names = session->acceptance.readings.hosts.items;
     int order = session->leaves.leaf_of[a] - session->leaves.leaf_of[b];
     return order ? order : strverscmp(names[a], names[b]);
 }
@@ -69,7 +69,7 @@ static bool follow(struct leader *leader, struct schedule *schedule, const char 
 static bool was_stalled(const struct session *session, int host)
 {
     return session->stalled.count <= STALLED_TRIED_MOST &&
-           names_find(&session->stalled, session->acceptance.links.hosts.items[host]) >= 0;
+           names_find(&session->stalled, session->acceptance.readings.hosts.items[host]) >= 0;
 }
 
 /* If one of them stalls again, it is that host and not the link between them. */
@@ -93,12 +93,12 @@ static bool try_stalled_hosts(struct leader *leader)
 static void drop_measured(const struct session *session, struct schedule *schedule,
                           struct schedule *last)
 {
-    const struct links *links = &session->acceptance.links;
-    size_t hosts = links->hosts.count;
+    const struct readings *readings = &session->acceptance.readings;
+    size_t hosts = readings->hosts.count;
     uint8_t *phases = allocate(hosts * hosts, 1);
     /* A pair's rows are written together, and this is the last of them. */
-    for (const struct link *row = links->rows; row < links->rows + links->count; row++)
-        if (row->size == links->size_count - 1 && row->turn == 1) {
+    for (const struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
+        if (row->size == readings->size_count - 1 && row->turn == 1) {
             phases[row->src * hosts + row->dst] |= 1U << row->phase;
             phases[row->dst * hosts + row->src] |= 1U << row->phase;
         }
@@ -124,10 +124,10 @@ static struct schedule plan(const struct leader *leader)
     const struct acceptance *acceptance = &leader->session->acceptance;
     struct schedule schedule = {0};
     if (acceptance->run.scope == SCOPE_SCREEN)
-        schedule_screen(&schedule, &leader->lineup, acceptance->links.pass);
+        schedule_screen(&schedule, &leader->lineup, acceptance->readings.pass);
     else if (acceptance->run.scope == SCOPE_HOST)
         schedule_host(&schedule, &leader->lineup,
-                      links_find_host(&acceptance->links, acceptance->run.focus));
+                      readings_find_host(&acceptance->readings, acceptance->run.focus));
     else
         schedule_all_pairs(&schedule, &leader->lineup);
     return schedule;
@@ -137,12 +137,12 @@ static bool settle_doubts(struct leader *leader)
 {
     struct session *session = leader->session;
     const struct acceptance *acceptance = &session->acceptance;
-    struct dossier dossier = {&acceptance->links, &acceptance->run, &acceptance->criteria,
-                              .absent = session->absent};
+    struct verdict_input input = {&acceptance->readings, &acceptance->run, &acceptance->criteria,
+                                  .absent = session->absent};
     for (;;) {
         crew_think(leader->crew, "judging the rounds so far");
         struct verdict verdict = {0};
-        if (!verdict_judge(&verdict, &dossier, leader->problem))
+        if (!verdict_judge(&verdict, &input, leader->problem))
             return false;
         struct schedule schedule = {0};
         schedule_follow_up(&schedule, &verdict, session->absent, &leader->effort);

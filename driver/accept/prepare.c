@@ -52,7 +52,7 @@ static bool take_over(struct session *session, struct problem *problem)
 static bool has_own_header(const struct session *session)
 {
     struct text_builder builder;
-    links_write_header(text_begin(&builder));
+    readings_write_header(text_begin(&builder));
     char *header = text_end(&builder);
     char *found = allocate(builder.length + 1, 1);
     bool own =
@@ -117,19 +117,19 @@ static struct names name_members(const struct job *job, bool per_rank)
 static bool enter_hosts(struct session *session, const struct names *members,
                         struct problem *problem)
 {
-    struct links *links = &session->acceptance.links;
+    struct readings *readings = &session->acceptance.readings;
     session->host_of = allocate(members->count, sizeof *session->host_of);
     for (size_t member = 0; member < members->count; member++)
-        if (!links_host(links, members->items[member], &session->host_of[member], problem))
+        if (!readings_host(readings, members->items[member], &session->host_of[member], problem))
             return false;
 
     struct names *hosts = &session->acceptance.run.hosts;
     names_free(hosts);
-    session->member_of = allocate(links->hosts.count, sizeof *session->member_of);
-    session->absent = allocate(links->hosts.count, sizeof *session->absent);
-    session->awaited = allocate(links->hosts.count, sizeof *session->awaited);
-    for (size_t host = 0; host < links->hosts.count; host++) {
-        names_add(hosts, links->hosts.items[host]);
+    session->member_of = allocate(readings->hosts.count, sizeof *session->member_of);
+    session->absent = allocate(readings->hosts.count, sizeof *session->absent);
+    session->awaited = allocate(readings->hosts.count, sizeof *session->awaited);
+    for (size_t host = 0; host < readings->hosts.count; host++) {
+        names_add(hosts, readings->hosts.items[host]);
         session->member_of[host] = -1;
         session->absent[host] = true;
     }
@@ -202,7 +202,7 @@ static bool choose_workload(struct session *session, struct workload *workload,
 {
     const struct request *request = session->request;
     struct run *run = &session->acceptance.run;
-    struct links *links = &session->acceptance.links;
+    struct readings *readings = &session->acceptance.readings;
     char *sizes = list_sizes(session, problem);
     if (problem->status == STATUS_DONE && session->resumed && request->sizes &&
         strcmp(sizes, run->sizes) != 0)
@@ -214,10 +214,10 @@ static bool choose_workload(struct session *session, struct workload *workload,
         run->sizes = sizes;
     if (problem->status != STATUS_DONE || !acceptance_enter_plan(&session->acceptance, problem))
         return false;
-    if (links->hosts.count * links->hosts.count * links->size_count > PASS_ROWS_MAX / 2 &&
+    if (readings->hosts.count * readings->hosts.count * readings->size_count > PASS_ROWS_MAX / 2 &&
         run->scope == SCOPE_ALL)
         return REFUSE(problem, "%zu hosts at %d sizes are too many rows; lower --sizes",
-                      links->hosts.count, links->size_count);
+                      readings->hosts.count, readings->size_count);
 
     run->repeats = request->repeats ? request->repeats : run->repeats;
     run->samples = request->samples ? request->samples : run->samples;
@@ -225,8 +225,8 @@ static bool choose_workload(struct session *session, struct workload *workload,
     workload->line_mb_per_s = session->acceptance.criteria.tolerances.line_rate_mb_per_s;
     workload->repeats = run->repeats;
     workload->samples = run->samples ? run->samples : DEFAULT_SAMPLES;
-    workload->size_count = links->size_count;
-    memcpy(workload->sizes, links->sizes, sizeof workload->sizes);
+    workload->size_count = readings->size_count;
+    memcpy(workload->sizes, readings->sizes, sizeof workload->sizes);
     return true;
 }
 
@@ -234,12 +234,12 @@ static bool choose_workload(struct session *session, struct workload *workload,
 static bool find_leaves(struct session *session, struct problem *problem)
 {
     const struct criteria *criteria = &session->acceptance.criteria;
-    const struct names *hosts = &session->acceptance.links.hosts;
+    const struct names *hosts = &session->acceptance.readings.hosts;
     if (criteria->topology.count > 0)
         return leaves_from_topology(&session->leaves, &criteria->topology, hosts, problem);
     int *leaf_of = allocate(hosts->count, sizeof *leaf_of);
     for (size_t host = 0; host < hosts->count; host++) {
-        const struct level *level = levels_find(&criteria->baseline, hosts->items[host]);
+        const struct level *level = baseline_find(&criteria->baseline, hosts->items[host]);
         leaf_of[host] = level ? level->leaf : HOSTS_MAX;
     }
     leaves_from_groups(&session->leaves, leaf_of, (int)hosts->count, HOSTS_MAX + 1);
@@ -255,7 +255,7 @@ static bool check_request(const struct request *request, struct problem *problem
         return REFUSE(problem, "--topology places hosts, and with --per-rank there are only ranks");
     if (request->resume && !request->folder)
         return REFUSE(problem, "--resume needs the folder: give it with -o");
-    const struct yardsticks *files = &request->yardsticks;
+    const struct criteria_options *files = &request->yardsticks;
     return (!files->topology || require_file(files->topology, problem)) &&
            (!files->limits || require_file(files->limits, problem));
 }

@@ -51,7 +51,7 @@ static const struct option_spec options[] = {
 
 static void more_options(struct option_table *table)
 {
-    yardstick_options_append(table, offsetof(struct request, yardsticks));
+    criteria_options_append(table, offsetof(struct request, yardsticks));
 }
 
 /* The lists of hosts and bindings would each be a cell too long for a spreadsheet. */
@@ -110,7 +110,7 @@ static void run(const void *untyped, const struct invocation *invocation, struct
         problem_set(problem, STATUS_USAGE, "accept takes no \"%s\"; name the folder with -o",
                     invocation->operands.items[0]);
     else
-        yardsticks_check(&request->yardsticks, invocation, problem);
+        criteria_options_check(&request->yardsticks, invocation, problem);
     char *command = invocation_text(invocation);
     struct job job;
     if (job_start(&job, request->timeout_s, command, problem) &&

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-#define FIELD(name) .offset = offsetof(struct yardsticks, name)
+#define FIELD(name) .offset = offsetof(struct criteria_options, name)
 
 static const struct option_spec options[] = {
     {"line-rate", OPTION_RATE, FIELD(tolerances.line_rate_mb_per_s), "RATE",
@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
      .help = "fail under this much of the line rate. Without it: 90%"},
 };
 
-void yardstick_options_append(struct option_table *table, size_t offset)
+void criteria_options_append(struct option_table *table, size_t offset)
 {
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         struct option_spec *option = APPEND(table->items, table->count);
@@ -33,8 +33,8 @@ void yardstick_options_append(struct option_table *table, size_t offset)
     }
 }
 
-bool yardsticks_check(const struct yardsticks *yardsticks, const struct invocation *invocation,
-                      struct problem *problem)
+bool criteria_options_check(const struct criteria_options *yardsticks,
+                            const struct invocation *invocation, struct problem *problem)
 {
     for (const struct option_spec *option = options; option < options + COUNT_OF(options); option++)
         if (option->type == OPTION_PERCENT && option_given(invocation, option->name) &&

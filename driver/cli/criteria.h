@@ -1,15 +1,15 @@
 /* The options that `accept` and `judge` share. They have no defaults here, since a folder remembers
  * what it was judged by. */
-#ifndef PIPESWEEP_CLI_YARDSTICKS_H
-#define PIPESWEEP_CLI_YARDSTICKS_H
+#ifndef PIPESWEEP_CLI_CRITERIA_H
+#define PIPESWEEP_CLI_CRITERIA_H
 
 #include "cli/options.h"
 #include "verdict/folder.h"
 
-/* Appends them, for settings that hold a `struct yardsticks` at this offset. */
-void yardstick_options_append(struct option_table *table, size_t offset);
+/* Appends them, for settings that hold a `struct criteria_options` at this offset. */
+void criteria_options_append(struct option_table *table, size_t offset);
 /* Refuses a tolerance of 0, which would be taken for none given. */
-bool yardsticks_check(const struct yardsticks *yardsticks, const struct invocation *invocation,
-                      struct problem *problem);
+bool criteria_options_check(const struct criteria_options *yardsticks,
+                            const struct invocation *invocation, struct problem *problem);
 
 #endif

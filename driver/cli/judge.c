@@ -9,7 +9,7 @@
 
 struct settings {
     const char *output;
-    struct yardsticks yardsticks;
+    struct criteria_options yardsticks;
 };
 
 static const struct option_spec options[] = {
@@ -22,11 +22,11 @@ static const struct option_spec options[] = {
 
 static void more_options(struct option_table *table)
 {
-    yardstick_options_append(table, offsetof(struct settings, yardsticks));
+    criteria_options_append(table, offsetof(struct settings, yardsticks));
 }
 
 static bool judge_sweep(const char *path, const struct invocation *invocation,
-                        const struct yardsticks *yardsticks, struct acceptance *acceptance,
+                        const struct criteria_options *yardsticks, struct acceptance *acceptance,
                         struct problem *problem)
 {
     struct result result = {0};
@@ -71,12 +71,12 @@ static bool is_free_for(const char *output, const char *path, struct problem *pr
 static void judge(const struct settings *settings, const struct invocation *invocation,
                   struct acceptance *acceptance, struct problem *problem)
 {
-    const struct yardsticks *yardsticks = &settings->yardsticks;
+    const struct criteria_options *yardsticks = &settings->yardsticks;
     const char *path = invocation->operands.items[0];
     bool folder = is_folder(path);
     if (!folder && !require_file(path, problem))
         return;
-    bool table = !folder && links_recognize(path);
+    bool table = !folder && readings_recognize(path);
     bool judged = folder || table ? acceptance_read(acceptance, path, yardsticks, problem) &&
                                         acceptance_conclude(acceptance, problem)
                                   : judge_sweep(path, invocation, yardsticks, acceptance, problem);
@@ -100,7 +100,7 @@ static void run(const void *untyped, const struct invocation *invocation, struct
                     "judge takes one folder or file (see pipesweep judge --help)");
     else if (settings->output && strcmp(settings->output, "-") == 0)
         problem_set(problem, STATUS_USAGE, "-o: \"-\" is not a folder");
-    else if (yardsticks_check(&settings->yardsticks, invocation, problem))
+    else if (criteria_options_check(&settings->yardsticks, invocation, problem))
         judge(settings, invocation, &acceptance, problem);
     acceptance_free(&acceptance);
 }

@@ -17,37 +17,37 @@ enum column {
     FAR_US,
 };
 
-struct level *levels_add(struct levels *levels, const char *host, struct problem *problem)
+struct level *baseline_add(struct baseline *levels, const char *host, struct problem *problem)
 {
     size_t count = levels->names.hosts.count;
     int index;
-    if (!links_host(&levels->names, host, &index, problem))
+    if (!readings_host(&levels->names, host, &index, problem))
         return NULL;
     return (size_t)index < count ? &levels->hosts[index] : APPEND(levels->hosts, count);
 }
 
-const struct level *levels_find(const struct levels *levels, const char *host)
+const struct level *baseline_find(const struct baseline *levels, const char *host)
 {
-    int index = links_find_host(&levels->names, host);
+    int index = readings_find_host(&levels->names, host);
     return index < 0 ? NULL : &levels->hosts[index];
 }
 
-void levels_free(struct levels *levels)
+void baseline_free(struct baseline *levels)
 {
-    links_free(&levels->names);
+    readings_free(&levels->names);
     free(levels->hosts);
     levels->hosts = NULL;
 }
 
-static bool read_row(struct table *table, struct levels *levels, struct problem *problem)
+static bool read_row(struct table *table, struct baseline *levels, struct problem *problem)
 {
     uint64_t leaf;
     uint64_t bytes;
     int size;
-    struct level *level = levels_add(levels, table_text(table, HOST), problem);
+    struct level *level = baseline_add(levels, table_text(table, HOST), problem);
     if (!level || !table_count(table, LEAF, &leaf, problem) ||
         !table_size(table, BYTES, &bytes, problem) ||
-        !links_size(&levels->names, bytes, &size, problem))
+        !readings_size(&levels->names, bytes, &size, problem))
         return false;
     level->leaf = (int)(leaf % HOSTS_MAX);
     float *times_us[] = {&level->time_us[size][0], &level->time_us[size][1], &levels->far_us[size]};
@@ -60,7 +60,7 @@ static bool read_row(struct table *table, struct levels *levels, struct problem 
     return true;
 }
 
-bool levels_read(const char *path, struct levels *levels, struct problem *problem)
+bool baseline_read(const char *path, struct baseline *levels, struct problem *problem)
 {
     static const char *const columns[] = {"host",    "leaf",       "bytes",
                                           "send_us", "receive_us", "far_us"};
@@ -74,7 +74,7 @@ bool levels_read(const char *path, struct levels *levels, struct problem *proble
     return problem->status == STATUS_DONE;
 }
 
-void levels_write(FILE *stream, const struct levels *levels)
+void baseline_write(FILE *stream, const struct baseline *levels)
 {
     fputs("host,leaf,bytes,send_us,receive_us,far_us\n", stream);
     for (size_t host = 0; host < levels->names.hosts.count; host++)

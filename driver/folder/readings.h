@@ -1,6 +1,6 @@
 /* Directed measurements between hosts, as links.csv holds them. */
-#ifndef PIPESWEEP_LINKS_H
-#define PIPESWEEP_LINKS_H
+#ifndef PIPESWEEP_READINGS_H
+#define PIPESWEEP_READINGS_H
 
 #include <search.h>
 #include <stdint.h>
@@ -11,7 +11,7 @@
 
 /* A verdict takes memory and time for every pair of hosts, measured or not. */
 #define HOSTS_MAX 4096
-#define LINK_SIZES_MAX 128
+#define READING_SIZES_MAX 128
 #define PASS_ROWS_MAX (1 << 27)
 /* Times outside these are mistakes, and would not survive as floats. */
 #define LINK_SHORTEST_US 1e-6
@@ -29,7 +29,7 @@ enum phase {
     PHASE_COUNT,
 };
 
-struct link {
+struct reading {
     float time_us;
     float elapsed_s; /* since the run began */
     uint32_t round;
@@ -42,11 +42,11 @@ struct link {
 };
 
 /* One pass over the cluster; a soak test has many. All zero is empty. */
-struct links {
+struct readings {
     struct names hosts;
-    uint64_t sizes[LINK_SIZES_MAX]; /* in order of appearance */
+    uint64_t sizes[READING_SIZES_MAX]; /* in order of appearance */
     int size_count;
-    struct link *rows; /* in the order measured */
+    struct reading *rows; /* in the order measured */
     size_t count;
     uint32_t pass;
     bool scheduled; /* measured by `accept`, so the phases are known */
@@ -54,29 +54,30 @@ struct links {
 };
 
 /* These give the index, adding the host or size if it is new; false past a limit. */
-bool links_host(struct links *links, const char *name, int *index, struct problem *problem);
-bool links_size(struct links *links, uint64_t bytes, int *index, struct problem *problem);
+bool readings_host(struct readings *readings, const char *name, int *index,
+                   struct problem *problem);
+bool readings_size(struct readings *readings, uint64_t bytes, int *index, struct problem *problem);
 /* -1 if it is not there. */
-int links_find_host(const struct links *links, const char *name);
-int links_find_size(const struct links *links, uint64_t bytes);
+int readings_find_host(const struct readings *readings, const char *name);
+int readings_find_size(const struct readings *readings, uint64_t bytes);
 /* The index of the smallest size that is a latency, or of the largest that is not; else -1. */
-int links_latency_size(const struct links *links);
-int links_largest_size(const struct links *links);
+int readings_latency_size(const struct readings *readings);
+int readings_largest_size(const struct readings *readings);
 
 /* Drops the rows, and keeps hosts and sizes. */
-void links_next_pass(struct links *links, uint32_t pass);
-void links_free(struct links *links);
+void readings_next_pass(struct readings *readings, uint32_t pass);
+void readings_free(struct readings *readings);
 
 /* Adds a file's rows. Before the first row of a later pass it calls `passed`, which can refuse, and
  * then drops the rows so far, so memory does not grow with a soak test's length. */
 typedef bool pass_handler(void *context, struct problem *problem);
-bool links_read(const char *path, struct links *links, pass_handler *passed, void *context,
-                struct problem *problem);
+bool readings_read(const char *path, struct readings *readings, pass_handler *passed, void *context,
+                   struct problem *problem);
 /* True if a file's header is that of a table of links. */
-bool links_recognize(const char *path);
+bool readings_recognize(const char *path);
 
-void links_write_header(FILE *stream);
+void readings_write_header(FILE *stream);
 /* The rows from `first` on. */
-void links_write(FILE *stream, const struct links *links, size_t first);
+void readings_write(FILE *stream, const struct readings *readings, size_t first);
 
 #endif

@@ -20,7 +20,7 @@ enum role {
 };
 
 /* A printed number, and how far rounding can have moved it. */
-struct reading {
+struct printed {
     double value;
     double error;
 };
@@ -28,7 +28,7 @@ struct reading {
 struct block_row {
     uint64_t bytes;
     enum point_status status;
-    struct reading readings[ROLE_COUNT]; /* in us, MB/s and messages a second; NAN if absent */
+    struct printed readings[ROLE_COUNT]; /* in us, MB/s and messages a second; NAN if absent */
 };
 
 struct block {
@@ -88,12 +88,12 @@ void block_describe(struct block *block, const char *module, const char *variant
 /* Adds the line to the table at hand if it is a row, and passes over any other. */
 bool block_take_row(struct scan *scan, const struct words *words, struct problem *problem);
 /* Reads a plain decimal that is not negative, and multiplies it. */
-bool reading_of(const char *word, double factor, struct reading *reading);
+bool printed_of(const char *word, double factor, struct printed *reading);
 /* A log's own lines may start with numbers too: "2 ranks", "12 34 nodes are idle". */
 bool looks_like_row(const struct words *words);
 bool is_whole_number(const char *word);
 /* Whether a time and a rate of `bytes` can be roundings of the same measurement. */
-bool readings_agree(struct reading time_us, struct reading mb_per_s, double bytes);
+bool roundings_agree(struct printed time_us, struct printed mb_per_s, double bytes);
 
 /* Adds the block's curve to the result. */
 bool block_to_curve(struct scan *scan, struct problem *problem);

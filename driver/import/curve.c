@@ -7,7 +7,7 @@
 #include "import/block.h"
 #include "import/result_read.h"
 
-bool readings_agree(struct reading time_us, struct reading mb_per_s, double bytes)
+bool roundings_agree(struct printed time_us, struct printed mb_per_s, double bytes)
 {
     /* With a little slack for the tools' own arithmetic. */
     return (time_us.value - time_us.error) * (mb_per_s.value - mb_per_s.error) <= bytes * 1.001 &&
@@ -87,13 +87,13 @@ static double messages_of(const struct curve *curve, const struct block *block)
 }
 
 /* The time in which `amount` passes at this rate. */
-static struct reading time_at(struct reading rate, double amount)
+static struct printed time_at(struct printed rate, double amount)
 {
     double time = rate.value > 0 && amount > 0 ? amount / rate.value : NAN;
-    return (struct reading){time, time * rate.error / rate.value};
+    return (struct printed){time, time * rate.error / rate.value};
 }
 
-static struct reading plain_time(const struct block_row *row, double messages)
+static struct printed plain_time(const struct block_row *row, double messages)
 {
     return isfinite(row->readings[ROLE_TIME].value)
                ? row->readings[ROLE_TIME]
@@ -105,9 +105,9 @@ static bool rates_agree(const struct block *block, double messages, double count
 {
     for (size_t i = 0; i < block->row_count; i++) {
         const struct block_row *row = &block->rows[i];
-        struct reading time = plain_time(row, messages);
+        struct printed time = plain_time(row, messages);
         if (isfinite(time.value) &&
-            !readings_agree(time, row->readings[ROLE_RATE], counted * (double)row->bytes))
+            !roundings_agree(time, row->readings[ROLE_RATE], counted * (double)row->bytes))
             return false;
     }
     return true;
@@ -121,8 +121,8 @@ static void add_points(struct curve *curve, const struct block *block)
     for (size_t i = 0; i < block->row_count; i++) {
         const struct block_row *row = &block->rows[i];
         /* Both are rounded, and at small sizes the rate can be the more exact. */
-        struct reading time = plain_time(row, messages);
-        struct reading other = time_at(row->readings[ROLE_RATE], counted * (double)row->bytes);
+        struct printed time = plain_time(row, messages);
+        struct printed other = time_at(row->readings[ROLE_RATE], counted * (double)row->bytes);
         if (use_rates && isfinite(other.value) && !(time.error <= other.error))
             time = other;
         double time_us = time.value > 0 ? time.value : NAN;

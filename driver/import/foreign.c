@@ -74,7 +74,7 @@ static size_t decimals_of(const char *word)
     return point ? strlen(point + 1) : 0;
 }
 
-bool reading_of(const char *word, double factor, struct reading *reading)
+bool printed_of(const char *word, double factor, struct printed *reading)
 {
     char *end;
     reading->value = strtod(word, &end) * factor;
@@ -125,7 +125,7 @@ static bool read_cells(struct scan *scan, const struct words *words, struct bloc
                                             : 1;
         if (role == ROLE_VALIDATION)
             row->status = strcasecmp(word, "Pass") == 0 ? POINT_OK : POINT_CORRUPT;
-        else if (!reading_of(word, factor, &row->readings[role]))
+        else if (!printed_of(word, factor, &row->readings[role]))
             return LINES_REFUSE(lines, problem, "\"%.60s\" is %s", word,
                                 *word == '-' ? "negative" : "not a number");
     }
@@ -147,7 +147,7 @@ bool block_take_row(struct scan *scan, const struct words *words, struct problem
     struct block_row row = {strtoull(words->items[0], NULL, 10),
                             failed ? POINT_INCOMPLETE : POINT_OK};
     for (int role = 0; role < ROLE_COUNT; role++)
-        row.readings[role] = (struct reading){NAN, NAN};
+        row.readings[role] = (struct printed){NAN, NAN};
     if (failed)
         notes_set(&scan->result->notes, NOTE_SHORTFALL, "is incomplete: %s gave up at %s (%.*s)",
                   block->title, format_bytes(row.bytes).text, (int)strcspn(words->items[1], ".;"),

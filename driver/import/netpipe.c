@@ -83,12 +83,12 @@ static bool take_log_row(struct scan *scan, const struct words *words, struct pr
 /* A bare table has no heading, so it is known by its rate being its size over its time. */
 static bool fits(const struct form *form, const struct words *words)
 {
-    struct reading rate;
-    struct reading time;
+    struct printed rate;
+    struct printed time;
     return strchr(words->items[form->time_column], '.') &&
-           reading_of(words->items[form->rate_column], form->to_mb_per_s, &rate) &&
-           reading_of(words->items[form->time_column], form->to_us, &time) &&
-           readings_agree(time, rate, strtod(words->items[0], NULL));
+           printed_of(words->items[form->rate_column], form->to_mb_per_s, &rate) &&
+           printed_of(words->items[form->time_column], form->to_us, &time) &&
+           roundings_agree(time, rate, strtod(words->items[0], NULL));
 }
 
 static bool find_file(struct scan *scan, const struct words *words, struct problem *problem)
@@ -119,7 +119,8 @@ static bool take_file_row(struct scan *scan, const struct words *words, struct p
         return false;
     const struct block_row *row = block->row_count > rows ? &block->rows[rows] : NULL;
     return !row ||
-           readings_agree(row->readings[ROLE_TIME], row->readings[ROLE_RATE], (double)row->bytes) ||
+           roundings_agree(row->readings[ROLE_TIME], row->readings[ROLE_RATE],
+                           (double)row->bytes) ||
            LINES_REFUSE(scan->lines, problem, "the rate is not the size over the time, as in %s",
                         block->title);
 }

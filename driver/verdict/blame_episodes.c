@@ -7,9 +7,9 @@
 #include "verdict/grid.h"
 
 struct streak {
-    const struct link *first;
-    const struct link *last;
-    const struct link *mildest;
+    const struct reading *first;
+    const struct reading *last;
+    const struct reading *mildest;
     int length;
     int confirmed; /* readings that a retest found slow too */
 };
@@ -24,21 +24,21 @@ struct watch {
         struct streak streak;
     } * episodes;
     size_t episode_count;
-    const struct link **blips; /* slow once, and fine when retested */
+    const struct reading **blips; /* slow once, and fine when retested */
     size_t blip_count;
 };
 
-static bool is_slow(const struct grid *grid, const struct link *row)
+static bool is_slow(const struct grid *grid, const struct reading *row)
 {
     return row->time_us > grid_standard(grid, row->src, row->dst)->fail_us &&
            grid_cell(grid, row->src, row->dst)->state != CELL_EXPLAINED;
 }
 
 /* Contention takes two pairs, and in a large fabric many. */
-static bool is_calm(const struct grid *grid, const struct link *first, const struct link *end)
+static bool is_calm(const struct grid *grid, const struct reading *first, const struct reading *end)
 {
     size_t slow[2] = {0};
-    for (const struct link *row = first; row < end; row++)
+    for (const struct reading *row = first; row < end; row++)
         slow[row->turn] += row->size == grid->size && is_slow(grid, row);
     size_t most = 1 + (size_t)grid->hosts / 100;
     return slow[0] <= most && slow[1] <= most;
@@ -52,7 +52,7 @@ static void end_streak(struct watch *watch, int host, enum end end)
     *streak = (struct streak){0};
 }
 
-static void follow(struct watch *watch, const struct link *row, bool calm)
+static void follow(struct watch *watch, const struct reading *row, bool calm)
 {
     const struct grid *grid = watch->grid;
     enum cell_state state = grid_cell(grid, row->src, row->dst)->state;
@@ -78,8 +78,8 @@ static void follow(struct watch *watch, const struct link *row, bool calm)
     }
 }
 
-static struct finding grade(const struct grid *grid, const struct link *row,
-                            const struct link *first, const struct link *last)
+static struct finding grade(const struct grid *grid, const struct reading *row,
+                            const struct reading *first, const struct reading *last)
 {
     struct finding finding = grid_grade(grid, row->src, row->dst, row->time_us);
     finding.first_s = first->elapsed_s;
@@ -91,7 +91,7 @@ static void report_episode(struct grid *grid, const struct episode *episode, boo
 {
     const struct streak *streak = &episode->streak;
     struct finding finding = grade(grid, streak->mildest, streak->first, streak->last);
-    bool soak = grid->dossier->run->duration_s > 0;
+    bool soak = grid->input->run->duration_s > 0;
     bool lasting = streak->confirmed == streak->length;
     if (widespread || !(lasting || (soak && !grid->latency)))
         finding.severity = SEVERITY_WARN;
@@ -119,9 +119,9 @@ static void report(struct watch *watch)
         report_episode(grid, &watch->episodes[i], widespread);
 
     /* A few in each pass, since any real fabric has some. */
-    bool wanted = grid->dossier->run->duration_s > 0 && !grid->latency;
+    bool wanted = grid->input->run->duration_s > 0 && !grid->latency;
     for (size_t i = 0, told = 0; wanted && i < watch->blip_count && told < 16; i++) {
-        const struct link *row = watch->blips[i];
+        const struct reading *row = watch->blips[i];
         if (named[row->src] || named[row->dst])
             continue;
         struct finding finding = grade(grid, row, row, row);
@@ -135,18 +135,18 @@ static void report(struct watch *watch)
 
 void blame_episodes(struct grid *grid)
 {
-    const struct links *links = grid->dossier->links;
+    const struct readings *readings = grid->input->readings;
     /* The more readings there are, the longer a streak that chance can make. */
     struct watch watch = {grid, allocate(grid->hosts, sizeof *watch.streaks),
                           2 + (int)ceil(log10(grid->hosts))};
-    for (size_t first = 0, end; first < links->count; first = end) {
-        end = round_end(links, first);
-        if (links->rows[first].phase != PHASE_PAIRS)
+    for (size_t first = 0, end; first < readings->count; first = end) {
+        end = round_end(readings, first);
+        if (readings->rows[first].phase != PHASE_PAIRS)
             continue;
-        bool calm = is_calm(grid, &links->rows[first], &links->rows[end]);
+        bool calm = is_calm(grid, &readings->rows[first], &readings->rows[end]);
         for (size_t i = first; i < end; i++)
-            if (links->rows[i].size == grid->size)
-                follow(&watch, &links->rows[i], calm);
+            if (readings->rows[i].size == grid->size)
+                follow(&watch, &readings->rows[i], calm);
     }
     for (int host = 0; host < grid->hosts; host++) {
         end_streak(&watch, host, SENDER);

@@ -37,7 +37,7 @@ static bool weigh(const struct grid *grid, const struct leaves *groups, int grou
         slow += tally->slow > before.slow;
     }
     /* Half of a bare table can leave one member as the only proven end. */
-    bool most = slow >= 2 || (slow == 1 && !grid->dossier->links->scheduled &&
+    bool most = slow >= 2 || (slow == 1 && !grid->input->readings->scheduled &&
                               leaf_size(groups, group) >= 2 && tally->slow >= 2);
     return most && 2 * slow > heard && several_partners && tally->slow > (size_t)slow &&
            4 * tally->slow >= 3 * tally->count;
@@ -46,7 +46,7 @@ static bool weigh(const struct grid *grid, const struct leaves *groups, int grou
 static void convict(struct grid *grid, const struct leaves *groups, struct suspect suspect,
                     struct tally *tally)
 {
-    struct reading median = tally_median(tally);
+    struct tallied median = tally_median(tally);
     struct finding finding = grid_grade(grid, median.first, median.second, median.time_us);
     finding.ways = 1U << suspect.end;
     finding.detail = groups->names.count > 0 ? text_format("between %s and the rest",

@@ -56,7 +56,7 @@ static bool shows_afar(const struct grid *grid, int host, enum end end, double n
 static bool is_slow_both_ways(const struct grid *grid, int host, enum end end,
                               const struct tally *all)
 {
-    if (all->slow == 0 || all->slow < all->count || grid->dossier->links->scheduled)
+    if (all->slow == 0 || all->slow < all->count || grid->input->readings->scheduled)
         return false;
     if (grid->standings[host].blamed[!end])
         return true;
@@ -72,7 +72,7 @@ struct charge {
     enum end end;
     bool proven;
     size_t slow; /* partners; 0 if there is no case */
-    struct reading typical;
+    struct tallied typical;
 };
 
 static struct charge weigh(const struct grid *grid, int host, enum end end)
@@ -86,7 +86,7 @@ static struct charge weigh(const struct grid *grid, int host, enum end end)
     }
     if (all.slow > 0 && grid->leaves->count > 1) {
         struct tally near = hear(grid, host, end, true);
-        struct reading typical = 2 * near.slow > near.count ? tally_median(&near) : charge.typical;
+        struct tallied typical = 2 * near.slow > near.count ? tally_median(&near) : charge.typical;
         if (typical.badness > charge.typical.badness &&
             shows_afar(grid, host, end, typical.time_us, near.slow)) {
             charge.slow = all.slow;
@@ -121,7 +121,7 @@ static void report(struct grid *grid, const struct charge *charges, size_t count
             failed_in[leaves->leaf_of[charges[i].host]]++;
         }
     for (const struct charge *charge = charges; charge < charges + count; charge++) {
-        struct reading typical = charge->typical;
+        struct tallied typical = charge->typical;
         struct finding finding = grid_grade(grid, typical.first, typical.second, typical.time_us);
         finding.ways = 1U << charge->end;
         int leaf = leaves->leaf_of[charge->host];
@@ -164,9 +164,9 @@ void blame_hosts(struct grid *grid)
     free(charges);
 }
 
-static void report_link(const struct grid *grid, struct reading reading)
+static void report_link(const struct grid *grid, struct tallied reading)
 {
-    char *const *names = grid->dossier->links->hosts.items;
+    char *const *names = grid->input->readings->hosts.items;
     struct finding finding = grid_grade(grid, reading.first, reading.second, reading.time_us);
     finding.ways =
         strverscmp(names[reading.first], names[reading.second]) < 0 ? WAY_SEND : WAY_RECEIVE;
@@ -179,7 +179,7 @@ static void report_links(const struct grid *grid, struct tally *tally)
         for (size_t i = 0; i < tally->count; i++)
             report_link(grid, tally->readings[i]);
     } else {
-        struct reading median = tally_median(tally);
+        struct tallied median = tally_median(tally);
         struct finding finding = grid_grade(grid, median.first, median.second, median.time_us);
         finding.detail = text_format("the median of %zu slow links that no host or switch explains",
                                      tally->count);

@@ -16,7 +16,7 @@
 
 static bool is_present(const struct grid *grid, int host)
 {
-    return !grid->dossier->absent || !grid->dossier->absent[host];
+    return !grid->input->absent || !grid->input->absent[host];
 }
 
 static void add_doubt(const struct grid *grid, struct doubt doubt)
@@ -197,7 +197,7 @@ static void doubt_block(const struct grid *grid, struct block *block)
     if (wanted >= CROWD_LEAST && (double)wanted >= CROWD_SHARE * (double)block->measured)
         wanted = block->cleared < CROWD_SAMPLES ? CROWD_SAMPLES - block->cleared : 0;
     /* A screen says that it leaves the uplinks out. */
-    if (wanted == 0 && block->cleared == 0 && grid->dossier->run->scope != SCOPE_SCREEN)
+    if (wanted == 0 && block->cleared == 0 && grid->input->run->scope != SCOPE_SCREEN)
         wanted = 1;
     if (block->open_count == 0 || wanted == 0)
         return;
@@ -231,7 +231,7 @@ static void doubt_links(const struct grid *grid, const bool *pending)
 
 void raise_doubts(struct grid *grid)
 {
-    if (!grid->dossier->links->scheduled)
+    if (!grid->input->readings->scheduled)
         return;
     bool *pending = allocate(grid->hosts, sizeof *pending);
     doubt_hosts(grid, pending);

@@ -12,7 +12,7 @@
 #define REPORT_FILE "report.html"
 
 /* As the user gave them. What is 0 or NULL comes from the folder, or else from the defaults. */
-struct yardsticks {
+struct criteria_options {
     struct tolerances tolerances;
     const char *topology;
     const char *limits;
@@ -23,14 +23,14 @@ struct yardsticks {
 struct acceptance {
     struct run run;
     struct criteria criteria;
-    struct links links;     /* the latest pass */
-    struct verdict verdict; /* on the passes before it; after acceptance_conclude, on all */
+    struct readings readings; /* the latest pass */
+    struct verdict verdict;   /* on the passes before it; after acceptance_conclude, on all */
 };
 
 /* Reads a folder or a bare table; NULL reads only the yardsticks. Call acceptance_free whatever
  * this returns. */
 bool acceptance_read(struct acceptance *acceptance, const char *path,
-                     const struct yardsticks *yardsticks, struct problem *problem);
+                     const struct criteria_options *yardsticks, struct problem *problem);
 /* Enters the run's hosts and sizes in the links, so that one without a single row is missed. */
 bool acceptance_enter_plan(struct acceptance *acceptance, struct problem *problem);
 /* Judges the latest pass and adds that to the verdict. */
@@ -49,11 +49,11 @@ bool folder_create(const char *folder, struct problem *problem);
 bool require_file(const char *path, struct problem *problem);
 
 /* Copies the yardsticks that were given into the folder, so that it can be judged anywhere. */
-bool folder_keep_yardsticks(const char *folder, struct acceptance *acceptance,
-                            const struct yardsticks *yardsticks, struct problem *problem);
+bool folder_keep_criteria(const char *folder, struct acceptance *acceptance,
+                          const struct criteria_options *yardsticks, struct problem *problem);
 /* Makes a folder of a bare table, unless it holds other measurements. */
 bool folder_adopt(const char *folder, const char *table, struct acceptance *acceptance,
-                  const struct yardsticks *yardsticks, struct problem *problem);
+                  const struct criteria_options *yardsticks, struct problem *problem);
 bool folder_write_run(const char *folder, const struct run *run, struct problem *problem);
 /* findings.csv, drain.txt and report.html. The acceptance's own verdict is not used. */
 bool folder_write_verdict(const char *folder, const struct acceptance *acceptance,

@@ -42,9 +42,9 @@ bool require_file(const char *path, struct problem *problem)
 bool acceptance_end_pass(struct acceptance *acceptance, bool finished, struct problem *problem)
 {
     struct verdict pass = {0};
-    struct dossier dossier = {&acceptance->links, &acceptance->run, &acceptance->criteria,
-                              finished};
-    bool judged = verdict_judge(&pass, &dossier, problem);
+    struct verdict_input input = {&acceptance->readings, &acceptance->run, &acceptance->criteria,
+                                  finished};
+    bool judged = verdict_judge(&pass, &input, problem);
     if (judged)
         verdict_merge(&acceptance->verdict, &pass);
     return judged;
@@ -55,7 +55,7 @@ static bool is_finished(const struct acceptance *acceptance)
     const struct run *run = &acceptance->run;
     return run->scope == SCOPE_TABLE ||
            (run->finished &&
-            verdict_rows(&acceptance->verdict) + acceptance->links.count >= run->rows);
+            verdict_rows(&acceptance->verdict) + acceptance->readings.count >= run->rows);
 }
 
 bool acceptance_conclude(struct acceptance *acceptance, struct problem *problem)
@@ -70,22 +70,22 @@ void acceptance_free(struct acceptance *acceptance)
 {
     run_free(&acceptance->run);
     criteria_free(&acceptance->criteria);
-    links_free(&acceptance->links);
+    readings_free(&acceptance->readings);
     verdict_free(&acceptance->verdict);
 }
 
-static bool read_baseline(const char *path, struct levels *levels, struct problem *problem)
+static bool read_baseline(const char *path, struct baseline *levels, struct problem *problem)
 {
     struct acceptance earlier = {0};
     /* Half a run may hold nothing but contended readings, which anything would match. */
-    bool ok = acceptance_read(&earlier, path, &(struct yardsticks){0}, problem) &&
+    bool ok = acceptance_read(&earlier, path, &(struct criteria_options){0}, problem) &&
               (is_finished(&earlier) ||
                REFUSE(problem, "the run in \"%s\" is not whole; finish it with --resume", path)) &&
               acceptance_conclude(&earlier, problem);
     if (ok && !earlier.verdict.levels.hosts)
         ok = REFUSE(problem, "\"%s\" holds nothing to compare with", path);
     *levels = earlier.verdict.levels;
-    earlier.verdict.levels = (struct levels){0};
+    earlier.verdict.levels = (struct baseline){0};
     acceptance_free(&earlier);
     if (!ok)
         problem_prefix(problem, "--baseline");
@@ -99,7 +99,7 @@ static char *choose(const char *given, bool kept, const char *folder, const char
 }
 
 static bool read_criteria(struct acceptance *acceptance, const char *folder,
-                          const struct yardsticks *given, struct problem *problem)
+                          const struct criteria_options *given, struct problem *problem)
 {
     const struct run *run = &acceptance->run;
     struct criteria *criteria = &acceptance->criteria;
@@ -115,7 +115,7 @@ static bool read_criteria(struct acceptance *acceptance, const char *folder,
     char *baseline = choose(NULL, run->has_baseline && !given->baseline, folder, BASELINE_FILE);
     bool ok = (!topology || topology_read(topology, &criteria->topology, problem)) &&
               (!limits || limits_read(limits, &criteria->limits, problem)) &&
-              (!baseline || levels_read(baseline, &criteria->baseline, problem)) &&
+              (!baseline || baseline_read(baseline, &criteria->baseline, problem)) &&
               (!given->baseline || read_baseline(given->baseline, &criteria->baseline, problem));
     free(topology);
     free(limits);
@@ -126,16 +126,16 @@ static bool read_criteria(struct acceptance *acceptance, const char *folder,
 bool acceptance_enter_plan(struct acceptance *acceptance, struct problem *problem)
 {
     const struct run *run = &acceptance->run;
-    struct links *links = &acceptance->links;
+    struct readings *readings = &acceptance->readings;
     int index;
     bool ok = true;
     for (size_t i = 0; ok && i < run->hosts.count; i++)
-        ok = links_host(links, run->hosts.items[i], &index, problem);
+        ok = readings_host(readings, run->hosts.items[i], &index, problem);
     struct names sizes = run->sizes ? names_split(run->sizes, " ") : (struct names){0};
     for (size_t i = 0; ok && i < sizes.count; i++) {
         uint64_t bytes;
         ok = parse_size(sizes.items[i], &bytes, problem) &&
-             links_size(links, bytes, &index, problem);
+             readings_size(readings, bytes, &index, problem);
     }
     names_free(&sizes);
     return ok;
@@ -147,7 +147,7 @@ static bool on_pass(void *acceptance, struct problem *problem)
 }
 
 bool acceptance_read(struct acceptance *acceptance, const char *path,
-                     const struct yardsticks *yardsticks, struct problem *problem)
+                     const struct criteria_options *yardsticks, struct problem *problem)
 {
     const char *folder = path && is_folder(path) ? path : NULL;
     if (folder && !folder_has(folder, LINKS_FILE))
@@ -165,8 +165,8 @@ bool acceptance_read(struct acceptance *acceptance, const char *path,
         return true;
 
     char *file = folder ? folder_file(folder, LINKS_FILE) : text_copy(path);
-    bool ok = links_read(file, &acceptance->links, on_pass, acceptance, problem);
-    if (ok && acceptance->run.scope == SCOPE_TABLE && acceptance->links.count == 0)
+    bool ok = readings_read(file, &acceptance->readings, on_pass, acceptance, problem);
+    if (ok && acceptance->run.scope == SCOPE_TABLE && acceptance->readings.count == 0)
         ok = REFUSE(problem, "%s: there is no time between two hosts in it", file);
     free(file);
     return ok;

@@ -68,8 +68,8 @@ static bool copy_into(const char *folder, const char *name, const char *path, bo
     return false;
 }
 
-bool folder_keep_yardsticks(const char *folder, struct acceptance *acceptance,
-                            const struct yardsticks *given, struct problem *problem)
+bool folder_keep_criteria(const char *folder, struct acceptance *acceptance,
+                          const struct criteria_options *given, struct problem *problem)
 {
     struct run *run = &acceptance->run;
     if ((given->topology &&
@@ -83,7 +83,7 @@ bool folder_keep_yardsticks(const char *folder, struct acceptance *acceptance,
                           BASELINE_FILE);
         if (!open_in(&output, folder, BASELINE_FILE, problem))
             return false;
-        levels_write(output.stream, &acceptance->criteria.baseline);
+        baseline_write(output.stream, &acceptance->criteria.baseline);
         if (!output_commit(&output, problem))
             return false;
     }
@@ -95,8 +95,8 @@ bool folder_keep_yardsticks(const char *folder, struct acceptance *acceptance,
 }
 
 /* Removes the copies that an earlier table left, so that no stale yardstick stays. */
-static bool clear_copies(const char *folder, const char *table, const struct yardsticks *given,
-                         struct problem *problem)
+static bool clear_copies(const char *folder, const char *table,
+                         const struct criteria_options *given, struct problem *problem)
 {
     struct run earlier = {0};
     char *path = folder_file(folder, RUN_FILE);
@@ -134,7 +134,7 @@ static bool is_original(const char *path, const char *folder, const char *name)
 }
 
 bool folder_adopt(const char *folder, const char *table, struct acceptance *acceptance,
-                  const struct yardsticks *yardsticks, struct problem *problem)
+                  const struct criteria_options *yardsticks, struct problem *problem)
 {
     /* A folder of the user's own inputs gets no run.csv, which would mark them as mere copies. */
     bool marked = folder_has(folder, RUN_FILE);
@@ -146,7 +146,7 @@ bool folder_adopt(const char *folder, const char *table, struct acceptance *acce
     acceptance->run.finished = true;
     return (!marked || clear_copies(folder, table, yardsticks, problem)) &&
            copy_into(folder, LINKS_FILE, table, false, problem) &&
-           folder_keep_yardsticks(folder, acceptance, yardsticks, problem) &&
+           folder_keep_criteria(folder, acceptance, yardsticks, problem) &&
            folder_write_run(folder, &acceptance->run, problem);
 }
 

@@ -7,11 +7,11 @@
 
 #include "base/memory.h"
 
-size_t round_end(const struct links *links, size_t first)
+size_t round_end(const struct readings *readings, size_t first)
 {
     size_t end = first;
-    while (end < links->count && links->rows[end].round == links->rows[first].round &&
-           links->rows[end].phase == links->rows[first].phase)
+    while (end < readings->count && readings->rows[end].round == readings->rows[first].round &&
+           readings->rows[end].phase == readings->rows[first].phase)
         end++;
     return end;
 }
@@ -39,10 +39,11 @@ static int compare_repeats(const void *first, const void *second)
 /* A pair that a bare table gives several times counts with its median, the slower of two. */
 static void fill_given(struct grid *grid)
 {
-    const struct links *links = grid->dossier->links;
+    const struct readings *readings = grid->input->readings;
     struct repeat *repeats = NULL;
     size_t count = 0;
-    for (const struct link *row = links->rows; row < links->rows + links->count; row++) {
+    for (const struct reading *row = readings->rows; row < readings->rows + readings->count;
+         row++) {
         if (row->size != grid->size || row->phase != PHASE_GIVEN)
             continue;
         struct cell *cell = grid_cell(grid, row->src, row->dst);
@@ -65,8 +66,9 @@ static void fill_given(struct grid *grid)
 
 static void fill_measured(struct grid *grid)
 {
-    const struct links *links = grid->dossier->links;
-    for (const struct link *row = links->rows; row < links->rows + links->count; row++) {
+    const struct readings *readings = grid->input->readings;
+    for (const struct reading *row = readings->rows; row < readings->rows + readings->count;
+         row++) {
         if (row->size != grid->size)
             continue;
         struct cell *cell = grid_cell(grid, row->src, row->dst);
@@ -89,7 +91,7 @@ static void note_round_loads(struct grid *grid, size_t first, size_t end, int (*
     memset(flows, 0, grid->leaves->count * sizeof *flows);
     for (int counted = 0; counted < 2; counted++)
         for (size_t i = first; i < end; i++) {
-            const struct link *row = &grid->dossier->links->rows[i];
+            const struct reading *row = &grid->input->readings->rows[i];
             if (row->size != grid->size || leaf_of[row->src] == leaf_of[row->dst])
                 continue;
             int *out = &flows[leaf_of[row->src]][row->turn][SENDER];
@@ -105,32 +107,32 @@ static void note_round_loads(struct grid *grid, size_t first, size_t end, int (*
 
 static void note_loads(struct grid *grid)
 {
-    const struct links *links = grid->dossier->links;
+    const struct readings *readings = grid->input->readings;
     int(*flows)[2][2] = allocate(grid->leaves->count, sizeof *flows);
-    for (size_t first = 0, end; first < links->count; first = end) {
-        end = round_end(links, first);
-        if (links->rows[first].phase == PHASE_PAIRS)
+    for (size_t first = 0, end; first < readings->count; first = end) {
+        end = round_end(readings, first);
+        if (readings->rows[first].phase == PHASE_PAIRS)
             note_round_loads(grid, first, end, flows);
     }
     free(flows);
 }
 
-void grid_create(struct grid *grid, const struct dossier *dossier, struct verdict *verdict,
+void grid_create(struct grid *grid, const struct verdict_input *input, struct verdict *verdict,
                  int size)
 {
-    size_t hosts = dossier->links->hosts.count;
+    size_t hosts = input->readings->hosts.count;
     *grid = (struct grid){
-        .dossier = dossier,
+        .input = input,
         .verdict = verdict,
         .leaves = &verdict->leaves,
         .hosts = (int)hosts,
         .size = size,
-        .bytes = dossier->links->sizes[size],
-        .latency = dossier->links->sizes[size] <= LATENCY_BYTES,
+        .bytes = input->readings->sizes[size],
+        .latency = input->readings->sizes[size] <= LATENCY_BYTES,
         .cells = allocate(hosts * hosts, sizeof *grid->cells),
         .standings = allocate(hosts, sizeof *grid->standings),
     };
-    grid->comparable = !(grid->latency && dossier->run->shared_cores);
+    grid->comparable = !(grid->latency && input->run->shared_cores);
     fill_given(grid);
     fill_measured(grid);
     if (!grid->latency)
@@ -148,7 +150,7 @@ void grid_free(struct grid *grid)
 
 double failure_factor(const struct grid *grid)
 {
-    const struct tolerances *tolerances = &grid->dossier->criteria->tolerances;
+    const struct tolerances *tolerances = &grid->input->criteria->tolerances;
     return ROUNDING * (grid->latency ? 1 + tolerances->latency : 1 / (1 - tolerances->bandwidth));
 }
 
@@ -156,7 +158,7 @@ double failure_factor(const struct grid *grid)
  * it, and they should be seen together. */
 double warning_factor(const struct grid *grid)
 {
-    const struct tolerances *tolerances = &grid->dossier->criteria->tolerances;
+    const struct tolerances *tolerances = &grid->input->criteria->tolerances;
     double factor = grid->latency ? 1 + 0.75 * tolerances->latency : 1 / (1 - tolerances->warning);
     return fmin(ROUNDING * factor, failure_factor(grid));
 }
@@ -176,10 +178,11 @@ struct finding grid_grade(const struct grid *grid, int first, int second, double
 
 void note_slow_times(struct grid *grid)
 {
-    const struct links *links = grid->dossier->links;
-    if (grid->dossier->run->duration_s == 0)
+    const struct readings *readings = grid->input->readings;
+    if (grid->input->run->duration_s == 0)
         return;
-    for (const struct link *row = links->rows; row < links->rows + links->count; row++) {
+    for (const struct reading *row = readings->rows; row < readings->rows + readings->count;
+         row++) {
         if (row->size != grid->size || row->phase == PHASE_UPLINK ||
             row->time_us <= grid_standard(grid, row->src, row->dst)->slow_us)
             continue;
@@ -195,8 +198,8 @@ void note_slow_times(struct grid *grid)
 struct finding *grid_report(const struct grid *grid, struct finding finding, enum kind kind,
                             const int *hosts, int count)
 {
-    const struct dossier *dossier = grid->dossier;
-    const struct names *names = &dossier->links->hosts;
+    const struct verdict_input *input = grid->input;
+    const struct names *names = &input->readings->hosts;
     finding.kind = kind;
     finding.subject = subject_of(names, hosts, count);
 
@@ -208,9 +211,9 @@ struct finding *grid_report(const struct grid *grid, struct finding finding, enu
     }
 
     /* With --host, the others are only there to compare with. */
-    bool concerned = count == 0 || dossier->run->scope != SCOPE_HOST;
+    bool concerned = count == 0 || input->run->scope != SCOPE_HOST;
     for (int i = 0; !concerned && i < count; i++)
-        concerned = strcmp(names->items[hosts[i]], dossier->run->focus) == 0;
+        concerned = strcmp(names->items[hosts[i]], input->run->focus) == 0;
     if (!concerned && finding.metric != METRIC_DELIVERY)
         finding.severity = SEVERITY_WARN;
     return findings_add(&grid->verdict->findings, finding);

@@ -48,7 +48,7 @@ struct standing {
 };
 
 struct grid {
-    const struct dossier *dossier;
+    const struct verdict_input *input;
     struct verdict *verdict;
     const struct leaves *leaves;
     int hosts;
@@ -83,11 +83,11 @@ static inline bool is_quiet(const struct cell *cell)
 }
 
 /* grid.c */
-void grid_create(struct grid *grid, const struct dossier *dossier, struct verdict *verdict,
+void grid_create(struct grid *grid, const struct verdict_input *input, struct verdict *verdict,
                  int size);
 void grid_free(struct grid *grid);
 /* Where the rows of the round that starts at `first` end. */
-size_t round_end(const struct links *links, size_t first);
+size_t round_end(const struct readings *readings, size_t first);
 /* The factor on a time at which a warning, or a failure, begins. */
 double warning_factor(const struct grid *grid);
 double failure_factor(const struct grid *grid);
@@ -108,11 +108,11 @@ void raise_doubts(struct grid *grid);
 void compare_history(struct grid *grid);
 void draw_map(const struct grid *grid, struct map *map);
 /* After every size, since it loads only sound hosts. */
-void judge_uplinks(struct verdict *verdict, const struct dossier *dossier);
+void judge_uplinks(struct verdict *verdict, const struct verdict_input *input);
 
 /* tally.c: the evidence on a suspect. */
 struct tally {
-    struct reading {
+    struct tallied {
         double badness; /* the time over that at which it fails */
         uint16_t first;
         uint16_t second;
@@ -124,7 +124,7 @@ struct tally {
 
 /* Adds a cell if it is good or slow. */
 void tally_add(struct tally *tally, const struct grid *grid, int host, enum end end, int partner);
-struct reading tally_median(struct tally *tally);
+struct tallied tally_median(struct tally *tally);
 /* Marks a cell as explained by a fault of this badness, unless it is clearly worse. */
 void explain(const struct grid *grid, int host, enum end end, int partner, double badness);
 

@@ -34,15 +34,15 @@ static double level_us(const struct grid *grid, const int *leaf_of, int host, en
     }
     if (count > 0)
         return percentile_of(times_us, count, 0.5);
-    bool whole = met == grid->hosts - 1 && grid->dossier->run->scope != SCOPE_HOST;
+    bool whole = met == grid->hosts - 1 && grid->input->run->scope != SCOPE_HOST;
     return isfinite(best_us) && (!grid->latency || (mates == 0 && whole)) ? best_us : 0;
 }
 
 /* Only all pairs show what is typical between leaves. 0 if unknown. */
 static double far_level_us(const struct grid *grid)
 {
-    enum scope scope = grid->dossier->run->scope;
-    if (!grid->dossier->finished || scope == SCOPE_SCREEN || scope == SCOPE_HOST)
+    enum scope scope = grid->input->run->scope;
+    if (!grid->input->finished || scope == SCOPE_SCREEN || scope == SCOPE_HOST)
         return 0;
     for (int class = 1; class < CLASSES_MAX; class ++)
         if (isfinite(grid->standards[class].expected_us))
@@ -52,14 +52,14 @@ static double far_level_us(const struct grid *grid)
 
 static void record_levels(struct grid *grid, double *times_us)
 {
-    struct levels *levels = &grid->verdict->levels;
+    struct baseline *levels = &grid->verdict->levels;
     struct problem impossible;
     int size;
-    links_size(&levels->names, grid->bytes, &size, &impossible);
+    readings_size(&levels->names, grid->bytes, &size, &impossible);
     levels->far_us[size] = (float)far_level_us(grid);
     for (int host = 0; host < grid->hosts; host++) {
         struct level *level =
-            levels_add(levels, grid->dossier->links->hosts.items[host], &impossible);
+            baseline_add(levels, grid->input->readings->hosts.items[host], &impossible);
         level->leaf = grid->leaves->leaf_of[host];
         for (enum end end = SENDER; end <= RECEIVER; end++)
             level->time_us[size][end] =
@@ -85,16 +85,16 @@ static int compare_changes(const void *first, const void *second)
 static size_t find_changes(const struct grid *grid, int size, struct change *changes,
                            double *times_us)
 {
-    const struct levels *baseline = &grid->dossier->criteria->baseline;
-    char *const *names = grid->dossier->links->hosts.items;
+    const struct baseline *baseline = &grid->input->criteria->baseline;
+    char *const *names = grid->input->readings->hosts.items;
     int *leaf_of = allocate(grid->hosts, sizeof *leaf_of);
     for (int host = 0; host < grid->hosts; host++) {
-        const struct level *before = levels_find(baseline, names[host]);
+        const struct level *before = baseline_find(baseline, names[host]);
         leaf_of[host] = before ? before->leaf : HOSTS_MAX + host;
     }
     size_t count = 0;
     for (int host = 0; host < grid->hosts; host++) {
-        const struct level *before = levels_find(baseline, names[host]);
+        const struct level *before = baseline_find(baseline, names[host]);
         for (enum end end = SENDER; before && end <= RECEIVER; end++) {
             double before_us = before->time_us[size][end];
             double now_us = level_us(grid, leaf_of, host, end, times_us);
@@ -113,7 +113,7 @@ static void report_change(const struct grid *grid, const struct change *change, 
         finding_of_time(grid->bytes, change->factor * change->before_us, change->before_us);
     finding.yardstick = YARDSTICK_BASELINE;
     /* Half a run may hold nothing but contended readings. */
-    bool failed = change->factor > failure_factor(grid) && grid->dossier->finished;
+    bool failed = change->factor > failure_factor(grid) && grid->input->finished;
     finding.severity = failed ? SEVERITY_FAIL : SEVERITY_WARN;
     finding.ways = kind == KIND_HOST ? 1U << change->end : 0;
     grid_report(grid, finding, kind, &change->host, kind == KIND_HOST);
@@ -142,7 +142,7 @@ static void report_changes(const struct grid *grid, const struct change *changes
  * as there were. */
 static void compare_far_level(const struct grid *grid, int size)
 {
-    const struct levels *baseline = &grid->dossier->criteria->baseline;
+    const struct baseline *baseline = &grid->input->criteria->baseline;
     int leaf_count = 0;
     for (size_t host = 0; host < baseline->names.hosts.count; host++)
         leaf_count = MAX(leaf_count, baseline->hosts[host].leaf + 1);
@@ -164,7 +164,7 @@ void compare_history(struct grid *grid)
     double *times_us = allocate(grid->hosts, sizeof *times_us);
     struct change *changes = allocate(2 * (size_t)grid->hosts, sizeof *changes);
     record_levels(grid, times_us);
-    int size = links_find_size(&grid->dossier->criteria->baseline.names, grid->bytes);
+    int size = readings_find_size(&grid->input->criteria->baseline.names, grid->bytes);
     size_t count = size < 0 ? 0 : find_changes(grid, size, changes, times_us);
     if (count > 0) {
         grid->verdict->yardsticks |= 1U << YARDSTICK_BASELINE;
@@ -172,7 +172,7 @@ void compare_history(struct grid *grid)
         /* A change in most hosts is the whole story. */
         if (changes[(count - 1) / 2].factor <= failure_factor(grid))
             compare_far_level(grid, size);
-    } else if (grid->dossier->criteria->baseline.hosts) {
+    } else if (grid->input->criteria->baseline.hosts) {
         sentence_add(&grid->verdict->remarks, "The baseline has nothing to compare with at %s.",
                      format_bytes(grid->bytes).text);
     }

@@ -303,12 +303,13 @@ static void infer(struct leaves *leaves, const struct distances *hosts, double n
     leaves_free(&placing.cores);
 }
 
-void leaves_infer(struct leaves *leaves, const struct links *links, int size)
+void leaves_infer(struct leaves *leaves, const struct readings *readings, int size)
 {
-    struct distances hosts = distances_create((int)links->hosts.count);
-    for (size_t i = 0; i < links->count; i++)
-        if (links->rows[i].size == size)
-            shorten(&hosts, links->rows[i].src, links->rows[i].dst, links->rows[i].time_us);
+    struct distances hosts = distances_create((int)readings->hosts.count);
+    for (size_t i = 0; i < readings->count; i++)
+        if (readings->rows[i].size == size)
+            shorten(&hosts, readings->rows[i].src, readings->rows[i].dst,
+                    readings->rows[i].time_us);
 
     int *sets = sets_create(hosts.count);
     double near_us = usual_step_us(&hosts, sets);
@@ -322,5 +323,5 @@ void leaves_infer(struct leaves *leaves, const struct links *links, int size)
     leaves->inferred = true;
     for (int leaf = 0; leaf < leaves->count; leaf++)
         *APPEND(leaves->names.items, leaves->names.count) =
-            text_format("leaf of %s", links->hosts.items[leaf_members(leaves, leaf)[0]]);
+            text_format("leaf of %s", readings->hosts.items[leaf_members(leaves, leaf)[0]]);
 }

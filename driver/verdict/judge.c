@@ -32,11 +32,11 @@ static void note_coverage(const struct grid *grid, struct coverage *coverage)
     }
 }
 
-static void judge_size(struct verdict *verdict, const struct dossier *dossier, int size,
+static void judge_size(struct verdict *verdict, const struct verdict_input *input, int size,
                        struct coverage *coverage)
 {
     struct grid grid;
-    grid_create(&grid, dossier, verdict, size);
+    grid_create(&grid, input, verdict, size);
     set_standards(&grid);
     note_slow_times(&grid);
     blame_groups(&grid);
@@ -52,8 +52,9 @@ static void judge_size(struct verdict *verdict, const struct dossier *dossier, i
     for (int class = 0; class < CLASSES_MAX; class ++)
         typical->time_us[class] = grid.standards[class].expected_us;
     typical->best_us = typical->worst_us =
-        grid.comparable && dossier->finished ? typical->time_us[0] : NAN;
-    if (size == links_latency_size(dossier->links) || size == links_largest_size(dossier->links))
+        grid.comparable && input->finished ? typical->time_us[0] : NAN;
+    if (size == readings_latency_size(input->readings) ||
+        size == readings_largest_size(input->readings))
         draw_map(&grid, &verdict->maps[!grid.latency]);
     grid_free(&grid);
 }
@@ -69,15 +70,15 @@ static char *some_names(const struct names *hosts, const int *chosen, int count)
     return more;
 }
 
-static void report_untried(struct verdict *verdict, const struct dossier *dossier,
+static void report_untried(struct verdict *verdict, const struct verdict_input *input,
                            const bool *untried)
 {
-    const struct names *hosts = &dossier->links->hosts;
+    const struct names *hosts = &input->readings->hosts;
     int *chosen = allocate(hosts->count, sizeof *chosen);
     int count = 0;
     for (size_t host = 0; host < hosts->count; host++)
-        if (untried[host] && (dossier->run->scope != SCOPE_HOST ||
-                              strcmp(hosts->items[host], dossier->run->focus) == 0))
+        if (untried[host] &&
+            (input->run->scope != SCOPE_HOST || strcmp(hosts->items[host], input->run->focus) == 0))
             chosen[count++] = (int)host;
     if (count > 0) {
         char *names = some_names(hosts, chosen, count);
@@ -87,11 +88,11 @@ static void report_untried(struct verdict *verdict, const struct dossier *dossie
     free(chosen);
 }
 
-static void report_coverage(struct verdict *verdict, const struct dossier *dossier,
+static void report_coverage(struct verdict *verdict, const struct verdict_input *input,
                             const struct coverage *coverage)
 {
-    char *const *names = dossier->links->hosts.items;
-    size_t hosts = dossier->links->hosts.count;
+    char *const *names = input->readings->hosts.items;
+    size_t hosts = input->readings->hosts.count;
     size_t example = 0;
     size_t worst = 0;
     size_t most_lacking = 0;
@@ -110,7 +111,7 @@ static void report_coverage(struct verdict *verdict, const struct dossier *dossi
             example = partner;
         }
     }
-    enum scope scope = dossier->run->scope;
+    enum scope scope = input->run->scope;
     size_t missing = verdict->pair_count - verdict->covered_count;
     if (missing > 0 && (scope == SCOPE_TABLE || scope == SCOPE_ALL))
         sentence_add(&verdict->gaps,
@@ -118,12 +119,12 @@ static void report_coverage(struct verdict *verdict, const struct dossier *dossi
                      "%s, such as %s and %s",
                      missing, verdict->pair_count, most_lacking, names[worst], names[worst],
                      names[example]);
-    report_untried(verdict, dossier, coverage->untried);
+    report_untried(verdict, input, coverage->untried);
 }
 
-static void report_doubts(struct verdict *verdict, const struct dossier *dossier)
+static void report_doubts(struct verdict *verdict, const struct verdict_input *input)
 {
-    char *const *names = dossier->links->hosts.items;
+    char *const *names = input->readings->hosts.items;
     for (size_t i = 0; i < verdict->doubt_count; i++)
         if (verdict->doubts[i].required) {
             sentence_add(&verdict->gaps,
@@ -134,31 +135,31 @@ static void report_doubts(struct verdict *verdict, const struct dossier *dossier
         }
 }
 
-static void report_unused_yardsticks(struct verdict *verdict, const struct dossier *dossier)
+static void report_unused_yardsticks(struct verdict *verdict, const struct verdict_input *input)
 {
-    const struct criteria *criteria = dossier->criteria;
-    const struct links *links = dossier->links;
+    const struct criteria *criteria = input->criteria;
+    const struct readings *readings = input->readings;
     for (size_t i = 0; i < criteria->limits.count; i++) {
         const struct limit *limit = &criteria->limits.items[i];
-        if (!limit_suits_links(limit) || links_find_size(links, limit->bytes) < 0)
+        if (!limit_suits_links(limit) || readings_find_size(readings, limit->bytes) < 0)
             sentence_add(&verdict->gaps, "%s at %s has a limit, but %s",
                          point_value_names[limit->value], format_bytes(limit->bytes).text,
                          limit_suits_links(limit) ? "was not measured"
                                                   : "only a sweep can meet it");
     }
-    if (criteria->tolerances.line_rate_mb_per_s > 0 && links_largest_size(links) < 0)
+    if (criteria->tolerances.line_rate_mb_per_s > 0 && readings_largest_size(readings) < 0)
         sentence_add(&verdict->gaps, "there is a line rate, but no bandwidth was measured");
     if (!criteria->baseline.hosts)
         return;
     if (!(verdict->yardsticks & 1U << YARDSTICK_BASELINE))
         sentence_add(&verdict->gaps, "the baseline has no host and size in common with this run");
 
-    int *unknown = allocate(links->hosts.count, sizeof *unknown);
+    int *unknown = allocate(readings->hosts.count, sizeof *unknown);
     int count = 0;
-    for (size_t host = 0; host < links->hosts.count; host++)
-        if (!levels_find(&criteria->baseline, links->hosts.items[host]))
+    for (size_t host = 0; host < readings->hosts.count; host++)
+        if (!baseline_find(&criteria->baseline, readings->hosts.items[host]))
             unknown[count++] = (int)host;
-    char *names = some_names(&links->hosts, unknown, count);
+    char *names = some_names(&readings->hosts, unknown, count);
     if (count > 0)
         sentence_add(&verdict->remarks, "Not in the baseline: %s.", names);
     free(names);
@@ -166,10 +167,10 @@ static void report_unused_yardsticks(struct verdict *verdict, const struct dossi
 }
 
 /* Latency alone cannot tell a leaf behind a further switch from one with a slow uplink. */
-static void warn_of_remote_leaves(struct verdict *verdict, const struct dossier *dossier)
+static void warn_of_remote_leaves(struct verdict *verdict, const struct verdict_input *input)
 {
     const struct leaves *leaves = &verdict->leaves;
-    int size = links_latency_size(dossier->links);
+    int size = readings_latency_size(input->readings);
     if (!leaves->inferred || size < 0 || verdict->covered_count < verdict->pair_count)
         return;
     const double *typical_us = verdict->typicals[size].time_us;
@@ -182,7 +183,7 @@ static void warn_of_remote_leaves(struct verdict *verdict, const struct dossier 
         if (nearest == 1 || nearest == CLASSES_MAX)
             continue;
         struct finding finding =
-            finding_of_time(dossier->links->sizes[size], typical_us[nearest], typical_us[1]);
+            finding_of_time(input->readings->sizes[size], typical_us[nearest], typical_us[1]);
         finding.severity = SEVERITY_WARN;
         finding.kind = KIND_GROUP;
         finding.yardstick = YARDSTICK_PEERS;
@@ -194,20 +195,20 @@ static void warn_of_remote_leaves(struct verdict *verdict, const struct dossier 
 }
 
 /* In a soak test, everything is dated by its pass unless its rows say better. */
-static void note_times(struct verdict *verdict, const struct dossier *dossier)
+static void note_times(struct verdict *verdict, const struct verdict_input *input)
 {
-    const struct links *links = dossier->links;
-    for (size_t i = 0; i < links->count; i++)
-        verdict->rows[links->rows[i].phase]++;
-    if (links->count == 0)
+    const struct readings *readings = input->readings;
+    for (size_t i = 0; i < readings->count; i++)
+        verdict->rows[readings->rows[i].phase]++;
+    if (readings->count == 0)
         return;
-    double first_s = links->rows[0].elapsed_s;
-    verdict->elapsed_s = links->rows[links->count - 1].elapsed_s;
+    double first_s = readings->rows[0].elapsed_s;
+    verdict->elapsed_s = readings->rows[readings->count - 1].elapsed_s;
     for (int size = 0; size < verdict->size_count; size++) {
         verdict->typicals[size].worst_from_s = first_s;
         verdict->typicals[size].worst_until_s = verdict->elapsed_s;
     }
-    bool soak = dossier->run->duration_s > 0 || links->pass > 1;
+    bool soak = input->run->duration_s > 0 || readings->pass > 1;
     for (size_t i = 0; soak && i < verdict->findings.count; i++)
         if (verdict->findings.items[i].last_s == 0) {
             verdict->findings.items[i].first_s = first_s;
@@ -215,39 +216,41 @@ static void note_times(struct verdict *verdict, const struct dossier *dossier)
         }
 }
 
-bool verdict_judge(struct verdict *verdict, const struct dossier *dossier, struct problem *problem)
+bool verdict_judge(struct verdict *verdict, const struct verdict_input *input,
+                   struct problem *problem)
 {
-    const struct links *links = dossier->links;
-    size_t hosts = links->hosts.count;
-    if (dossier->criteria->topology.count == 0)
-        leaves_infer(&verdict->leaves, links,
-                     dossier->run->shared_cores ? -1 : links_latency_size(links));
-    else if (!leaves_from_topology(&verdict->leaves, &dossier->criteria->topology, &links->hosts,
+    const struct readings *readings = input->readings;
+    size_t hosts = readings->hosts.count;
+    if (input->criteria->topology.count == 0)
+        leaves_infer(&verdict->leaves, readings,
+                     input->run->shared_cores ? -1 : readings_latency_size(readings));
+    else if (!leaves_from_topology(&verdict->leaves, &input->criteria->topology, &readings->hosts,
                                    problem))
         return false;
     for (int leaf = 0; leaf < verdict->leaves.count; leaf++)
-        *APPEND(verdict->rosters.items, verdict->rosters.count) = subject_of(
-            &links->hosts, leaf_members(&verdict->leaves, leaf), leaf_size(&verdict->leaves, leaf));
+        *APPEND(verdict->rosters.items, verdict->rosters.count) =
+            subject_of(&readings->hosts, leaf_members(&verdict->leaves, leaf),
+                       leaf_size(&verdict->leaves, leaf));
     verdict->passes = 1;
-    verdict->size_count = links->size_count;
+    verdict->size_count = readings->size_count;
     verdict->blamed = allocate(hosts, sizeof *verdict->blamed);
 
     /* Latency first, since a longer way's bandwidth is allowed for it. */
     struct coverage coverage = {allocate(hosts * hosts, sizeof(bool)),
                                 allocate(hosts, sizeof(bool))};
     for (int latency = 1; latency >= 0; latency--)
-        for (int size = 0; size < links->size_count; size++)
-            if ((links->sizes[size] <= LATENCY_BYTES) == latency)
-                judge_size(verdict, dossier, size, &coverage);
-    report_coverage(verdict, dossier, &coverage);
+        for (int size = 0; size < readings->size_count; size++)
+            if ((readings->sizes[size] <= LATENCY_BYTES) == latency)
+                judge_size(verdict, input, size, &coverage);
+    report_coverage(verdict, input, &coverage);
     free(coverage.lacking);
     free(coverage.untried);
 
-    report_doubts(verdict, dossier);
-    judge_uplinks(verdict, dossier);
-    warn_of_remote_leaves(verdict, dossier);
-    report_unused_yardsticks(verdict, dossier);
-    note_times(verdict, dossier);
+    report_doubts(verdict, input);
+    judge_uplinks(verdict, input);
+    warn_of_remote_leaves(verdict, input);
+    report_unused_yardsticks(verdict, input);
+    note_times(verdict, input);
     findings_settle(&verdict->findings);
     return true;
 }

@@ -25,7 +25,7 @@ bool leaves_from_topology(struct leaves *leaves, const struct topology *topology
 /* From the latencies at this size; with -1, all hosts share one leaf. A leaf takes two hosts. A
  * host that is close to no other, though it was measured against nearly all, is in class 0 with all
  * of them, so that its distance counts against it. */
-void leaves_infer(struct leaves *leaves, const struct links *links, int size);
+void leaves_infer(struct leaves *leaves, const struct readings *readings, int size);
 
 /* Takes `group_of`, a number below `bound` for each host, and leaves every class at 0. The groups
  * become leaves in order of their first hosts. They have no names yet. */

@@ -49,7 +49,7 @@ void draw_map(const struct grid *grid, struct map *map)
         return;
     }
     for (int bin = 0; bin < bins; bin++)
-        names_add(&map->labels, grid->dossier->links->hosts.items[order[bin * per_bin]]);
+        names_add(&map->labels, grid->input->readings->hosts.items[order[bin * per_bin]]);
 
     /* The scale reaches past the tolerance, or it would paint a sound fabric's noise as faults. */
     double failing = failure_factor(grid) * failure_factor(grid);

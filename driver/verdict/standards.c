@@ -63,7 +63,7 @@ static double *gather(const struct grid *grid, int class, bool quiet_only, doubl
 
 static bool is_loaded(const struct grid *grid)
 {
-    return grid->dossier->links->scheduled && !grid->latency;
+    return grid->input->readings->scheduled && !grid->latency;
 }
 
 /* The median of the pairs that are like the typical best, so that even many slow ones do not move
@@ -76,7 +76,7 @@ static double typical_us(const struct grid *grid, int class, double *bests)
         if (bests[unit] > 0)
             bests[count++] = bests[unit];
     double best_us = percentile_of(bests, count, 0.5);
-    if (!isfinite(best_us) || is_loaded(grid) || grid->dossier->run->scope == SCOPE_HOST)
+    if (!isfinite(best_us) || is_loaded(grid) || grid->input->run->scope == SCOPE_HOST)
         return best_us;
     double *times_us = gather(grid, class, false, best_us * alike_factor(grid), &count);
     double median_us = median_of(times_us, count);
@@ -111,9 +111,9 @@ static bool is_shared_way(const struct leaves *leaves, int class)
 
 static double detour_us(const struct grid *grid, int near_class, int class)
 {
-    int size = links_latency_size(grid->dossier->links);
+    int size = readings_latency_size(grid->input->readings);
     const double *latencies_us = size < 0 ? NULL : grid->verdict->typicals[size].time_us;
-    if (!latencies_us || grid->dossier->run->shared_cores ||
+    if (!latencies_us || grid->input->run->shared_cores ||
         !isfinite(latencies_us[class] - latencies_us[near_class]))
         return CROSSINGS * UNKNOWN_HOP_US * (class - near_class);
     return CROSSINGS * (latencies_us[class] - latencies_us[near_class]);
@@ -145,7 +145,7 @@ static double far_bandwidth_us(const struct grid *grid, int near_class, int clas
 {
     double own_us = grid->standards[class].expected_us;
     double most_us = grid->standards[near_class].expected_us + detour_us(grid, near_class, class);
-    bool ranks = grid->dossier->run->per_rank;
+    bool ranks = grid->input->run->per_rank;
     if (!(own_us > most_us * warning_factor(grid)) || isinf(own_us))
         return isnan(own_us) ? own_us : fmin(own_us, most_us);
     if (count_narrow_pairs(grid, class, own_us, most_us) < 3 ||
@@ -191,12 +191,12 @@ static void set_expectations(struct grid *grid)
         standards[class].expected_us = time_us;
         near_class = isnan(time_us) ? near_class : class;
     }
-    if (is_loaded(grid) && grid->dossier->run->scope == SCOPE_SCREEN &&
+    if (is_loaded(grid) && grid->input->run->scope == SCOPE_SCREEN &&
         quiet_us(grid) < standards[near_class].expected_us)
         standards[near_class].expected_us = quiet_us(grid);
     for (int class = near_class + 1; !grid->latency && class < CLASSES_MAX; class ++)
         standards[class].expected_us = far_bandwidth_us(grid, near_class, class);
-    if (!grid->latency && !grid->dossier->run->per_rank)
+    if (!grid->latency && !grid->input->run->per_rank)
         note_faster_hosts(grid, bests);
     free(bests);
 }
@@ -209,14 +209,14 @@ struct bounds {
 
 static struct bounds find_bounds(const struct grid *grid)
 {
-    const struct criteria *criteria = grid->dossier->criteria;
+    const struct criteria *criteria = grid->input->criteria;
     struct bounds bounds = {.yardstick = YARDSTICK_LIMITS};
     limits_on_time(&criteria->limits, grid->bytes, &bounds.least_us, &bounds.most_us);
     if (bounds.least_us > 0 || isfinite(bounds.most_us))
         grid->verdict->yardsticks |= 1U << YARDSTICK_LIMITS;
 
     double line_mb_per_s = criteria->tolerances.line_rate_mb_per_s;
-    if (line_mb_per_s > 0 && grid->size == links_largest_size(grid->dossier->links)) {
+    if (line_mb_per_s > 0 && grid->size == readings_largest_size(grid->input->readings)) {
         grid->verdict->yardsticks |= 1U << YARDSTICK_LINE_RATE;
         double line_us = (double)grid->bytes / line_mb_per_s;
         if (line_us / criteria->tolerances.line_share < bounds.most_us) {
@@ -246,7 +246,7 @@ static bool blame_fabric(const struct grid *grid, int class, const struct bounds
     if (isfinite(time_us)) {
         finding.yardstick = fast ? YARDSTICK_LIMITS : bounds->yardstick;
         /* Half a run may hold nothing but contended readings. */
-        finding.severity = grid->dossier->finished ? SEVERITY_FAIL : SEVERITY_WARN;
+        finding.severity = grid->input->finished ? SEVERITY_FAIL : SEVERITY_WARN;
     }
     if (class > 0)
         finding.detail = text_copy("between leaves");
@@ -297,7 +297,7 @@ static enum cell_state state_of(const struct grid *grid, const struct cell *cell
         return CELL_GOOD;
     /* Judged afterwards by a tighter limit, a reading that showed no contention has to do. */
     double usual_us = fmin(standard->expected_us, grid->standards[0].expected_us);
-    bool undisturbed = grid->dossier->finished &&
+    bool undisturbed = grid->input->finished &&
                        cell->time_us <= (grid->latency ? standard->expected_us : usual_us) *
                                             undisturbed_factor(grid);
     return is_quiet(cell) || isinf(cell->time_us) || undisturbed ? CELL_SLOW : CELL_OPEN;

@@ -14,18 +14,18 @@ void tally_add(struct tally *tally, const struct grid *grid, int host, enum end 
     if (cell->state != CELL_GOOD && cell->state != CELL_SLOW)
         return;
     tally->slow += cell->state == CELL_SLOW;
-    *APPEND(tally->readings, tally->count) = (struct reading){
+    *APPEND(tally->readings, tally->count) = (struct tallied){
         cell->time_us / grid_standard(grid, host, partner)->fail_us, host, partner, cell->time_us};
 }
 
 static int compare_readings(const void *first, const void *second)
 {
-    double a = ((const struct reading *)first)->badness;
-    double b = ((const struct reading *)second)->badness;
+    double a = ((const struct tallied *)first)->badness;
+    double b = ((const struct tallied *)second)->badness;
     return (a > b) - (a < b);
 }
 
-struct reading tally_median(struct tally *tally)
+struct tallied tally_median(struct tally *tally)
 {
     qsort(tally->readings, tally->count, sizeof *tally->readings, compare_readings);
     return tally->readings[(tally->count - 1) / 2];

@@ -15,7 +15,7 @@
 
 struct survey {
     struct verdict *verdict;
-    const struct dossier *dossier;
+    const struct verdict_input *input;
     int size;
     uint64_t bytes;
     double flow_mb_per_s; /* of one pair between leaves */
@@ -23,14 +23,14 @@ struct survey {
 
 /* A round counts for the leaf that has one end of every pair. Its flows finish at different times,
  * so their mean time gives the rate, where the sum of their rates would overstate it. */
-static void add_uplink_round(const struct survey *survey, const struct link *first,
-                             const struct link *end)
+static void add_uplink_round(const struct survey *survey, const struct reading *first,
+                             const struct reading *end)
 {
     const int *leaf_of = survey->verdict->leaves.leaf_of;
     int leaf = leaf_of[first->turn ? first->dst : first->src];
     int flows[2] = {0};
     double total_us[2] = {0};
-    for (const struct link *row = first; row < end; row++) {
+    for (const struct reading *row = first; row < end; row++) {
         if (leaf_of[row->turn ? row->dst : row->src] != leaf ||
             leaf_of[row->src] == leaf_of[row->dst])
             return;
@@ -49,23 +49,24 @@ static void add_uplink_round(const struct survey *survey, const struct link *fir
 
 static void read_rounds(const struct survey *survey)
 {
-    const struct links *links = survey->dossier->links;
+    const struct readings *readings = survey->input->readings;
     double *rates = NULL;
     size_t count = 0;
-    for (size_t first = 0, end; first < links->count; first = end) {
-        end = round_end(links, first);
-        if (links->rows[first].phase == PHASE_UPLINK)
-            add_uplink_round(survey, &links->rows[first], &links->rows[end]);
-        if (links->rows[first].phase != PHASE_PAIRS)
+    for (size_t first = 0, end; first < readings->count; first = end) {
+        end = round_end(readings, first);
+        if (readings->rows[first].phase == PHASE_UPLINK)
+            add_uplink_round(survey, &readings->rows[first], &readings->rows[end]);
+        if (readings->rows[first].phase != PHASE_PAIRS)
             continue;
         size_t senders = 0;
         double both_turns = 0;
-        for (const struct link *row = &links->rows[first]; row < &links->rows[end]; row++) {
+        for (const struct reading *row = &readings->rows[first]; row < &readings->rows[end];
+             row++) {
             senders += row->size == survey->size;
             both_turns += row->size == survey->size ? (double)survey->bytes / row->time_us : 0;
         }
         /* A round that a resumed run only completed says nothing of the whole fabric. */
-        if (senders > 0 && 10 * (senders + 1) >= 9 * links->hosts.count)
+        if (senders > 0 && 10 * (senders + 1) >= 9 * readings->hosts.count)
             *APPEND(rates, count) = both_turns / 2;
     }
     if (count > 0) {
@@ -94,7 +95,7 @@ static double expected_mb_per_s(const struct survey *survey, const struct uplink
     const struct verdict *verdict = survey->verdict;
     double *rates = allocate(verdict->leaves.count, sizeof *rates);
     size_t count = 0;
-    double least = 1 - survey->dossier->criteria->tolerances.bandwidth;
+    double least = 1 - survey->input->criteria->tolerances.bandwidth;
     double best_alike = 0;
     for (int leaf = 0; leaf < verdict->leaves.count; leaf++) {
         const struct uplink *other = &verdict->uplinks[leaf];
@@ -136,7 +137,7 @@ static bool is_in_proportion(const struct survey *survey, const struct uplink *u
 static void judge_end(const struct survey *survey, int leaf, enum end end)
 {
     struct verdict *verdict = survey->verdict;
-    const struct tolerances *tolerances = &survey->dossier->criteria->tolerances;
+    const struct tolerances *tolerances = &survey->input->criteria->tolerances;
     struct uplink *uplink = &verdict->uplinks[leaf];
     double expected = expected_mb_per_s(survey, uplink, end);
     double shortfall = 1 - uplink->mb_per_s[end] / expected;
@@ -162,7 +163,7 @@ static void want_loads(const struct survey *survey)
 {
     struct verdict *verdict = survey->verdict;
     const struct leaves *leaves = &verdict->leaves;
-    const bool *absent = survey->dossier->absent;
+    const bool *absent = survey->input->absent;
     int *sound = allocate(leaves->count, sizeof *sound);
     int total = 0;
     for (int host = 0; host < leaves->host_count; host++)
@@ -187,51 +188,52 @@ static void want_loads(const struct survey *survey)
  * more contention than the rest. So may those of a larger leaf, so it proves no fault. */
 static bool has_uneven_contention(const struct survey *survey)
 {
-    const struct links *links = survey->dossier->links;
+    const struct readings *readings = survey->input->readings;
     const bool *blamed = survey->verdict->blamed;
-    double *times_us = allocate(links->hosts.count, sizeof *times_us);
-    size_t *readings = allocate(links->hosts.count, sizeof *readings);
-    for (const struct link *row = links->rows; row < links->rows + links->count; row++) {
+    double *times_us = allocate(readings->hosts.count, sizeof *times_us);
+    size_t *loads_seen = allocate(readings->hosts.count, sizeof *loads_seen);
+    for (const struct reading *row = readings->rows; row < readings->rows + readings->count;
+         row++) {
         if (row->phase != PHASE_PAIRS || row->size != survey->size || blamed[row->src] ||
             blamed[row->dst])
             continue;
         times_us[row->src] += row->time_us;
         times_us[row->dst] += row->time_us;
-        readings[row->src]++;
-        readings[row->dst]++;
+        loads_seen[row->src]++;
+        loads_seen[row->dst]++;
     }
     size_t count = 0;
-    for (size_t host = 0; host < links->hosts.count; host++)
-        if (readings[host] > 0)
-            times_us[count++] = times_us[host] / (double)readings[host];
+    for (size_t host = 0; host < readings->hosts.count; host++)
+        if (loads_seen[host] > 0)
+            times_us[count++] = times_us[host] / (double)loads_seen[host];
     sort_values(times_us, count);
     /* An uplink has two hosts behind it at least. */
-    double least = 1 - survey->dossier->criteria->tolerances.bandwidth;
+    double least = 1 - survey->input->criteria->tolerances.bandwidth;
     bool uneven = count > 4 && times_us[count - 2] * least > times_us[count / 2];
-    free(readings);
+    free(loads_seen);
     free(times_us);
     return uneven;
 }
 
-void judge_uplinks(struct verdict *verdict, const struct dossier *dossier)
+void judge_uplinks(struct verdict *verdict, const struct verdict_input *input)
 {
-    const struct run *run = dossier->run;
+    const struct run *run = input->run;
     verdict->uplinks = allocate(verdict->leaves.count, sizeof *verdict->uplinks);
-    int size = links_largest_size(dossier->links);
-    if (size < 0 || !dossier->links->scheduled)
+    int size = readings_largest_size(input->readings);
+    if (size < 0 || !input->readings->scheduled)
         return;
     const double *typical_us = verdict->typicals[size].time_us;
-    struct survey survey = {verdict, dossier, size, dossier->links->sizes[size]};
+    struct survey survey = {verdict, input, size, input->readings->sizes[size]};
     survey.flow_mb_per_s = (double)survey.bytes / fmax(typical_us[0], typical_us[1]);
     read_rounds(&survey);
     if (run->scope == SCOPE_SCREEN || run->scope == SCOPE_HOST || run->per_rank)
         return;
 
-    if (verdict->leaves.count == 1 && dossier->links->hosts.count > 3)
+    if (verdict->leaves.count == 1 && input->readings->hosts.count > 3)
         sentence_add(&verdict->remarks, "%s, so no uplink was tested.",
                      verdict->leaves.inferred ? "Latency shows no leaves and there is no --topology"
                                               : "All hosts are on one switch");
-    if (verdict->leaves.count == 1 && verdict->leaves.inferred && dossier->finished &&
+    if (verdict->leaves.count == 1 && verdict->leaves.inferred && input->finished &&
         !run->shared_cores && has_uneven_contention(&survey))
         sentence_add(&verdict->gaps, "some hosts are slower under load than the rest, as behind a "
                                      "narrow uplink; run with --topology to test the uplinks");

@@ -11,7 +11,7 @@ void criteria_free(struct criteria *criteria)
 {
     topology_free(&criteria->topology);
     limits_free(&criteria->limits);
-    levels_free(&criteria->baseline);
+    baseline_free(&criteria->baseline);
 }
 
 void sentence_add(struct names *sentences, const char *format, ...)
@@ -49,7 +49,7 @@ void verdict_free(struct verdict *verdict)
     names_free(&verdict->remarks);
     leaves_free(&verdict->leaves);
     names_free(&verdict->rosters);
-    levels_free(&verdict->levels);
+    baseline_free(&verdict->levels);
     for (size_t i = 0; i < COUNT_OF(verdict->maps); i++) {
         free(verdict->maps[i].worst_us);
         names_free(&verdict->maps[i].labels);

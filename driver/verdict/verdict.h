@@ -14,7 +14,7 @@ struct criteria {
     struct tolerances tolerances;
     struct topology topology;
     struct limits limits;
-    struct levels baseline;
+    struct baseline baseline;
 };
 
 void criteria_free(struct criteria *criteria);
@@ -77,9 +77,9 @@ struct verdict {
     struct names rosters; /* each leaf's hosts */
     size_t pair_count;
     size_t covered_count; /* pairs that were measured both ways at every size */
-    struct typical typicals[LINK_SIZES_MAX];
+    struct typical typicals[READING_SIZES_MAX];
     int size_count;
-    struct levels levels;
+    struct baseline levels;
     struct uplink *uplinks;      /* by leaf */
     double worst_round_mb_per_s; /* over all pairs of a round; 0 if unknown */
     double median_round_mb_per_s;
@@ -90,8 +90,8 @@ struct verdict {
 };
 
 /* One pass, and what to judge it by. */
-struct dossier {
-    const struct links *links;
+struct verdict_input {
+    const struct readings *readings;
     const struct run *run;
     const struct criteria *criteria;
     bool finished;      /* nothing more will be measured, and nothing was cut off */
@@ -99,7 +99,8 @@ struct dossier {
 };
 
 /* Fills a zeroed verdict. Fails only if the topology lacks a host. */
-bool verdict_judge(struct verdict *verdict, const struct dossier *dossier, struct problem *problem);
+bool verdict_judge(struct verdict *verdict, const struct verdict_input *input,
+                   struct problem *problem);
 
 /* Adds what the verdict on other passes has found and counted. */
 void verdict_include(struct verdict *verdict, const struct verdict *other);

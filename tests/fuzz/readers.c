@@ -94,9 +94,9 @@ static bool next_pass(void *context, struct problem *problem)
 static void read_by_path(const char *path)
 {
     struct problem problem = {0};
-    struct links links = {0};
-    answered(links_read(path, &links, next_pass, NULL, &problem), &problem);
-    links_free(&links);
+    struct readings readings = {0};
+    answered(readings_read(path, &readings, next_pass, NULL, &problem), &problem);
+    readings_free(&readings);
     struct limits limits = {0};
     answered(limits_read(path, &limits, &problem), &problem);
     limits_free(&limits);

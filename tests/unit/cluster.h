@@ -51,7 +51,7 @@ static inline void cluster_create(struct cluster *cluster, const int *sizes, dou
             cluster->latency_us[host] = between(cluster, 0.49, 0.51);
             char name[16];
             snprintf(name, sizeof name, "n%d", host);
-            assert_true(links_host(&cluster->acceptance.links, name, &index, &problem));
+            assert_true(readings_host(&cluster->acceptance.readings, name, &index, &problem));
         }
     }
     cluster->acceptance.criteria.tolerances = default_tolerances;
@@ -60,7 +60,7 @@ static inline void cluster_create(struct cluster *cluster, const int *sizes, dou
 static inline void cluster_add_size(struct cluster *cluster, uint64_t bytes)
 {
     int index;
-    assert_true(links_size(&cluster->acceptance.links, bytes, &index, &(struct problem){0}));
+    assert_true(readings_size(&cluster->acceptance.readings, bytes, &index, &(struct problem){0}));
 }
 
 static inline void cluster_tell_topology(struct cluster *cluster)
@@ -70,7 +70,7 @@ static inline void cluster_tell_topology(struct cluster *cluster)
         APPEND(topology->switches, topology->count)->name = text_format("s%d", leaf);
     for (int host = 0; host < cluster->hosts; host++)
         names_add(&topology->switches[cluster->leaf_of[host]].hosts,
-                  cluster->acceptance.links.hosts.items[host]);
+                  cluster->acceptance.readings.hosts.items[host]);
     topology->name_count = cluster->hosts;
 }
 

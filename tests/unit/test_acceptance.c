@@ -22,7 +22,7 @@ static int seeds = SEEDS;
 /* One reading in so many is a hiccup; 0 for none. */
 static void measure(struct cluster *cluster, struct schedule *schedule, size_t hiccups)
 {
-    struct links *links = &cluster->acceptance.links;
+    struct readings *readings = &cluster->acceptance.readings;
     for (struct round *round = schedule->rounds; round < schedule->rounds + schedule->count;
          round++) {
         int flows[PAPER_HOSTS][2] = {0};
@@ -31,20 +31,20 @@ static void measure(struct cluster *cluster, struct schedule *schedule, size_t h
             flows[cluster->leaf_of[pair->initiator]][0] += far;
             flows[cluster->leaf_of[pair->responder]][1] += far;
         }
-        uint32_t number = links->count ? links->rows[links->count - 1].round + 1 : 1;
-        for (size_t i = 0; i < round->count * 2 * links->size_count; i++) {
-            struct pair pair = round->pairs[i / 2 / links->size_count];
-            struct link row = {.round = number, .phase = round->phase, .turn = i % 2};
-            row.size = i / 2 % links->size_count;
+        uint32_t number = readings->count ? readings->rows[readings->count - 1].round + 1 : 1;
+        for (size_t i = 0; i < round->count * 2 * readings->size_count; i++) {
+            struct pair pair = round->pairs[i / 2 / readings->size_count];
+            struct reading row = {.round = number, .phase = round->phase, .turn = i % 2};
+            row.size = i / 2 % readings->size_count;
             row.src = row.turn ? pair.responder : pair.initiator;
             row.dst = row.turn ? pair.initiator : pair.responder;
             int sharing[] = {flows[cluster->leaf_of[row.src]][row.turn],
                              flows[cluster->leaf_of[row.dst]][!row.turn]};
             row.time_us =
-                cluster_time_us(cluster, row.src, row.dst, links->sizes[row.size], sharing);
+                cluster_time_us(cluster, row.src, row.dst, readings->sizes[row.size], sharing);
             if (hiccups && random_below(&cluster->random, hiccups) == 0)
                 row.time_us *= between(cluster, 1, 1.6);
-            *APPEND(links->rows, links->count) = row;
+            *APPEND(readings->rows, readings->count) = row;
         }
     }
     schedule_free(schedule);
@@ -55,9 +55,9 @@ static void run(struct cluster *cluster, enum scope scope, int focus, size_t hic
     struct acceptance *acceptance = &cluster->acceptance;
     cluster_add_size(cluster, 8);
     cluster_add_size(cluster, 4 * MIB);
-    acceptance->links.scheduled = true;
+    acceptance->readings.scheduled = true;
     acceptance->run.scope = scope;
-    acceptance->run.focus = text_copy(acceptance->links.hosts.items[focus]);
+    acceptance->run.focus = text_copy(acceptance->readings.hosts.items[focus]);
     int hosts[PAPER_HOSTS];
     int unknown[PAPER_HOSTS] = {0};
     bool absent[PAPER_HOSTS] = {0};
@@ -74,11 +74,11 @@ static void run(struct cluster *cluster, enum scope scope, int focus, size_t hic
         schedule_host(&schedule, &lineup, focus);
 
     struct problem problem = {0};
-    struct dossier dossier = {&acceptance->links, &acceptance->run, &acceptance->criteria};
+    struct verdict_input input = {&acceptance->readings, &acceptance->run, &acceptance->criteria};
     for (struct effort effort = {0}; schedule.count > 0;) {
         measure(cluster, &schedule, hiccups);
         struct verdict verdict = {0};
-        assert_true(verdict_judge(&verdict, &dossier, &problem));
+        assert_true(verdict_judge(&verdict, &input, &problem));
         schedule_follow_up(&schedule, &verdict, absent, &effort);
         verdict_free(&verdict);
     }

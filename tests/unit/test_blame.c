@@ -5,7 +5,7 @@
 #define ANY (-1)
 
 static struct cluster cluster;
-static struct links *const links = &cluster.acceptance.links;
+static struct readings *const readings = &cluster.acceptance.readings;
 
 static void add_rows(uint64_t bytes)
 {
@@ -13,23 +13,23 @@ static void add_rows(uint64_t bytes)
     for (int src = 0; src < cluster.hosts; src++)
         for (int dst = 0; dst < cluster.hosts; dst++)
             if (src != dst)
-                *APPEND(links->rows, links->count) =
-                    (struct link){(float)cluster_time_us(&cluster, src, dst, bytes, (int[]){1, 1}),
-                                  .src = src, .dst = dst, .size = links_find_size(links, bytes)};
+                *APPEND(readings->rows, readings->count) = (struct reading){
+                    (float)cluster_time_us(&cluster, src, dst, bytes, (int[]){1, 1}), .src = src,
+                    .dst = dst, .size = readings_find_size(readings, bytes)};
 }
 
 #define BARE(...) cluster_create(&cluster, (int[]){__VA_ARGS__, 0}, 1e9, 0.25, 7)
 #define TABLE(...) (BARE(__VA_ARGS__), add_rows(8), add_rows(BIG))
 
-static bool matches(const struct link *row, int src, int dst, uint64_t bytes)
+static bool matches(const struct reading *row, int src, int dst, uint64_t bytes)
 {
     return (src == ANY || row->src == src) && (dst == ANY || row->dst == dst) &&
-           links->sizes[row->size] == bytes;
+           readings->sizes[row->size] == bytes;
 }
 
 static void slow(int src, int dst, uint64_t bytes, double factor)
 {
-    for (struct link *row = links->rows; row < links->rows + links->count; row++)
+    for (struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
         row->time_us *= matches(row, src, dst, bytes) ? (float)factor : 1;
 }
 
@@ -41,8 +41,8 @@ static void slow_host(int host, uint64_t bytes, double factor)
 
 static void slow_group(int first, int last, uint64_t bytes, double factor)
 {
-    for (struct link *row = links->rows; row < links->rows + links->count; row++)
-        if (links->sizes[row->size] == bytes &&
+    for (struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
+        if (readings->sizes[row->size] == bytes &&
             (row->src >= first && row->src <= last) != (row->dst >= first && row->dst <= last))
             row->time_us *= (float)factor;
 }
@@ -50,10 +50,10 @@ static void slow_group(int first, int last, uint64_t bytes, double factor)
 static void drop(int src, int dst, uint64_t bytes)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < links->count; i++)
-        if (!matches(&links->rows[i], src, dst, bytes))
-            links->rows[kept++] = links->rows[i];
-    links->count = kept;
+    for (size_t i = 0; i < readings->count; i++)
+        if (!matches(&readings->rows[i], src, dst, bytes))
+            readings->rows[kept++] = readings->rows[i];
+    readings->count = kept;
 }
 
 static void keep_triangle(uint64_t bytes)
@@ -261,17 +261,17 @@ TEST(a_uniformly_slow_fabric_drains_nobody)
     FAILS("fabric, host n3");
 }
 
-static void take_baseline(struct levels *baseline)
+static void take_baseline(struct baseline *baseline)
 {
     judge();
     *baseline = cluster.acceptance.verdict.levels;
-    cluster.acceptance.verdict.levels = (struct levels){0};
+    cluster.acceptance.verdict.levels = (struct baseline){0};
     acceptance_free(&cluster.acceptance);
 }
 
 TEST(history_sees_what_peers_cannot)
 {
-    struct levels baseline;
+    struct baseline baseline;
     TABLE(4, 4);
     take_baseline(&baseline);
     TABLE(4, 4);
@@ -305,11 +305,11 @@ TEST(repeated_rows_count_by_their_median)
 TEST(corrupt_data_fails_at_any_speed)
 {
     TABLE(5);
-    for (struct link *row = links->rows; row < links->rows + links->count; row++)
+    for (struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
         row->corrupt = matches(row, ANY, 3, BIG) || matches(row, 0, 1, 8);
     FAILS("host n3, link n0 n1");
     TABLE(2);
-    for (struct link *row = links->rows; row < links->rows + links->count; row++)
+    for (struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
         row->corrupt = true;
     FAILS("fabric");
 }

@@ -134,26 +134,26 @@ TEST(impossible_times_are_refused)
     static const char *const endings[] = {"nan\n", "-3\n", "0\n", "inf\n", "1e300\n", "x\n", "13"};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         char *text = text_format("src,dst,bytes,time_us\na,b,8,137.5\nb,a,8,%s", endings[i]);
-        struct links links = {0};
-        assert_false(links_read(file_of(text), &links, NULL, NULL, &problem));
+        struct readings readings = {0};
+        assert_false(readings_read(file_of(text), &readings, NULL, NULL, &problem));
         assert_contains(problem.text, ":3: ");
-        links_free(&links);
+        readings_free(&readings);
         free(text);
     }
 }
 
 TEST(hosts_are_limited)
 {
-    struct links links = {0};
+    struct readings readings = {0};
     for (int host = 0; host <= HOSTS_MAX; host++) {
         char name[16];
         int index;
         snprintf(name, sizeof name, "n%d", host);
-        assert_int_equal(links_host(&links, name, &index, &problem), host < HOSTS_MAX);
+        assert_int_equal(readings_host(&readings, name, &index, &problem), host < HOSTS_MAX);
     }
     assert_contains(problem.text, "more than 4096 hosts");
-    assert_int_equal(links_find_host(&links, "n4000"), 4000);
-    links_free(&links);
+    assert_int_equal(readings_find_host(&readings, "n4000"), 4000);
+    readings_free(&readings);
 }
 
 int main(void)
