@@ -1,9 +1,10 @@
-/* Slurm's host lists. */
+#include "fabric/hostlist.h"
+
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/names.h"
 #include "fabric/topology.h"
 
 #define DIGITS "0123456789"
@@ -43,7 +44,7 @@ static bool expand(const char *stem, const char *rest, size_t most, struct names
     int plain = (int)strcspn(rest, "[]");
     if (!rest[plain]) {
         if (names->count >= most)
-            return REFUSE(problem, "more than %d names", TOPOLOGY_LIMIT_NAMES);
+            return REFUSE(problem, "more than %zu names", most);
         *APPEND(names->items, names->count) = text_format("%s%s", stem, rest);
         return true;
     }
@@ -88,4 +89,76 @@ bool hostlist_expand(const char *list, size_t most, struct names *names, struct 
         list += length + (list[length] == ',');
     }
     return ok;
+}
+
+/* Whether `name` is `model` with some number in place of the one that starts at `stem`. */
+static bool differs_in_number(const char *model, const char *name, size_t stem)
+{
+    if (strncmp(model, name, stem) != 0)
+        return false;
+    size_t model_digits = strspn(model + stem, DIGITS);
+    size_t digits = strspn(name + stem, DIGITS);
+    return model_digits > 0 && model_digits <= DIGITS_MAX && digits > 0 && digits <= DIGITS_MAX &&
+           strcmp(model + stem + model_digits, name + stem + digits) == 0;
+}
+
+/* The length of what two names share, up to the number in which they part. */
+static size_t common_stem(const char *first, const char *second)
+{
+    size_t stem = 0;
+    while (first[stem] && first[stem] == second[stem])
+        stem++;
+    while (stem > 0 && isdigit((unsigned char)first[stem - 1]))
+        stem--;
+    return stem;
+}
+
+/* Writes the range that starts with the first name, and returns how many names it covers. */
+static size_t write_range(FILE *stream, char *const *names, size_t count, size_t stem)
+{
+    int width = (int)strspn(names[0] + stem, DIGITS);
+    unsigned long long first = strtoull(names[0] + stem, NULL, 10);
+    size_t covered = 1;
+    for (; covered < count; covered++) {
+        char next[DIGITS_MAX + 3];
+        const char *number = names[covered] + stem;
+        size_t digits = snprintf(next, sizeof next, "%0*llu", width, first + covered);
+        if (strspn(number, DIGITS) != digits || strncmp(number, next, digits) != 0)
+            break;
+    }
+    fprintf(stream, "%0*llu", width, first);
+    if (covered > 1)
+        fprintf(stream, "-%0*llu", width, first + covered - 1);
+    return covered;
+}
+
+/* Writes the first name with those after it that fit in its brackets, and returns their number. */
+static size_t write_item(FILE *stream, char *const *names, size_t count)
+{
+    size_t stem = count > 1 ? common_stem(names[0], names[1]) : 0;
+    size_t alike = 1;
+    while (alike < count && differs_in_number(names[0], names[alike], stem))
+        alike++;
+    if (alike == 1) {
+        fputs(names[0], stream);
+        return 1;
+    }
+    fprintf(stream, "%.*s[", (int)stem, names[0]);
+    for (size_t done = 0; done < alike;) {
+        done += write_range(stream, names + done, alike - done, stem);
+        fputc(done < alike ? ',' : ']', stream);
+    }
+    fputs(names[0] + stem + strspn(names[0] + stem, DIGITS), stream);
+    return alike;
+}
+
+char *hostlist_compress(const struct names *sorted)
+{
+    struct text_builder list;
+    FILE *stream = text_begin(&list);
+    for (size_t done = 0; done < sorted->count;) {
+        fputs(done ? "," : "", stream);
+        done += write_item(stream, sorted->items + done, sorted->count - done);
+    }
+    return text_end(&list);
 }
