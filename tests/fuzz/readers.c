@@ -7,7 +7,8 @@
 
 #include "base/memory.h"
 #include "compare/compare.h"
-#include "fabric/topology.h"
+#include "fabric/cabling.h"
+#include "fabric/hostlist.h"
 #include "folder/limits.h"
 #include "folder/readings.h"
 #include "folder/run.h"
@@ -91,6 +92,80 @@ static bool next_pass(void *context, struct problem *problem)
     return true;
 }
 
+/* The caller closes the file. */
+static struct label file_in_memory(const void *bytes, size_t length, int *file)
+{
+    *file = memfd_create("input", MFD_CLOEXEC);
+    require(*file >= 0 && write(*file, bytes, length) == (ssize_t)length, "a file in memory", "");
+    struct label path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", *file);
+    return path;
+}
+
+static void check_host_list(const struct topology *topology)
+{
+    struct names hosts = {0};
+    struct names expanded = {0};
+    struct problem problem = {0};
+    for (size_t i = 0; i < topology->attachment_count; i++)
+        if (!strpbrk(topology->attachments[i].host, ",[]") &&
+            strlen(topology->attachments[i].host) <= HOST_NAME_LIMIT)
+            names_add(&hosts, topology->attachments[i].host);
+    char *list = hostlist_compress(&hosts);
+    bool same =
+        hostlist_expand(list, hosts.count, &expanded, &problem) && expanded.count == hosts.count;
+    for (size_t i = 0; same && i < hosts.count; i++)
+        same = strcmp(hosts.items[i], expanded.items[i]) == 0;
+    require(same, "a host list expands to its names", list);
+    free(list);
+    names_free(&expanded);
+    names_free(&hosts);
+}
+
+static void check_routes(const struct topology *topology)
+{
+    for (int from = 0; from < (int)topology->attachment_count; from++)
+        for (int to = 0; to < (int)topology->attachment_count; to++) {
+            int hops[ROUTE_HOPS_MAX];
+            int count = topology_route(topology, from, to, hops);
+            int here = topology->attachments[from].switch_index;
+            for (int i = 0; i < count; i++) {
+                const int *ends = topology->cables[hops[i] / 2].switches;
+                require(ends[hops[i] % 2] == here, "a route's cables join up", "");
+                here = ends[!(hops[i] % 2)];
+            }
+            require(count < 0 || here == topology->attachments[to].switch_index, "a route arrives",
+                    "");
+        }
+}
+
+/* Each reader passes over the other's lines, so one input holds both cabling and routes. */
+static void check_topology(const char *path, struct topology *topology)
+{
+    struct problem problem = {0};
+    struct topology copy = {0};
+    int file;
+    struct label kept = file_in_memory(topology->text, strlen(topology->text), &file);
+    require(topology_read_copy(kept.text, &copy, &problem) &&
+                copy.switch_count == topology->switch_count &&
+                copy.cable_count == topology->cable_count &&
+                copy.attachment_count == topology->attachment_count,
+            "a topology's text reads back alike", problem.text);
+    close(file);
+    topology_free(&copy);
+    check_host_list(topology);
+    if (answered(routes_read(path, topology, &problem), &problem))
+        check_routes(topology);
+
+    int *groups = allocate(topology->attachment_count, sizeof *groups);
+    for (size_t i = 0; i < topology->attachment_count; i++)
+        groups[i] = topology->attachments[i].host[0] == 'n' ? 0 : -1;
+    struct oddity *oddities;
+    size_t count = cabling_oddities(topology, groups, &oddities);
+    oddities_free(oddities, count);
+    free(groups);
+}
+
 static void read_by_path(const char *path)
 {
     struct problem problem = {0};
@@ -101,7 +176,9 @@ static void read_by_path(const char *path)
     answered(limits_read(path, &limits, &problem), &problem);
     limits_free(&limits);
     struct topology topology = {0};
-    answered(topology_read(path, &topology, &problem), &problem);
+    /* An Include would let the input name any file of this machine. */
+    if (answered(topology_read_copy(path, &topology, &problem), &problem))
+        check_topology(path, &topology);
     topology_free(&topology);
     struct run run = {0};
     answered(run_read(path, &run, &problem), &problem);
@@ -119,11 +196,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     }
     result_free(&result);
 
-    int file = memfd_create("input", MFD_CLOEXEC);
-    require(file >= 0 && write(file, bytes, length) == (ssize_t)length, "a file in memory", "");
-    char *path = text_format("/proc/self/fd/%d", file);
-    read_by_path(path);
-    free(path);
+    int file;
+    read_by_path(file_in_memory(bytes, length, &file).text);
     close(file);
     return 0;
 }

@@ -1,11 +1,11 @@
-/* The files that users bring to a verdict: topology, limits and links. */
+/* The files that users bring to a verdict: limits and links. */
 #include "unit.h"
 
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "folder/limits.h"
-#include "verdict/leaves.h"
+#include "folder/readings.h"
 
 static char path[] = "/tmp/pipesweep-yardstick-XXXXXX";
 static struct problem problem;
@@ -18,77 +18,6 @@ static const char *file_of(const char *text)
     fclose(file);
     problem = (struct problem){0};
     return path;
-}
-
-static void assert_expands(const char *list, const char *expected)
-{
-    struct names names = {0};
-    problem = (struct problem){0};
-    bool expanded = hostlist_expand(list, 100, &names, &problem);
-    char *text = names_join(&names, " ");
-    if (expanded)
-        assert_string_equal(text, expected);
-    else
-        assert_contains(problem.text, expected);
-    free(text);
-    names_free(&names);
-}
-
-TEST(host_lists_expand_as_in_slurm)
-{
-    assert_expands("n[08-10,3],login", "n08 n09 n10 n3 login");
-    assert_expands("r[1-2]n[0-1]-ib", "r1n0-ib r1n1-ib r2n0-ib r2n1-ib");
-    assert_expands("n[9-11]", "n9 n10 n11");
-    assert_expands("n[3-1]", "rising ranges");
-    assert_expands("n[1-3", "do not match");
-    assert_expands("n[]", "rising ranges");
-    assert_expands("n[0-999999999999]", "more than");
-}
-
-/* The classes of the first host with each, or the refusal. */
-static void assert_classes(const char *text, const char *list, const char *expected)
-{
-    struct topology topology = {0};
-    struct names hosts = names_split(list, " ");
-    struct leaves leaves = {0};
-    char classes[16] = "";
-    if (topology_read(file_of(text), &topology, &problem) &&
-        leaves_from_topology(&leaves, &topology, &hosts, &problem)) {
-        for (size_t host = 0; host < hosts.count; host++)
-            classes[host] = (char)('0' + pair_class(&leaves, 0, (int)host));
-        assert_string_equal(classes, expected);
-    } else {
-        assert_contains(problem.text, expected);
-    }
-    leaves_free(&leaves);
-    names_free(&hosts);
-    topology_free(&topology);
-}
-
-TEST(a_topology_gives_hop_classes)
-{
-    assert_classes("# racks\nSwitchName=s0 Nodes=n[0-1] LinkSpeed=100\nSwitchName=s1 Nodes=n2\n"
-                   "SwitchName=s2 \\\n Nodes=n3 # far\nSwitchName=pod Switches=s[0-1]\n"
-                   "SwitchName=pod2 Switches=s2\nSwitchName=top Switches=pod,pod2\n",
-                   "n0 n1 n2 n3", "0012");
-    assert_classes("SwitchName=a Nodes=n0,n1\nSwitchName=b Nodes=n2", "n0.example.org N1 n2",
-                   "001");
-}
-
-TEST(a_topology_survives_a_spreadsheet)
-{
-    assert_classes("\xef\xbb\xbfOur racks;;\r\n\"switchname=a nodes=n[0,1]\";;\r\n;;\r\n"
-                   "SwitchName=b;Nodes=n2,n3;\r\nSWITCHNAME=c,NODES=n4,,\r\n",
-                   "n0 n1 n2 n3 n4", "00111");
-}
-
-TEST(a_faulty_topology_is_refused)
-{
-    assert_classes("SwitchName=a Nodes=n0\n", "n0 n1", "no switch lists the host \"n1\"");
-    assert_classes("SwitchName=a Node=n0\n", "n0", ":1: \"Node\" is out of place");
-    assert_classes("SwitchName=a Switches=b\n", "n0", "\"b\", which is not defined");
-    assert_classes("SwitchName=a Nodes=n0\nSwitchName=a Nodes=n1\n", "n0", "defined twice");
-    assert_classes("\n", "n0", "no line such as");
 }
 
 static void assert_bounds(const char *text, double least_us, double most_us)
@@ -159,10 +88,6 @@ TEST(hosts_are_limited)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(host_lists_expand_as_in_slurm),
-        cmocka_unit_test(a_topology_gives_hop_classes),
-        cmocka_unit_test(a_topology_survives_a_spreadsheet),
-        cmocka_unit_test(a_faulty_topology_is_refused),
         cmocka_unit_test(limits_become_bounds_on_time),
         cmocka_unit_test(faulty_limits_are_refused),
         cmocka_unit_test(impossible_times_are_refused),
