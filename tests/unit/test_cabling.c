@@ -102,7 +102,6 @@ static void assert_every_cable_is_found(void)
     for (int i = 0; i < (int)fabric.cable_count; i++) {
         struct cable sound = fabric.cables[i];
         fabric.cables[i].speed = (struct port_speed){sound.speed.mb_per_s / 4, "1x"};
-        strncat(fabric.cables[i].speed.text, sound.speed.text + 2, 3);
         assert_only(ODD_CABLE, i);
         fabric.cables[i] = fabric.cables[--fabric.cable_count];
         assert_only(ODD_UPLINKS, sound.switches[0]);
