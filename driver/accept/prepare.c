@@ -235,7 +235,7 @@ static bool find_leaves(struct session *session, struct problem *problem)
 {
     const struct criteria *criteria = &session->acceptance.criteria;
     const struct names *hosts = &session->acceptance.readings.hosts;
-    if (criteria->topology.count > 0)
+    if (criteria->topology.switch_count > 0)
         return leaves_from_topology(&session->leaves, &criteria->topology, hosts, problem);
     int *leaf_of = allocate(hosts->count, sizeof *leaf_of);
     for (size_t host = 0; host < hosts->count; host++) {

@@ -221,7 +221,7 @@ bool verdict_judge(struct verdict *verdict, const struct verdict_input *input,
 {
     const struct readings *readings = input->readings;
     size_t hosts = readings->hosts.count;
-    if (input->criteria->topology.count == 0)
+    if (input->criteria->topology.switch_count == 0)
         leaves_infer(&verdict->leaves, readings,
                      input->run->shared_cores ? -1 : readings_latency_size(readings));
     else if (!leaves_from_topology(&verdict->leaves, &input->criteria->topology, &readings->hosts,

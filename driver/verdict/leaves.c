@@ -1,6 +1,7 @@
 #include "verdict/leaves.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
@@ -69,16 +70,24 @@ bool leaves_from_topology(struct leaves *leaves, const struct topology *topology
                           const struct names *hosts, struct problem *problem)
 {
     int *switch_of = allocate(hosts->count, sizeof *switch_of);
-    if (!topology_locate(topology, hosts, switch_of, problem)) {
-        free(switch_of);
-        return false;
+    for (size_t host = 0; host < hosts->count; host++) {
+        size_t i = 0;
+        while (i < topology->attachment_count &&
+               strcmp(topology->attachments[i].host, hosts->items[host]) != 0)
+            i++;
+        if (i == topology->attachment_count) {
+            free(switch_of);
+            return REFUSE(problem, "--topology: no switch lists the host \"%s\"",
+                          hosts->items[host]);
+        }
+        switch_of[host] = topology->attachments[i].switch_index;
     }
-    leaves_from_groups(leaves, switch_of, (int)hosts->count, (int)topology->count);
-    int *cables = allocate(topology->count, sizeof *cables);
+    leaves_from_groups(leaves, switch_of, (int)hosts->count, (int)topology->switch_count);
+    int *cables = allocate(topology->switch_count, sizeof *cables);
     for (int leaf = 0; leaf < leaves->count; leaf++) {
         int index = switch_of[leaf_members(leaves, leaf)[0]];
         names_add(&leaves->names, topology->switches[index].name);
-        topology_distances(topology, index, cables);
+        topology_distances(topology, &index, 1, cables);
         for (int other = 0; other < leaves->count; other++) {
             int distance = cables[switch_of[leaf_members(leaves, other)[0]]];
             leaves->classes[(size_t)leaf * leaves->count + other] =

@@ -67,11 +67,11 @@ static inline void cluster_tell_topology(struct cluster *cluster)
 {
     struct topology *topology = &cluster->acceptance.criteria.topology;
     for (int leaf = 0; leaf < cluster->leaf_count; leaf++)
-        APPEND(topology->switches, topology->count)->name = text_format("s%d", leaf);
+        APPEND(topology->switches, topology->switch_count)->name = text_format("s%d", leaf);
     for (int host = 0; host < cluster->hosts; host++)
-        names_add(&topology->switches[cluster->leaf_of[host]].hosts,
-                  cluster->acceptance.readings.hosts.items[host]);
-    topology->name_count = cluster->hosts;
+        *APPEND(topology->attachments, topology->attachment_count) =
+            (struct attachment){.host = text_copy(cluster->acceptance.readings.hosts.items[host]),
+                                .switch_index = cluster->leaf_of[host]};
 }
 
 /* `sharing` is the number of flows on the sender's uplink and on the receiver's. */

@@ -63,7 +63,8 @@ static void run(struct cluster *cluster, enum scope scope, int focus, size_t hic
     bool absent[PAPER_HOSTS] = {0};
     for (int host = 0; host < cluster->hosts; host++)
         hosts[host] = host;
-    struct lineup lineup = {hosts, acceptance->criteria.topology.count ? cluster->leaf_of : unknown,
+    struct lineup lineup = {hosts,
+                            acceptance->criteria.topology.switch_count ? cluster->leaf_of : unknown,
                             cluster->hosts};
     struct schedule schedule = {0};
     if (scope == SCOPE_ALL)
