@@ -1,3 +1,5 @@
+subdir('paper')
+
 # One cmocka program per file in unit/. The end-to-end tests need all three builds, so
 # scripts/test runs them.
 foreach name : [
