@@ -9,6 +9,7 @@ foreach name : [
   'yardsticks',
   'buffers',
   'cabling',
+  'load',
   'pace',
   'placement',
   'route',

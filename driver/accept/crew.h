@@ -4,7 +4,7 @@
 #define PIPESWEEP_CREW_H
 
 #include "accept/schedule.h"
-#include "measure/lane.h"
+#include "measure/pair.h"
 
 /* The same on every member. */
 struct workload {
@@ -12,9 +12,9 @@ struct workload {
     uint64_t sizes[READING_SIZES_MAX];
     int size_count;
     uint64_t repeats; /* 0: chosen by time */
-    uint64_t samples;
+    uint64_t samples; /* 0: three, but one for the bandwidth of several pairs on their own cores */
     double timeout_s;
-    double line_mb_per_s; /* 0 if unknown */
+    double line_mb_per_s; /* the highest given, or 0 */
 };
 
 /* One member's part of a round at one size. */
@@ -29,16 +29,12 @@ struct crew {
     bool member;
     int *rank_of; /* by member */
     bool shared_cores;
-    struct job lanes_job; /* borrows from the job, but is crowded only if members share cores */
     struct workload workload;
-    struct method methods[2]; /* for a bandwidth, and for a latency */
-    MPI_Comm comm;
-    struct pool pool;
+    struct pair_setup setup;
     size_t pool_bytes;
     struct order *order;
     size_t order_bytes;
-    bool paced;
-    bool complained;
+    bool failure_known; /* to every rank of the job */
 
     /* On rank 0, optional. Told of the members that it starts to wait for, or stops waiting for. */
     void (*waiting)(void *context, int member, bool awaited);
@@ -56,9 +52,17 @@ bool crew_open(struct crew *crew, const struct job *job, bool per_rank,
 void crew_serve(struct crew *crew);
 /* On rank 0. The round's pairs are of members. Gives outcomes by member, then size, to be freed. */
 struct outcome *crew_measure(struct crew *crew, const struct round *round);
+/* On rank 0. The round's pairs are flows between members, any number for each. All run at once,
+ * from initiator to responder in turn 0 and back in turn 1. Gives the message size in `bytes`, and
+ * MB/s by [2 * flow + turn], to be freed. The rates are those of the time in which all flows ran,
+ * so their sum passed at once. A flow that is far slower than the rest can read 0. */
+double *crew_load(struct crew *crew, const struct round *round, uint64_t *bytes);
+/* On rank 0: lets this much time pass with the fabric idle. */
+void crew_pause(struct crew *crew, double seconds);
 /* On rank 0: tells the watchdog that planning or judging may take a while. */
 void crew_think(const struct crew *crew, const char *doing);
-/* On rank 0: from the next round on, a stall ends the job with the status of a failure. */
+/* On rank 0: from the next round, load, pause or dismissal on, a stall or an interruption ends
+ * every rank with the status of a failure. */
 void crew_note_failure(struct crew *crew);
 void crew_dismiss(struct crew *crew);
 void crew_close(struct crew *crew);

@@ -14,7 +14,6 @@
 #include "measure/ladder.h"
 
 #define DEFAULT_SIZES "8,1M,4M"
-#define DEFAULT_SAMPLES 3
 
 static bool is_empty(const char *folder)
 {
@@ -224,7 +223,7 @@ static bool choose_workload(struct session *session, struct workload *workload,
     run->duration_s = request->duration_s > 0 ? request->duration_s : run->duration_s;
     workload->line_mb_per_s = session->acceptance.criteria.tolerances.line_rate_mb_per_s;
     workload->repeats = run->repeats;
-    workload->samples = run->samples ? run->samples : DEFAULT_SAMPLES;
+    workload->samples = run->samples;
     workload->size_count = readings->size_count;
     memcpy(workload->sizes, readings->sizes, sizeof workload->sizes);
     return true;

@@ -1,6 +1,8 @@
 #include "cluster/control.h"
 
+#include <math.h>
 #include <sched.h>
+#include <stdlib.h>
 
 #include "base/memory.h"
 #include "modules/support/polling.h"
@@ -158,4 +160,19 @@ void control_meet(const struct control *control, int peer)
 {
     MPI_Sendrecv(NULL, 0, MPI_BYTE, peer, 0, NULL, 0, MPI_BYTE, peer, 0, control->comm,
                  MPI_STATUS_IGNORE);
+}
+
+void control_pair_max(const struct control *control, int peer, bool initiator, double *values,
+                      size_t count)
+{
+    double *theirs = allocate(count, sizeof *theirs);
+    if (initiator)
+        MPI_Send(values, (int)count, MPI_DOUBLE, peer, 0, control->comm);
+    rest_until_sent(control, peer, 0);
+    MPI_Recv(theirs, (int)count, MPI_DOUBLE, peer, 0, control->comm, MPI_STATUS_IGNORE);
+    for (size_t i = 0; i < count; i++)
+        values[i] = fmax(values[i], theirs[i]);
+    free(theirs);
+    if (!initiator)
+        MPI_Send(values, (int)count, MPI_DOUBLE, peer, 0, control->comm);
 }

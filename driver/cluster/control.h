@@ -1,5 +1,5 @@
 /* The ranks' own traffic (barriers, counts, results), on a communicator that no module sees.
- * Every function is collective, except the last five. */
+ * Every function is collective, except the last six. */
 #ifndef PIPESWEEP_CONTROL_H
 #define PIPESWEEP_CONTROL_H
 
@@ -44,5 +44,9 @@ int control_receive(const struct control *control, void *item, size_t bytes);
 void control_signal(const struct control *control, int peer);
 void control_await(const struct control *control, int peer);
 void control_meet(const struct control *control, int peer);
+/* Leaves each value's maximum on both ends of a pair. The initiator asks and its peer answers, so
+ * the peer is ready for whatever the initiator sends next. */
+void control_pair_max(const struct control *control, int peer, bool initiator, double *values,
+                      size_t count);
 
 #endif

@@ -20,6 +20,7 @@
 atomic_bool watchdog_progress;
 static atomic_bool interrupted;
 static atomic_bool winding_up;
+static atomic_int alarm_status = STATUS_INCOMPLETE;
 
 static struct {
     pthread_mutex_t lock; /* over everything below but the thread */
@@ -61,6 +62,7 @@ static _Noreturn void end_job(const struct problem *cause)
     if (!SIMULATED) {
         usleep((useconds_t)(grace_s() * 1e6));
         /* MPI_Abort keeps the status where _exit loses it, but it can hang on a dead network. */
+        alarm_status = (int)report.status;
         alarm(5);
     }
     if (dog.mpi_running)
@@ -144,7 +146,7 @@ static void on_interrupt(int signal_number)
 static void on_alarm(int signal_number)
 {
     (void)signal_number;
-    _exit(STATUS_INCOMPLETE);
+    _exit(alarm_status);
 }
 
 static void catch_signal(int signal_number, void (*handler)(int))

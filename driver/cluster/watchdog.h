@@ -18,7 +18,8 @@ void watchdog_stop(void);
 /* Says who this is, such as "rank 3 on n07", once MPI has started. */
 void watchdog_identify(const char *who);
 
-/* A failure that the run has proven, and goes on after. It outranks a later stall. */
+/* A failure that the run has proven, and goes on after. It outranks a later stall or
+ * interruption. */
 void watchdog_remember(const struct problem *problem);
 
 /* Call before MPI_Finalize. If that hangs, the process still ends with the agreed status. */

@@ -18,6 +18,10 @@
 #define LINK_LONGEST_US 1e12
 /* Up to this size a time is half a round trip; above, that of a message in a stream. */
 #define LATENCY_BYTES 8
+#define WINDOW_CROSSINGS 4
+#define WINDOW_LATENCY_SHARE 0.05
+#define WINDOW_MESSAGES_MOST 512
+#define WINDOW_BYTES_MOST (256 * MIB)
 
 /* What else the fabric carried during a measurement. */
 enum phase {

@@ -212,6 +212,7 @@ void lane_turn_to(struct lane *lane, size_t bytes, enum buffers buffers, size_t 
     tell_watchdog(lane, format_bytes(bytes).text);
     lane->needs = needs_of(lane, bytes);
     lane->layout = layout_of(lane, bytes, &lane->needs);
+    lane->layout.window = MAX(lane->layout.window, lane->long_window);
     struct walk walks[2];
     layout_walks(&lane->layout, lane->method, buffers, &lane->regions, lane->pool, bytes, walks);
     if (buffers == BUFFERS_COLD)

@@ -26,6 +26,11 @@ struct lane {
     struct pool *pool;
     struct pool own_pool;
 
+    /* If more than the method's window, the messages of a stream's window. They take turns in the
+     * receive slots that there are: all carry the same bytes, which nothing reads. 0 for a check.
+     */
+    size_t long_window;
+
     /* For the size at hand: */
     struct module_needs needs;
     struct layout layout;

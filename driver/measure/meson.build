@@ -1,12 +1,15 @@
-plain_sources += files('ladder.c', 'pace.c', 'payload.c', 'progress.c')
+plain_sources += files('ladder.c', 'load_plan.c', 'pace.c', 'payload.c', 'progress.c')
 mpi_sources += files(
   'check.c',
+  'course.c',
   'lane.c',
   'layout.c',
+  'load.c',
   'method.c',
   'oneway.c',
+  'pair.c',
   'pingpong.c',
-  'sampling.c',
+  'sampler.c',
   'sweep.c',
   'windows.c',
 )

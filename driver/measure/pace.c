@@ -5,6 +5,8 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "base/units.h"
+#include "folder/readings.h"
 #include "modules/support/random.h"
 
 /* The shortest sample makes a clock read a thousandth of it or less. */
@@ -80,6 +82,20 @@ size_t settling_operations(double passes, size_t bytes, size_t window, double op
         return (size_t)ceil(passes / (double)window);
     double draining = fmin(DRAINING_MESSAGES / (double)window, DRAINING_S / operation_s);
     return (size_t)ceil(fmax(passes * share / (double)window, draining));
+}
+
+size_t window_for_latency(size_t window, size_t bytes, double window_s, double latency_s)
+{
+    double wanted_s = WINDOW_CROSSINGS * latency_s / WINDOW_LATENCY_SHARE;
+    if (window_s >= wanted_s)
+        return window;
+    /* The data and the answer each cross once, whatever the protocol. */
+    double sending_s = fmax(window_s - 2 * latency_s, 1e-9);
+    double wanted = ceil((double)window * wanted_s / sending_s);
+    double affordable = (double)window * WINDOW_LONGEST_S / window_s;
+    size_t most = MIN(WINDOW_MESSAGES_MOST, WINDOW_BYTES_MOST / bytes);
+    size_t longer = (size_t)fmin(fmin(wanted, affordable), (double)most);
+    return MAX(window, longer);
 }
 
 size_t tail_operations(double operation_s)

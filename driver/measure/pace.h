@@ -42,6 +42,13 @@ size_t most_warm_operations(size_t repeats);
  * up to `passes` over the buffers, and fewer the more the wire is the limit. */
 size_t settling_operations(double passes, size_t bytes, size_t window, double operation_s);
 
+/* No latency, real or misread, makes a window last longer than this. */
+#define WINDOW_LONGEST_S 0.1
+
+/* The messages for a window in which a one-way latency weighs as little as folder/readings.h asks,
+ * given that `window` messages took `window_s`. Never fewer than `window`. */
+size_t window_for_latency(size_t window, size_t bytes, double window_s, double latency_s);
+
 /* How many operations are timed one by one for a 99th percentile, and how long that takes. */
 size_t tail_operations(double operation_s);
 double tail_seconds(double operation_s);

@@ -4,17 +4,8 @@
 
 #include <pthread.h>
 
-#include "measure/ladder.h"
-#include "measure/lane.h"
 #include "measure/progress.h"
-
-/* One curve to measure. */
-struct series {
-    struct method method;
-    struct sizes sizes;
-    char *options; /* for the column of that name */
-    char *contest; /* equal for curves that do the same job, and so can be ranked */
-};
+#include "measure/sampler.h"
 
 struct sampling {
     uint64_t repeats; /* 0: chosen by time */
@@ -24,33 +15,6 @@ struct sampling {
     uint64_t seed;
     bool tail;
     bool verify;
-};
-
-/* A series as it runs on this rank. */
-struct track {
-    const struct series *series;
-    MPI_Comm comm;
-    bool playing; /* false on a rank that sits this one out, whose lane is not open */
-    struct lane lane;
-    int ranks;  /* that take part */
-    int copies; /* pairs at work at once; 1 for a group */
-    int turn;   /* which of them this rank is in */
-};
-
-/* One size of one series. Every rank has the same figures. */
-struct trial {
-    struct track *track;
-    size_t bytes;
-    struct module_needs needs; /* this rank's */
-    size_t most_operations;
-    double operation_s; /* an operation's wall time, as calibrated */
-    size_t warm;        /* untimed operations before a sample, */
-    size_t settling;    /* or this many, if the sample before used the caches differently */
-    size_t repeats;
-    double *samples_s; /* an operation's time, in each sample */
-    size_t sample_count;
-    double p99_s;
-    enum point_status status; /* incomplete until its delivery is checked */
 };
 
 struct sweep {

@@ -62,6 +62,36 @@ TEST(a_round_has_every_point_once_with_runs_kept_together)
     assert_int_equal(ever_first, 127);
 }
 
+/* The window that is settled on, where each window also waits for `crossings` latencies. */
+static size_t settle_window(size_t bytes, double bytes_per_s, double latency_s, int crossings)
+{
+    size_t window = 0;
+    for (size_t next = 4; next > window;) {
+        window = next;
+        double window_s = (double)(window * bytes) / bytes_per_s + crossings * latency_s;
+        next = window_for_latency(window, bytes, window_s, latency_s);
+    }
+    return window;
+}
+
+TEST(a_far_pair_gets_a_long_window_and_a_near_one_does_not)
+{
+    for (int crossings = 2; crossings <= 4; crossings++) {
+        assert_int_equal(settle_window(1 << 20, 12.5e9, 2e-6, crossings), 4);
+        assert_in_range(settle_window(1 << 20, 12.5e9, 100e-6, crossings), 91, 96);
+        assert_int_equal(settle_window(1 << 20, 12.5e6, 100e-6, crossings), 4);
+    }
+}
+
+TEST(a_window_is_bounded_in_messages_bytes_and_time)
+{
+    assert_int_equal(settle_window(64, 12.5e9, 100e-6, 2), 512);
+    assert_int_equal(settle_window(4 << 20, 12.5e9, 1e-3, 2), 64);
+    assert_int_equal(settle_window(1 << 30, 12.5e9, 1, 2), 4);
+    /* A latency that was misread as a second, on a link of 1 Gbit/s. */
+    assert_int_equal(window_for_latency(4, 1 << 20, 0.033, 1), 12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -69,6 +99,8 @@ int main(void)
         cmocka_unit_test(slow_and_timeless_operations_run_once_after_a_warm_up),
         cmocka_unit_test(fixed_repeats_and_bounds_hold),
         cmocka_unit_test(caches_settle_fully_in_memory_and_barely_on_a_slow_wire),
+        cmocka_unit_test(a_far_pair_gets_a_long_window_and_a_near_one_does_not),
+        cmocka_unit_test(a_window_is_bounded_in_messages_bytes_and_time),
         cmocka_unit_test(a_round_has_every_point_once_with_runs_kept_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,210 @@
+/* The course of a sweep: calibrate, sample in rounds, time the tails, check delivery.
+ *
+ * Every decision is taken from figures that all ranks share, so they stay in step without orders.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "measure/pace.h"
+#include "measure/sweep.h"
+#include "results/statistics.h"
+
+#define CHECKPOINT_EVERY_S 1.0
+/* With less than this budget for a curve, the caches get only so many passes to settle. */
+#define HURRIED_BUDGET_S 0.5
+#define HURRIED_PASSES 4
+/* A simulation has no noise to average and no cache to warm, and every message costs real time. */
+#define SIMULATED_SAMPLE_S 10e-6
+
+struct course {
+    struct sweep *sweep;
+    struct sampler sampler;
+    double checkpoint_s;
+};
+
+static void record(struct course *course, struct trial *trial, double operation_s)
+{
+    pthread_mutex_lock(&course->sweep->lock);
+    *APPEND(trial->samples_s, trial->sample_count) = operation_s;
+    pthread_mutex_unlock(&course->sweep->lock);
+}
+
+/* Between samples is the time for I/O. True, on every rank, if it was time to save. */
+static bool report(struct course *course, const char *doing, double left_s)
+{
+    struct sweep *sweep = course->sweep;
+    progress_show(&sweep->progress, doing, course->sampler.elapsed_s, left_s);
+    if (course->sampler.elapsed_s < course->checkpoint_s + CHECKPOINT_EVERY_S)
+        return false;
+    if (sweep->checkpoint)
+        sweep->checkpoint(sweep->context);
+    /* Ever more seldom, since there is ever more to save and less to lose. */
+    course->checkpoint_s = course->sampler.elapsed_s * 1.1;
+    return true;
+}
+
+/* Reused buffers win their place in the last-level cache slowly; bounced ones are rewritten in
+ * every operation, and cold ones have no place to win. */
+static double settling_passes(const struct sweep *sweep, const struct trial *trial)
+{
+    static const double passes[] = {[BUFFERS_BOUNCE] = 4, [BUFFERS_REUSE] = 20, [BUFFERS_COLD] = 2};
+    double wanted = passes[trial->track->series->method.buffers];
+    bool hurried = sweep->sampling.budget_s < HURRIED_BUDGET_S * (double)sweep->track_count;
+    return hurried ? fmin(wanted, HURRIED_PASSES) : wanted;
+}
+
+static void calibrate(struct course *course, struct trial *trial)
+{
+    bool follows = trial > course->sweep->trials && trial[-1].track == trial->track;
+    struct timing timing =
+        sampler_calibrate(&course->sampler, trial, follows ? trial[-1].operation_s : 0);
+    if (trial->status == POINT_CORRUPT)
+        record(course, trial, timing.measured_s);
+    size_t settling = settling_operations(
+        settling_passes(course->sweep, trial), trial->bytes,
+        method_window(&trial->track->series->method, trial->bytes), trial->operation_s);
+    trial->settling =
+        SIMULATED ? 1 : MIN(MAX(settling, trial->warm), trial->most_operations - trial->repeats);
+}
+
+/* Sizes a few bytes apart leave the caches in the same state, so in a round they stay together and
+ * share one settling. */
+static bool same_footprint(const struct trial *trial, const struct trial *other)
+{
+    return other && trial->track == other->track &&
+           fabs((double)trial->bytes - (double)other->bytes) < 1e-3 * (double)trial->bytes;
+}
+
+static size_t warm_up_after(const struct trial *trial, const struct trial *previous)
+{
+    return same_footprint(trial, previous) ? trial->warm : trial->settling;
+}
+
+/* Gives the expected length of a round. */
+static double calibrate_all(struct course *course)
+{
+    struct sweep *sweep = course->sweep;
+    /* Until the sizes have been tried, guess that time goes with their bytes. */
+    double all_bytes = 0;
+    for (size_t i = 0; i < sweep->trial_count; i++)
+        all_bytes += (double)sweep->trials[i].bytes + 0x1p18;
+    double rounds = (double)(sweep->sampling.samples ? sweep->sampling.samples : LEAST_ROUNDS);
+    double done_bytes = 0;
+    double round_s = 0;
+    for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
+        struct trial *trial = &sweep->trials[i];
+        calibrate(course, trial);
+        round_s += trial->operation_s *
+                   (double)(warm_up_after(trial, i ? trial - 1 : NULL) + trial->repeats);
+        done_bytes += (double)trial->bytes + 0x1p18;
+        report(course, "calibrating", round_s * all_bytes / done_bytes * (rounds + 1));
+    }
+    return round_s;
+}
+
+static bool all_precise(struct sweep *sweep)
+{
+    bool precise = true;
+    pthread_mutex_lock(&sweep->lock);
+    for (size_t i = 0; precise && i < sweep->trial_count; i++) {
+        struct trial *trial = &sweep->trials[i];
+        struct estimate estimate = estimate_median(trial->samples_s, trial->sample_count);
+        precise = !(estimate_spread(estimate) > sweep->sampling.precision);
+    }
+    pthread_mutex_unlock(&sweep->lock);
+    return precise;
+}
+
+/* How many more rounds there can be, after `done`. */
+static double rounds_left(const struct course *course, size_t done, double round_s)
+{
+    const struct sampling *sampling = &course->sweep->sampling;
+    if (sampling->samples)
+        return (double)(sampling->samples - done);
+    if (sampling->verify)
+        return done == 0;
+    double affordable =
+        floor((sampling->budget_s - course->sampler.elapsed_s) / fmax(round_s, 1e-9));
+    return fmax(affordable, done < LEAST_ROUNDS ? (double)(LEAST_ROUNDS - done) : 0);
+}
+
+static void sample_in_rounds(struct course *course, double round_s)
+{
+    struct sweep *sweep = course->sweep;
+    size_t *order = allocate(sweep->trial_count, sizeof *order);
+    bool *continues = allocate(sweep->trial_count, sizeof *continues);
+    for (size_t i = 1; i < sweep->trial_count; i++)
+        continues[i] = same_footprint(&sweep->trials[i], &sweep->trials[i - 1]);
+    const struct trial *previous = NULL;
+    uint64_t random = sweep->sampling.seed;
+    double began_s = course->sampler.elapsed_s;
+    size_t next_look = SIMULATED ? LEAST_ROUNDS : ROUNDS_BEFORE_STOPPING;
+    for (size_t done = 0;
+         sampler_going_on(&course->sampler) && rounds_left(course, done, round_s) > 0;) {
+        double end_s = course->sampler.elapsed_s + rounds_left(course, done, round_s) * round_s;
+        shuffle_runs(&random, continues, sweep->trial_count, order);
+        for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
+            struct trial *trial = &sweep->trials[order[i]];
+            size_t warm = warm_up_after(trial, previous);
+            record(course, trial,
+                   sampler_sample(&course->sampler, trial, warm, trial->repeats).measured_s);
+            previous =
+                report(course, "measuring", end_s - course->sampler.elapsed_s) ? NULL : trial;
+        }
+        round_s = (course->sampler.elapsed_s - began_s) / (double)++done;
+        if (!sweep->sampling.samples && done >= next_look) {
+            if (all_precise(sweep))
+                break;
+            next_look = done + done / 16 + 1;
+        }
+    }
+    free(continues);
+    free(order);
+}
+
+static void time_tails(struct course *course)
+{
+    struct sweep *sweep = course->sweep;
+    double left_s = 0;
+    for (size_t i = 0; i < sweep->trial_count; i++)
+        left_s += tail_seconds(sweep->trials[i].operation_s);
+    for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
+        struct trial *trial = &sweep->trials[i];
+        sampler_time_tail(&course->sampler, trial,
+                          SIMULATED ? TAIL_LEAST : tail_operations(trial->operation_s));
+        left_s -= tail_seconds(trial->operation_s);
+        report(course, "timing tails", left_s);
+    }
+}
+
+/* Goes on after a failure, so that the file shows which sizes are affected. */
+static void check_all(struct course *course)
+{
+    struct sweep *sweep = course->sweep;
+    for (size_t i = 0;
+         i < sweep->trial_count && course->sampler.problem->status != STATUS_INCOMPLETE; i++)
+        sampler_check(&course->sampler, &sweep->trials[i]);
+}
+
+bool sweep_measure(struct sweep *sweep, struct problem *problem)
+{
+    struct sampler sampler = {
+        .control = &sweep->job->control,
+        .verify = sweep->sampling.verify,
+        .sample_s = SIMULATED ? SIMULATED_SAMPLE_S
+                              : sample_seconds(sweep->sampling.budget_s, sweep->trial_count),
+        .fixed_repeats = sweep->sampling.repeats,
+        .problem = problem,
+        .start_ns = clock_ns(),
+    };
+    struct course course = {sweep, sampler};
+    sample_in_rounds(&course, calibrate_all(&course));
+    if (sweep->sampling.tail)
+        time_tails(&course);
+    if (!sweep->sampling.verify)
+        check_all(&course);
+    return sampler_going_on(&course.sampler);
+}

@@ -1,0 +1,160 @@
+#include "measure/pair.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "folder/readings.h"
+#include "measure/pace.h"
+#include "results/statistics.h"
+
+/* Enough in flight to hide a near receiver's answer, and no more, since every pair pays for it. */
+#define WINDOW 16
+#define WINDOW_BYTES (4 * MIB)
+#define WINDOW_MB_PER_S 12500
+#define LATENCY_SAMPLE_S 25e-6
+#define BANDWIDTH_SAMPLE_S 250e-6
+/* Many of the scheduler's time slices. */
+#define CROWDED_SAMPLE_S 0.06
+/* The first can wait for a late peer, and another can be disturbed. */
+#define ROUND_TRIPS 3
+
+/* A sweep of one point. It must not move while it is open. */
+struct step {
+    struct series series;
+    struct track track;
+    struct trial trial;
+    struct sampler sampler;
+};
+
+/* On a fast link the answer would weigh more, and count against its line rate. */
+static size_t window_bytes(const struct pair_setup *setup)
+{
+    double speed = fmin(setup->line_mb_per_s / WINDOW_MB_PER_S, WINDOW);
+    return speed > 1 ? (size_t)(2 * speed * WINDOW_BYTES) : WINDOW_BYTES;
+}
+
+static void step_open(struct step *step, const struct pair_setup *setup, int peer, size_t bytes,
+                      bool sending)
+{
+    bool latency = bytes <= LATENCY_BYTES;
+    enum pattern pattern = latency ? PATTERN_PINGPONG : PATTERN_STREAM;
+    step->series = (struct series){{
+        .module = setup->module,
+        .pattern = pattern,
+        .buffers = default_buffers(pattern),
+        .window = WINDOW,
+        .window_bytes = window_bytes(setup),
+        .long_window = WINDOW_MESSAGES_MOST,
+        .max_bytes = setup->max_bytes,
+    }};
+    step->track = (struct track){&step->series, .playing = true, .ranks = 2, .copies = 1};
+    struct lane *lane = &step->track.lane;
+    lane_open(lane, &setup->job, &step->series.method, setup->comm, peer, sending);
+    step->trial = (struct trial){&step->track, bytes, lane_include(lane, bytes)};
+    double bandwidth_s = setup->job.oversubscribed ? CROWDED_SAMPLE_S : BANDWIDTH_SAMPLE_S;
+    step->sampler = (struct sampler){
+        .control = &setup->job.control,
+        .pair = lane,
+        .sample_s = latency ? LATENCY_SAMPLE_S : bandwidth_s,
+        .fixed_repeats = setup->fixed_repeats,
+    };
+}
+
+double pair_pool_bytes(const struct pair_setup *setup, size_t bytes)
+{
+    struct step step;
+    step_open(&step, setup, MPI_PROC_NULL, bytes, true);
+    double pool_bytes = regions_total(&step.track.lane.regions);
+    lane_close(&step.track.lane);
+    return pool_bytes;
+}
+
+struct pair_result pair_calibrate(struct pair_end *end, size_t bytes, bool sending)
+{
+    struct step step;
+    step_open(&step, end->setup, end->peer, bytes, sending);
+    lane_attach(&step.track.lane, &end->setup->pool);
+    sampler_calibrate(&step.sampler, &step.trial, 0);
+    lane_close(&step.track.lane);
+    return (struct pair_result){{step.trial.repeats, step.trial.warm}, step.trial.operation_s};
+}
+
+/* Half the shortest of a few round trips, each of which tells the peer of those before it. */
+static double find_latency(const struct lane *lane)
+{
+    double shortest_s = INFINITY;
+    double negated_s = 0;
+    for (int trip = 0; trip <= ROUND_TRIPS; trip++) {
+        negated_s = -shortest_s;
+        int64_t start_ns = clock_ns();
+        control_pair_max(&lane->job->control, lane->config.peer, lane->config.initiator, &negated_s,
+                         1);
+        if (lane->config.initiator)
+            shortest_s = fmin(shortest_s, seconds_since(start_ns));
+    }
+    return -negated_s / 2;
+}
+
+/* Tries ever longer windows until the latency weighs little, and gives the pace that is left: those
+ * windows count towards the warm-up, and a sample needs fewer long ones. */
+static struct pace lengthen_window(struct step *step, double latency_s, struct pace pace)
+{
+    size_t bytes = step->trial.bytes;
+    size_t least = method_window(&step->series.method, bytes);
+    size_t window = 0;
+    for (size_t next = least; next > window;) {
+        window = step->track.lane.long_window = next;
+        double window_s = sampler_sample(&step->sampler, &step->trial, 0, 1).measured_s;
+        next = window_for_latency(window, bytes, window_s, latency_s);
+    }
+    if (!step->sampler.fixed_repeats)
+        pace.repeats = howmany(pace.repeats * least, window);
+    pace.warm = (pace.warm - 1) * least / window;
+    return pace;
+}
+
+static bool check_delivery(struct pair_setup *setup, struct step *step, uint64_t check)
+{
+    struct problem problem = {0};
+    step->track.lane.long_window = 0;
+    if (lane_check(&step->track.lane, step->trial.bytes, check, &problem))
+        return true;
+    if (!setup->complained)
+        problem_report(&problem);
+    setup->complained = true;
+    return false;
+}
+
+struct pair_result pair_measure(struct pair_end *end, size_t bytes, bool sending, struct pace pace,
+                                size_t samples, uint64_t check)
+{
+    struct step step;
+    struct lane *lane = &step.track.lane;
+    step_open(&step, end->setup, end->peer, bytes, sending);
+    lane_attach(lane, &end->setup->pool);
+    /* On shared cores latency is the scheduler's, and the best sample the least disturbed. */
+    bool crowded = end->setup->job.oversubscribed;
+    if (bytes > LATENCY_BYTES && !crowded) {
+        if (end->latency_s == 0)
+            end->latency_s = find_latency(lane);
+        pace = lengthen_window(&step, end->latency_s, pace);
+    }
+    double *samples_s = allocate(samples, sizeof *samples_s);
+    for (size_t i = 0; i < samples; i++)
+        samples_s[i] =
+            sampler_sample(&step.sampler, &step.trial, i ? 0 : pace.warm, pace.repeats).measured_s;
+    struct pair_result result = {pace};
+    result.operation_s =
+        crowded ? percentile_of(samples_s, samples, 0) : median_of(samples_s, samples);
+    free(samples_s);
+
+    double units = fmax(lane_units(lane->method, bytes, NULL), (double)lane->long_window);
+    result.time_us = 1e6 * result.operation_s / units;
+    result.corrupt = !check_delivery(end->setup, &step, check);
+    lane_close(lane);
+    return result;
+}
