@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "import/result_read.h"
+#include "results/result_table.h"
 
 /* What one side has at one size. */
 struct evidence {

@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "compare/compare.h"
-#include "import/foreign.h"
 #include "results/curve_names.h"
 
 static const char *const side_names[SIDES] = {"before", "after"};

@@ -7,9 +7,8 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "compare/compare.h"
-#include "import/foreign.h"
-#include "import/result_read.h"
 #include "results/curve_names.h"
+#include "results/result_table.h"
 
 #define SHOWN_CHARACTERS 90
 #define SHOWN_RANGES 12

@@ -1,10 +1,14 @@
 /* What the readers of the three tools share. Each recognizes its tool's headings and describes the
- * table that follows as a block; rows and arithmetic are the same for all. */
+ * table that follows as a block; rows and arithmetic are the same for all.
+ *
+ * Calls go one way: foreign.c, the tools, scan.c, curve.c, block.c. */
 #ifndef PIPESWEEP_BLOCK_H
 #define PIPESWEEP_BLOCK_H
 
-#include "import/foreign.h"
+#include "base/names.h"
+#include "results/result_table.h"
 
+#define DIGITS "0123456789"
 #define BLOCK_LIMIT_COLUMNS 16
 
 /* What a column holds. */
@@ -31,6 +35,8 @@ struct block_row {
     struct printed readings[ROLE_COUNT]; /* in us, MB/s and messages a second; NAN if absent */
 };
 
+struct scan;
+
 struct block {
     enum tool {
         TOOL_NONE,
@@ -49,6 +55,8 @@ struct block {
     int columns[ROLE_COUNT]; /* 0 for none */
     double to_us, to_mb_per_s;
     bool rate_of_one; /* the rate counts one message, and not all that move in the time */
+    /* Optional. Settles what the headings left open, once all rows are there. */
+    bool (*settle)(struct scan *scan, struct problem *problem);
 
     struct block_row *rows;
     size_t row_count;
@@ -64,7 +72,8 @@ struct words {
 
 struct scan {
     struct lines *lines;
-    struct foreign_options *options;
+    const char *const *keys; /* what the user knows of the curves; NULL for the rest */
+    struct names *remarks;
     struct result *result;
     struct block block;
     bool recognized;
@@ -79,37 +88,18 @@ struct scan {
     } imb;
 };
 
-/* Ends the block at hand, and starts one for this tool, or none. */
-bool block_begin(struct scan *scan, enum tool tool, const char *title, struct problem *problem);
+void block_free(struct block *block);
 void block_set(struct block *block, enum curve_key key, const char *text);
 /* Sets the module, variant, pattern and buffers. */
 void block_describe(struct block *block, const char *module, const char *variant,
                     const char *pattern, const char *buffers);
-/* Adds the line to the table at hand if it is a row, and passes over any other. */
-bool block_take_row(struct scan *scan, const struct words *words, struct problem *problem);
 /* Reads a plain decimal that is not negative, and multiplies it. */
 bool printed_of(const char *word, double factor, struct printed *reading);
-/* A log's own lines may start with numbers too: "2 ranks", "12 34 nodes are idle". */
-bool looks_like_row(const struct words *words);
 bool is_whole_number(const char *word);
+size_t decimals_of(const char *word);
 /* Whether a time and a rate of `bytes` can be roundings of the same measurement. */
 bool roundings_agree(struct printed time_us, struct printed mb_per_s, double bytes);
 
-/* Adds the block's curve to the result. */
-bool block_to_curve(struct scan *scan, struct problem *problem);
 void scan_remark(struct scan *scan, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-/* Each looks at a line, and gives false on an error. `text` follows the `#` and its spaces. */
-bool osu_heading(struct scan *scan, const char *text, const struct words *words,
-                 struct problem *problem);
-bool imb_heading(struct scan *scan, const char *text, const struct words *words,
-                 struct problem *problem);
-/* Notes that IMB began and did not end. */
-void imb_cut_short(struct scan *scan);
-/* Also takes the line as a row, if it is one of NetPIPE's. */
-bool netpipe_line(struct scan *scan, const char *text, const struct words *words,
-                  struct problem *problem);
-/* Settles what NetPIPE's file leaves open, once all rows are there. */
-bool netpipe_settle(struct scan *scan, struct problem *problem);
 
 #endif

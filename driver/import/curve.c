@@ -1,18 +1,10 @@
-/* From a tool's table to a curve in our units. */
+#include "import/curve.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "import/block.h"
-#include "import/result_read.h"
-
-bool roundings_agree(struct printed time_us, struct printed mb_per_s, double bytes)
-{
-    /* With a little slack for the tools' own arithmetic. */
-    return (time_us.value - time_us.error) * (mb_per_s.value - mb_per_s.error) <= bytes * 1.001 &&
-           (time_us.value + time_us.error) * (mb_per_s.value + mb_per_s.error) >= bytes * 0.999;
-}
 
 /* The user's word replaces what is assumed of a tool, but not what shapes its numbers. */
 static bool choose_keys(struct scan *scan, const char *keys[KEY_COUNT], struct problem *problem)
@@ -20,7 +12,7 @@ static bool choose_keys(struct scan *scan, const char *keys[KEY_COUNT], struct p
     const struct block *block = &scan->block;
     for (int key = 0; key < KEY_COUNT; key++) {
         const char *own = block->keys[key].text;
-        const char *given = scan->options->keys[key];
+        const char *given = scan->keys[key];
         bool stated = *own && (key == KEY_PATTERN || key == KEY_WINDOW || key == KEY_RANKS);
         if (given && stated && strcmp(own, given) != 0) {
             problem_at_line(problem, scan->lines->name, block->line,
@@ -31,8 +23,7 @@ static bool choose_keys(struct scan *scan, const char *keys[KEY_COUNT], struct p
         keys[key] = given ? given : own;
     }
     /* A variant belongs to its module. */
-    if (!scan->options->keys[KEY_VARIANT] &&
-        strcmp(keys[KEY_MODULE], block->keys[KEY_MODULE].text) != 0)
+    if (!scan->keys[KEY_VARIANT] && strcmp(keys[KEY_MODULE], block->keys[KEY_MODULE].text) != 0)
         keys[KEY_VARIANT] = "";
     return true;
 }
@@ -166,8 +157,7 @@ bool block_to_curve(struct scan *scan, struct problem *problem)
     if (scan->result->curve_count == RESULT_LIMIT_CURVES)
         return LINES_REFUSE(scan->lines, problem, "more curves than the limit of %d",
                             RESULT_LIMIT_CURVES);
-    if (!sort_rows(scan, problem) ||
-        (block->tool == TOOL_NETPIPE_FILE && !netpipe_settle(scan, problem)) ||
+    if (!sort_rows(scan, problem) || (block->settle && !block->settle(scan, problem)) ||
         !choose_keys(scan, keys, problem))
         return false;
     add_points(add_curve(scan, keys), block);

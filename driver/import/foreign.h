@@ -7,9 +7,6 @@
 #include "results/result.h"
 #include "table/lines.h"
 
-/* The note that names the tool. In such a result an empty key is unknown, not absent. */
-#define NOTE_SOURCE "source"
-
 struct foreign_options {
     const char *keys[KEY_COUNT]; /* in: what the user knows of the curves; NULL for the rest */
     struct names remarks;        /* out: what was assumed or passed over; the caller frees them */

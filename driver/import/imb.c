@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "import/block.h"
-#include "import/result_read.h"
+#include "import/scan.h"
+#include "import/tools.h"
 
 static const struct benchmark {
     const char *name;

@@ -1,8 +1,10 @@
 plain_sources += files(
+  'block.c',
   'curve.c',
   'foreign.c',
   'imb.c',
   'netpipe.c',
   'osu.c',
   'result_read.c',
+  'scan.c',
 )

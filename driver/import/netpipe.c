@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "import/block.h"
+#include "import/scan.h"
+#include "import/tools.h"
 
 /* 3.7 counts a megabit as 2^20 bits. */
 #define MEBIBIT_IN_MB (0x1p20 / 8e6)
@@ -91,6 +92,44 @@ static bool fits(const struct form *form, const struct words *words)
            roundings_agree(time, rate, strtod(words->items[0], NULL));
 }
 
+/* -2 doubles the sizes, so 1, 2, 3 show as 2, 4, 6, and the 3 bytes around a rung as 6. */
+static bool has_doubled_ladder(const struct block *block)
+{
+    bool found = false;
+    for (size_t i = 0; i < block->row_count; i++) {
+        const struct block_row *row = &block->rows[i];
+        if (row->bytes % 2)
+            return false;
+        uint64_t step = row->bytes == 6 ? 2 : 6;
+        found |=
+            i >= 2 && row->bytes == row[-1].bytes + step && row->bytes == row[-2].bytes + 2 * step;
+    }
+    return found;
+}
+
+static bool settle_file(struct scan *scan, struct problem *problem)
+{
+    struct block *block = &scan->block;
+    const char *pattern = scan->keys[KEY_PATTERN];
+    if (!pattern) {
+        pattern = has_doubled_ladder(block) ? "bidir" : "pingpong";
+        notes_set(&scan->result->notes, "assumed", "the pattern %s", pattern);
+        scan_remark(scan,
+                    "NetPIPE's file does not say how it ran; taken as %s (`pipesweep import` "
+                    "has --pattern, --buffers and --module)",
+                    strcmp(pattern, "bidir") == 0 ? "bidir, since its sizes are doubled as by -2"
+                                                  : "pingpong");
+    }
+    set_pattern(block, pattern);
+    for (size_t i = 0; i < block->row_count && strcmp(pattern, "bidir") == 0; i++) {
+        if (block->rows[i].bytes % 2)
+            return REFUSE(problem, "%s: NetPIPE's -2 doubles every size, but this file has %s",
+                          scan->lines->name, format_bytes(block->rows[i].bytes).text);
+        block->rows[i].bytes /= 2;
+    }
+    return true;
+}
+
 static bool find_file(struct scan *scan, const struct words *words, struct problem *problem)
 {
     if (scan->block.column_count == words->count || scan->block.unusable || !looks_like_row(words))
@@ -105,7 +144,9 @@ static bool find_file(struct scan *scan, const struct words *words, struct probl
                             "the rate and the time are not those of a row of %s", form->source);
             return false;
         } else {
-            return begin(scan, TOOL_NETPIPE_FILE, form, problem);
+            bool begun = begin(scan, TOOL_NETPIPE_FILE, form, problem);
+            scan->block.settle = settle_file;
+            return begun;
         }
     }
     return true;
@@ -139,42 +180,4 @@ bool netpipe_line(struct scan *scan, const char *text, const struct words *words
     if (scan->block.tool != TOOL_NETPIPE_FILE && !find_file(scan, words, problem))
         return false;
     return scan->block.tool != TOOL_NETPIPE_FILE || take_file_row(scan, words, problem);
-}
-
-/* -2 doubles the sizes, so 1, 2, 3 show as 2, 4, 6, and the 3 bytes around a rung as 6. */
-static bool has_doubled_ladder(const struct block *block)
-{
-    bool found = false;
-    for (size_t i = 0; i < block->row_count; i++) {
-        const struct block_row *row = &block->rows[i];
-        if (row->bytes % 2)
-            return false;
-        uint64_t step = row->bytes == 6 ? 2 : 6;
-        found |=
-            i >= 2 && row->bytes == row[-1].bytes + step && row->bytes == row[-2].bytes + 2 * step;
-    }
-    return found;
-}
-
-bool netpipe_settle(struct scan *scan, struct problem *problem)
-{
-    struct block *block = &scan->block;
-    const char *pattern = scan->options->keys[KEY_PATTERN];
-    if (!pattern) {
-        pattern = has_doubled_ladder(block) ? "bidir" : "pingpong";
-        notes_set(&scan->result->notes, "assumed", "the pattern %s", pattern);
-        scan_remark(scan,
-                    "NetPIPE's file does not say how it ran; taken as %s (`pipesweep import` "
-                    "has --pattern, --buffers and --module)",
-                    strcmp(pattern, "bidir") == 0 ? "bidir, since its sizes are doubled as by -2"
-                                                  : "pingpong");
-    }
-    set_pattern(block, pattern);
-    for (size_t i = 0; i < block->row_count && strcmp(pattern, "bidir") == 0; i++) {
-        if (block->rows[i].bytes % 2)
-            return REFUSE(problem, "%s: NetPIPE's -2 doubles every size, but this file has %s",
-                          scan->lines->name, format_bytes(block->rows[i].bytes).text);
-        block->rows[i].bytes /= 2;
-    }
-    return true;
 }

@@ -5,7 +5,8 @@
 #include <strings.h>
 
 #include "base/memory.h"
-#include "import/block.h"
+#include "import/scan.h"
+#include "import/tools.h"
 
 #define NO_COUNTERPART "it has no counterpart here"
 

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/memory.h"
 #include "table/table.h"
@@ -76,15 +75,4 @@ bool result_import(const char *path, const char *const keys[KEY_COUNT], struct r
 bool result_read(const char *path, struct result *result, struct problem *problem)
 {
     return result_import(path, (const char *const[KEY_COUNT]){0}, result, problem);
-}
-
-char *result_shortfall(const struct result *result)
-{
-    const char *status = notes_get(&result->notes, "status");
-    const char *cause = notes_get(&result->notes, "cause");
-    if (status && strcasecmp(status, "complete") != 0)
-        return cause ? text_format("is marked %s (%s)", status, cause)
-                     : text_format("is marked %s", status);
-    const char *shortfall = notes_get(&result->notes, NOTE_SHORTFALL);
-    return shortfall ? text_copy(shortfall) : NULL;
 }

@@ -12,6 +12,10 @@
 
 #define RESULT_FORMAT_VERSION 1
 
+/* The note that names the tool that a result was imported from. In such a result an empty key is
+ * unknown, not absent. */
+#define NOTE_SOURCE "source"
+
 /* The columns that identify a curve, in file order. */
 enum curve_key {
     KEY_MODULE,

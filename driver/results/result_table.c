@@ -1,4 +1,5 @@
-/* Reading our own CSV. */
+#include "results/result_table.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -8,7 +9,6 @@
 #include <strings.h>
 
 #include "base/memory.h"
-#include "import/result_read.h"
 #include "results/curve_names.h"
 #include "table/table.h"
 
@@ -215,4 +215,15 @@ bool result_read_table(struct lines *lines, struct result *result, struct proble
     free(reader.entries);
     table_close(reader.table);
     return read;
+}
+
+char *result_shortfall(const struct result *result)
+{
+    const char *status = notes_get(&result->notes, "status");
+    const char *cause = notes_get(&result->notes, "cause");
+    if (status && strcasecmp(status, "complete") != 0)
+        return cause ? text_format("is marked %s (%s)", status, cause)
+                     : text_format("is marked %s", status);
+    const char *shortfall = notes_get(&result->notes, NOTE_SHORTFALL);
+    return shortfall ? text_copy(shortfall) : NULL;
 }

@@ -1,0 +1,69 @@
+#include "import/block.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LIMIT_REMARKS 64
+
+void scan_remark(struct scan *scan, const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    struct names *remarks = scan->remarks;
+    if (remarks->count <= LIMIT_REMARKS)
+        names_add(remarks, remarks->count < LIMIT_REMARKS ? text : "and more of the like");
+}
+
+void block_set(struct block *block, enum curve_key key, const char *text)
+{
+    snprintf(block->keys[key].text, sizeof block->keys[key].text, "%s", text);
+}
+
+void block_describe(struct block *block, const char *module, const char *variant,
+                    const char *pattern, const char *buffers)
+{
+    block_set(block, KEY_MODULE, module);
+    block_set(block, KEY_VARIANT, variant);
+    block_set(block, KEY_PATTERN, pattern);
+    block_set(block, KEY_BUFFERS, buffers);
+}
+
+void block_free(struct block *block)
+{
+    free(block->rows);
+    names_free(&block->options);
+    *block = (struct block){0};
+}
+
+bool is_whole_number(const char *word)
+{
+    return *word && !word[strspn(word, DIGITS)] && strlen(word) <= 15;
+}
+
+size_t decimals_of(const char *word)
+{
+    const char *point = strchr(word, '.');
+    return point ? strlen(point + 1) : 0;
+}
+
+bool printed_of(const char *word, double factor, struct printed *reading)
+{
+    char *end;
+    reading->value = strtod(word, &end) * factor;
+    reading->error = 0.5 * pow(10, -(double)decimals_of(word)) * factor;
+    return isdigit((unsigned char)*word) && !*end && !word[strspn(word, DIGITS ".")] &&
+           strlen(word) < 40;
+}
+
+bool roundings_agree(struct printed time_us, struct printed mb_per_s, double bytes)
+{
+    /* With a little slack for the tools' own arithmetic. */
+    return (time_us.value - time_us.error) * (mb_per_s.value - mb_per_s.error) <= bytes * 1.001 &&
+           (time_us.value + time_us.error) * (mb_per_s.value + mb_per_s.error) >= bytes * 0.999;
+}

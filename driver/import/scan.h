@@ -1,0 +1,14 @@
+/* Collecting the rows of a table, and ending it as a curve. */
+#ifndef PIPESWEEP_SCAN_H
+#define PIPESWEEP_SCAN_H
+
+#include "import/block.h"
+
+/* Ends the block at hand, and starts one for this tool, or none. */
+bool block_begin(struct scan *scan, enum tool tool, const char *title, struct problem *problem);
+/* Adds the line to the table at hand if it is a row, and passes over any other. */
+bool block_take_row(struct scan *scan, const struct words *words, struct problem *problem);
+/* A log's own lines may start with numbers too: "2 ranks", "12 34 nodes are idle". */
+bool looks_like_row(const struct words *words);
+
+#endif

@@ -1,0 +1,18 @@
+/* The readers of NetPIPE, OSU and IMB, a file each. */
+#ifndef PIPESWEEP_TOOLS_H
+#define PIPESWEEP_TOOLS_H
+
+#include "import/block.h"
+
+/* Each looks at a line, and gives false on an error. `text` follows the `#` and its spaces. */
+bool osu_heading(struct scan *scan, const char *text, const struct words *words,
+                 struct problem *problem);
+bool imb_heading(struct scan *scan, const char *text, const struct words *words,
+                 struct problem *problem);
+/* Notes that IMB began and did not end. */
+void imb_cut_short(struct scan *scan);
+/* Also takes the line as a row, if it is one of NetPIPE's. */
+bool netpipe_line(struct scan *scan, const char *text, const struct words *words,
+                  struct problem *problem);
+
+#endif
