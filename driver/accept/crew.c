@@ -8,6 +8,7 @@
 #include "accept/crew_order.h"
 #include "base/memory.h"
 #include "cluster/watchdog.h"
+#include "modules/support/platform.h"
 
 bool crew_takes(const struct job *job, int rank, bool per_rank)
 {
@@ -24,7 +25,7 @@ static bool find_shared_cores(const struct crew *crew)
         char kernel[40];
         char cpus[sizeof crew->job->seat.cpus];
     } own = {0};
-    FILE *boot = SIMULATED ? NULL : fopen("/proc/sys/kernel/random/boot_id", "r");
+    FILE *boot = platform.real_hosts ? fopen("/proc/sys/kernel/random/boot_id", "r") : NULL;
     if (boot && fgets(own.kernel, sizeof own.kernel, boot))
         strcpy(own.cpus, crew->job->seat.cpus); // NOLINT: of the same size
     if (boot)

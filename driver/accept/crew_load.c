@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "measure/load.h"
+#include "modules/support/platform.h"
 
 /* Large enough to fill a link, and small enough that many flows each get many through. */
 #define LOAD_BYTES (256 * KIB)
@@ -124,7 +125,7 @@ double *crew_load(struct crew *crew, const struct round *round, uint64_t *bytes)
 {
     *bytes = message_bytes(crew);
     struct load_plan plan = {allocate(round->count, sizeof *plan.flows), round->count, *bytes,
-                             SIMULATED ? 0 : 0.1};
+                             platform.least_load_s};
     struct gathering gathering = {&plan,
                                   .results = allocate(plan.count, sizeof *gathering.results)};
     for (size_t i = 0; i < plan.count; i++) {

@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "cluster/environment.h"
 #include "cluster/job.h"
+#include "modules/support/platform.h"
 
 static void note_built(struct notes *notes, const char *key, struct text_builder *builder)
 {
@@ -82,7 +83,7 @@ void job_describe(const struct job *job, const char *command, const struct match
 
     if (matching)
         note_pairs(job, matching, seats, notes);
-    if (SIMULATED)
+    if (!platform.real_hosts)
         notes_set(notes, "simulated", "all times are simulated");
     else
         note_machine(job, seats, notes);

@@ -10,6 +10,7 @@
 #include "cluster/launcher.h"
 #include "cluster/room.h"
 #include "cluster/watchdog.h"
+#include "modules/support/platform.h"
 
 #define REFUSAL_TIMEOUT_S 60
 /* What rank 0 may take over the results, beyond the timeout. */
@@ -161,7 +162,7 @@ void job_finish(struct job *job, struct problem *problem)
 
     control_free(&job->local);
     /* MPICH 4.0 over UCX hangs if one rank disconnects while another is still communicating. */
-    if (!SIMULATED && job->hosts.count > 1)
+    if (platform.real_hosts && job->hosts.count > 1)
         usleep(SETTLING_US);
     names_free(&job->hosts);
     free(job->host_of);
@@ -175,7 +176,7 @@ void job_finish(struct job *job, struct problem *problem)
 
 void job_refuse(struct problem *problem)
 {
-    if (!SIMULATED && launcher_detect().ranks <= 1)
+    if (platform.real_hosts && launcher_detect().ranks <= 1)
         return;
     struct job job;
     job_start(&job, REFUSAL_TIMEOUT_S, "", problem);
@@ -185,17 +186,17 @@ void job_refuse(struct problem *problem)
 bool job_check_memory(const struct job *job, double bytes, double shm_bytes, const char *shrink,
                       struct problem *problem)
 {
-    const struct control *machine = SIMULATED ? &job->control : &job->local;
+    const struct control *machine = platform.real_hosts ? &job->local : &job->control;
     double needs[] = {bytes, shm_bytes};
     control_sum(machine, needs, COUNT_OF(needs));
     for (size_t i = 0; machine->rank == 0 && i < COUNT_OF(needs); i++) {
         double room = i == 0 ? room_in_memory() : room_in_shm();
         if (needs[i] > room && problem->status == STATUS_DONE)
-            problem_set(problem, STATUS_USAGE,
-                        "the ranks on %s need %s of %s, and %s is free; lower %s",
-                        SIMULATED ? "the simulating machine" : job_host(job, job->control.rank),
-                        format_memory(needs[i]).text, i == 0 ? "memory" : "memory in /dev/shm",
-                        format_memory(room).text, shrink);
+            problem_set(
+                problem, STATUS_USAGE, "the ranks on %s need %s of %s, and %s is free; lower %s",
+                platform.real_hosts ? job_host(job, job->control.rank) : "the simulating machine",
+                format_memory(needs[i]).text, i == 0 ? "memory" : "memory in /dev/shm",
+                format_memory(room).text, shrink);
     }
     return control_agree(&job->control, problem);
 }

@@ -8,13 +8,6 @@
 #include "cluster/pairs.h"
 #include "results/result.h"
 
-/* Under SimGrid, threads, signals, cores and memory are the real machine's, not the hosts'. */
-#ifdef PIPESWEEP_SIMULATED
-#define SIMULATED true
-#else
-#define SIMULATED false
-#endif
-
 struct job {
     struct control control; /* all ranks */
     struct control local;   /* those of this host */

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "cluster/job.h"
 #include "cluster/watchdog.h"
+#include "modules/support/platform.h"
 
 /* Only the measuring thread is bound, so that the watchdog's can run beside it. */
 #define BIND_FLAGS HWLOC_CPUBIND_THREAD
@@ -97,7 +98,7 @@ static void place(struct job *job, struct machine *machine, bool working, bool o
 
 bool job_place(struct job *job, bool working, bool oversubscribe, struct problem *problem)
 {
-    if (SIMULATED) {
+    if (!platform.real_hosts) {
         job->seat = (struct seat){.core = -1};
         snprintf(job->cpu, sizeof job->cpu, "simulated");
         /* There is no cache to defeat, so any size will do. */

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cluster/job.h"
+#include "modules/support/platform.h"
 
 #define TICK_S 0.05
 /* Open MPI's launcher follows SIGTERM with SIGKILL after a second. */
@@ -59,7 +59,7 @@ static _Noreturn void end_job(const struct problem *cause)
     if (dog.save)
         dog.save(dog.context, &report);
     fflush(stdout);
-    if (!SIMULATED) {
+    if (platform.real_hosts) {
         usleep((useconds_t)(grace_s() * 1e6));
         /* MPI_Abort keeps the status where _exit loses it, but it can hang on a dead network. */
         alarm_status = (int)report.status;
@@ -73,13 +73,13 @@ static _Noreturn void end_job(const struct problem *cause)
 void watchdog_give_way(void)
 {
     watchdog_pulse();
-    if (!SIMULATED)
+    if (platform.real_hosts)
         usleep((useconds_t)(2 * grace_s() * 1e6));
 }
 
 void watchdog_abort(const struct problem *cause)
 {
-    if (!SIMULATED)
+    if (platform.real_hosts)
         pthread_mutex_lock(&dog.lock);
     end_job(cause);
 }
@@ -164,7 +164,7 @@ void watchdog_start(double timeout_s)
     dog.timeout_s = timeout_s;
     gethostname(dog.who, sizeof dog.who - 1);
     watchdog_doing("starting MPI");
-    if (SIMULATED)
+    if (!platform.real_hosts)
         return;
     catch_signal(SIGINT, on_interrupt);
     catch_signal(SIGTERM, on_interrupt);
@@ -237,7 +237,7 @@ void watchdog_waiting(double expected_s, bool bystander)
 void watchdog_on_danger(void (*save)(void *context, const struct problem *cause), void *context)
 {
     /* Simulated ranks may share these variables. */
-    if (SIMULATED)
+    if (!platform.real_hosts)
         return;
     pthread_mutex_lock(&dog.lock);
     dog.save = save;

@@ -10,14 +10,13 @@
 #include "base/memory.h"
 #include "measure/pace.h"
 #include "measure/sweep.h"
+#include "modules/support/platform.h"
 #include "results/statistics.h"
 
 #define CHECKPOINT_EVERY_S 1.0
 /* With less than this budget for a curve, the caches get only so many passes to settle. */
 #define HURRIED_BUDGET_S 0.5
 #define HURRIED_PASSES 4
-/* A simulation has no noise to average and no cache to warm, and every message costs real time. */
-#define SIMULATED_SAMPLE_S 10e-6
 
 struct course {
     struct sweep *sweep;
@@ -66,8 +65,9 @@ static void calibrate(struct course *course, struct trial *trial)
     size_t settling = settling_operations(
         settling_passes(course->sweep, trial), trial->bytes,
         method_window(&trial->track->series->method, trial->bytes), trial->operation_s);
-    trial->settling =
-        SIMULATED ? 1 : MIN(MAX(settling, trial->warm), trial->most_operations - trial->repeats);
+    trial->settling = platform.noisy
+                          ? MIN(MAX(settling, trial->warm), trial->most_operations - trial->repeats)
+                          : 1;
 }
 
 /* Sizes a few bytes apart leave the caches in the same state, so in a round they stay together and
@@ -141,7 +141,7 @@ static void sample_in_rounds(struct course *course, double round_s)
     const struct trial *previous = NULL;
     uint64_t random = sweep->sampling.seed;
     double began_s = course->sampler.elapsed_s;
-    size_t next_look = SIMULATED ? LEAST_ROUNDS : ROUNDS_BEFORE_STOPPING;
+    size_t next_look = platform.noisy ? ROUNDS_BEFORE_STOPPING : LEAST_ROUNDS;
     for (size_t done = 0;
          sampler_going_on(&course->sampler) && rounds_left(course, done, round_s) > 0;) {
         double end_s = course->sampler.elapsed_s + rounds_left(course, done, round_s) * round_s;
@@ -174,7 +174,7 @@ static void time_tails(struct course *course)
     for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
         struct trial *trial = &sweep->trials[i];
         sampler_time_tail(&course->sampler, trial,
-                          SIMULATED ? TAIL_LEAST : tail_operations(trial->operation_s));
+                          platform.noisy ? tail_operations(trial->operation_s) : TAIL_LEAST);
         left_s -= tail_seconds(trial->operation_s);
         report(course, "timing tails", left_s);
     }
@@ -194,8 +194,9 @@ bool sweep_measure(struct sweep *sweep, struct problem *problem)
     struct sampler sampler = {
         .control = &sweep->job->control,
         .verify = sweep->sampling.verify,
-        .sample_s = SIMULATED ? SIMULATED_SAMPLE_S
-                              : sample_seconds(sweep->sampling.budget_s, sweep->trial_count),
+        .sample_s = platform.fixed_sample_s > 0
+                        ? platform.fixed_sample_s
+                        : sample_seconds(sweep->sampling.budget_s, sweep->trial_count),
         .fixed_repeats = sweep->sampling.repeats,
         .problem = problem,
         .start_ns = clock_ns(),

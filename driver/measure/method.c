@@ -6,6 +6,7 @@
 
 #include "base/names.h"
 #include "cluster/job.h"
+#include "modules/support/platform.h"
 
 const char *pattern_name(enum pattern pattern)
 {
@@ -75,7 +76,7 @@ bool method_makes_sense(const struct method *method, int ranks, struct problem *
         method->pattern != PATTERN_BIDIR)
         return REFUSE(problem, "the %s pattern has no reply to bounce; use --buffers reuse or cold",
                       pattern_name(method->pattern));
-    if (SIMULATED && method_has(method, MODULE_REAL))
+    if (!platform.real_hosts && method_has(method, MODULE_REAL))
         return REFUSE(problem, "it needs real hosts; a simulation has only MPI's messages");
     if (ranks < 2 && !method_has(method, MODULE_LOCAL))
         return REFUSE(problem, "it needs at least two ranks; start it with mpiexec -n 2");

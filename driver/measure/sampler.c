@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "cluster/watchdog.h"
 #include "measure/pace.h"
+#include "modules/support/platform.h"
 #include "results/statistics.h"
 
 /* Operations that are timed one by one are reduced over the ranks this many at a time. */
@@ -160,7 +161,7 @@ struct timing sampler_calibrate(struct sampler *sampler, struct trial *trial, do
         trial->operation_s = calibration.operation_s;
     }
     trial->repeats = calibration.repeats;
-    trial->warm = SIMULATED ? 1 : calibration.warm;
+    trial->warm = platform.noisy ? calibration.warm : 1;
     return timing;
 }
 

@@ -6,15 +6,12 @@
 #include "modules/batch/traffic.h"
 #include "modules/module.h"
 #include "modules/support/group.h"
+#include "modules/support/platform.h"
 
-/* Unless told, a rank emits as many records as make DEFAULT_BYTES, within these bounds. */
+/* Unless told, a rank emits as many records as make DEFAULT_BYTES, from this up to the platform's
+ * most. */
 #define DEFAULT_BYTES (2 << 20)
 #define DEFAULT_RECORDS_LEAST 4
-#ifdef PIPESWEEP_SIMULATED
-#define DEFAULT_RECORDS_MOST 64 /* every message costs real time */
-#else
-#define DEFAULT_RECORDS_MOST 16384
-#endif
 
 /* A window of long messages is shortened to about this, but keeps some overlap. */
 #define WINDOW_BYTES (256 << 10)
@@ -72,7 +69,8 @@ static struct traffic traffic_for(const struct module_config *config, size_t byt
 {
     size_t records = config->options[RECORDS].number;
     if (records == 0)
-        records = clamp(DEFAULT_BYTES / MAX(bytes, 1), DEFAULT_RECORDS_LEAST, DEFAULT_RECORDS_MOST);
+        records =
+            clamp(DEFAULT_BYTES / MAX(bytes, 1), DEFAULT_RECORDS_LEAST, platform.most_records);
     return (struct traffic){config->seed, config->ranks, records};
 }
 

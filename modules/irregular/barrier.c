@@ -1,24 +1,8 @@
 #include "modules/irregular/barrier.h"
 
-#ifndef PIPESWEEP_SIMULATED
+#include "modules/support/platform.h"
 
-void barrier_start(struct barrier *barrier, const struct module_config *config, int tag)
-{
-    (void)tag;
-    MPI_Ibarrier(config->comm, &barrier->requests[0]);
-}
-
-bool barrier_is_over(struct barrier *barrier)
-{
-    int done;
-    MPI_Test(&barrier->requests[0], &done, MPI_STATUS_IGNORE);
-    return done;
-}
-
-#else
-
-/* SimGrid's MPI_Ibarrier lets a rank go as soon as rank 0 has entered. This is the dissemination
- * barrier. */
+/* The dissemination barrier, for a platform whose own does not wait for every rank. */
 static void start_round(struct barrier *barrier)
 {
     const struct module_config *config = barrier->config;
@@ -31,12 +15,19 @@ static void start_round(struct barrier *barrier)
 void barrier_start(struct barrier *barrier, const struct module_config *config, int tag)
 {
     *barrier = (struct barrier){config, tag, 1};
-    start_round(barrier);
+    if (platform.ibarrier)
+        MPI_Ibarrier(config->comm, &barrier->requests[0]);
+    else
+        start_round(barrier);
 }
 
 bool barrier_is_over(struct barrier *barrier)
 {
     int done;
+    if (platform.ibarrier) {
+        MPI_Test(&barrier->requests[0], &done, MPI_STATUS_IGNORE);
+        return done;
+    }
     MPI_Testall(2, barrier->requests, &done, MPI_STATUSES_IGNORE);
     if (!done)
         return false;
@@ -46,5 +37,3 @@ bool barrier_is_over(struct barrier *barrier)
     start_round(barrier);
     return false;
 }
-
-#endif

@@ -7,6 +7,7 @@
 #include "modules/irregular/exchange.h"
 #include "modules/module.h"
 #include "modules/support/group.h"
+#include "modules/support/platform.h"
 
 /* The variants before these are the carriers of exchange.h. */
 enum {
@@ -93,10 +94,8 @@ static bool fits_a_collective(const struct module_config *config)
 
 static const char *Refuse(const struct module_config *config)
 {
-#ifdef PIPESWEEP_SIMULATED
-    if (config->variant == NEIGHBOR)
+    if (config->variant == NEIGHBOR && !platform.graph_communicators)
         return "SimGrid has no graph communicators";
-#endif
     if ((config->variant == ALLTOALLV || config->variant == NEIGHBOR) && !fits_a_collective(config))
         return "a rank would send or receive 2 GiB or more, which this collective cannot address; "
                "lower --items or --sizes";
