@@ -3,10 +3,8 @@ subdir('paper')
 # One cmocka program per file in unit/. The end-to-end tests need all three builds, so
 # scripts/test runs them.
 foreach name : [
-  'acceptance',
-  'blame',
   'rounds',
-  'yardsticks',
+  'criteria',
   'buffers',
   'cabling',
   'load',
@@ -47,3 +45,8 @@ executable('example', '../driver/main.c',
 test('readers', executable('test_readers', 'unit/test_readers.c', 'fuzz/readers.c',
   c_args: '-DFUZZ_CASES="@0@"'.format(meson.current_source_dir() / 'fuzz/cases'),
   dependencies: [plain, cmocka]), suite: 'unit')
+
+# trial.c stands in for the journal, so these link nothing that needs MPI.
+trial = declare_dependency(link_with: static_library('trial', 'unit/trial.c',
+  dependencies: [plain, paper]), dependencies: [plain, paper])
+executable('trials', 'unit/trials.c', dependencies: trial)

@@ -7,7 +7,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "accept/accept.h"
+#include "accept/crew.h"
+#include "accept/session.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cluster/watchdog.h"
@@ -23,7 +24,8 @@ double journal_elapsed_s(const struct session *session)
 static bool write_run(struct session *session, struct problem *problem)
 {
     struct acceptance *acceptance = &session->acceptance;
-    acceptance->run.rows = verdict_rows(&acceptance->verdict) + acceptance->readings.count;
+    acceptance->run.rows = verdict_rows(&acceptance->verdict) + acceptance->readings.count +
+                           acceptance->readings.flow_count;
     return folder_write_run(session->folder, &acceptance->run, problem);
 }
 
@@ -31,17 +33,19 @@ static bool write_run(struct session *session, struct problem *problem)
 static bool write_so_far(struct session *session, FILE *terminal, struct problem *problem)
 {
     struct acceptance *acceptance = &session->acceptance;
-    struct verdict_input input = {&acceptance->readings, &acceptance->run, &acceptance->criteria};
-    struct verdict verdict = {0};
-    bool ok = write_run(session, problem) && verdict_judge(&verdict, &input, problem);
+    struct judgement judgement = {0};
+    struct report report = {&judgement.verdict, &judgement.survey, acceptance};
+    bool ok = write_run(session, problem) &&
+              acceptance_judge(acceptance, false, NULL, &judgement, problem);
     if (ok) {
-        verdict_include(&verdict, &acceptance->verdict);
-        verdict_conclude(&verdict, &acceptance->run, &acceptance->criteria);
-        ok = folder_write_verdict(session->folder, acceptance, &verdict, false, problem);
+        verdict_include(&judgement.verdict, &acceptance->verdict);
+        verdict_conclude(&judgement.verdict, &judgement.survey, &acceptance->run);
+        ok = report_write_files(session->folder, &report, false, problem);
     }
+    session->failed = verdict_status(&judgement.verdict) == STATUS_FAILED;
     if (ok && terminal)
-        report_print(terminal, &verdict, &acceptance->criteria, session->folder);
-    verdict_free(&verdict);
+        report_print(terminal, &report, session->folder);
+    judgement_free(&judgement);
     return ok;
 }
 
@@ -146,7 +150,7 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
 {
     struct run *run = &session->acceptance.run;
     struct readings *readings = &session->acceptance.readings;
-    const struct reading *last = readings->count ? &readings->rows[readings->count - 1] : NULL;
+    const struct reading *last = readings_last(readings);
     session->rounds = last ? last->round : 0;
     session->started_s = clock_seconds() - (last ? last->elapsed_s : 0);
     readings->pass = last ? readings->pass : 1;
@@ -155,14 +159,18 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
         names_add(&session->stalled, run->stalled.items[i]);
     forget_stall(run);
     run->finished = false;
+    run->format = FOLDER_FORMAT_VERSION;
+    session->crew = crew;
     run->shared_cores |= crew->shared_cores;
 
     crew_think(crew, "opening the folder");
     if (!folder_create(session->folder, problem) || !open_links(session, problem) ||
-        !folder_keep_criteria(session->folder, &session->acceptance, &session->request->yardsticks,
-                              problem) ||
+        !folder_keep_criteria(session->folder, run, &session->acceptance.criteria,
+                              &session->request->criteria, problem) ||
         !write_so_far(session, NULL, problem))
         return false;
+    if (session->failed)
+        crew_note_failure(crew);
     crew->waiting = on_waiting;
     crew->context = session;
     watchdog_on_danger(save, session);
@@ -173,7 +181,7 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
 static float as_written(double value)
 {
     char text[32];
-    snprintf(text, sizeof text, "%.6g", fmax(value, LINK_SHORTEST_US));
+    snprintf(text, sizeof text, "%.6g", fmin(fmax(value, LINK_SHORTEST_US), LINK_LONGEST_US / 2));
     return (float)strtod(text, NULL);
 }
 
@@ -197,8 +205,39 @@ static void add_rows(struct session *session, const struct round *round,
             }
 }
 
-bool journal_measure(struct session *session, struct crew *crew, const struct round *round,
-                     struct problem *problem)
+/* Each turn's flows stand together, since their rates add up. */
+static void add_flows(struct session *session, const struct round *round, const double *mb_per_s,
+                      uint64_t bytes)
+{
+    struct readings *readings = &session->acceptance.readings;
+    struct reading row = {.elapsed_s = as_written(journal_elapsed_s(session)),
+                          .round = ++session->rounds,
+                          .phase = PHASE_LOAD};
+    for (row.turn = 0; row.turn < 2; row.turn++)
+        for (size_t i = 0; i < round->count; i++) {
+            row.src = row.turn ? round->pairs[i].responder : round->pairs[i].initiator;
+            row.dst = row.turn ? round->pairs[i].initiator : round->pairs[i].responder;
+            row.time_us = as_written((double)bytes / mb_per_s[2 * i + row.turn]);
+            *APPEND(readings->flows, readings->flow_count) = (struct flow_reading){row, bytes};
+        }
+}
+
+void journal_pause(struct session *session, double seconds)
+{
+    crew_pause(session->crew, seconds);
+}
+
+void journal_think(struct session *session, const char *doing)
+{
+    crew_think(session->crew, doing);
+}
+
+void journal_note_failure(struct session *session)
+{
+    crew_note_failure(session->crew);
+}
+
+bool journal_measure(struct session *session, const struct round *round, struct problem *problem)
 {
     struct round of_members = {round->phase, allocate(round->count, sizeof *round->pairs),
                                round->count};
@@ -208,15 +247,22 @@ bool journal_measure(struct session *session, struct crew *crew, const struct ro
     pthread_mutex_lock(&session->lock);
     session->round = round;
     pthread_mutex_unlock(&session->lock);
-    struct outcome *outcomes = crew_measure(crew, &of_members);
+    bool load = round->phase == PHASE_LOAD;
+    uint64_t bytes = 0;
+    double *mb_per_s = load ? crew_load(session->crew, &of_members, &bytes) : NULL;
+    struct outcome *outcomes = load ? NULL : crew_measure(session->crew, &of_members);
     free(of_members.pairs);
 
-    crew_think(crew, "writing a round's results");
+    crew_think(session->crew, "writing a round's results");
     pthread_mutex_lock(&session->lock);
     session->round = NULL;
     size_t first = session->acceptance.readings.count;
-    add_rows(session, round, outcomes);
-    readings_write(session->stream, &session->acceptance.readings, first);
+    size_t first_flow = session->acceptance.readings.flow_count;
+    if (load)
+        add_flows(session, round, mb_per_s, bytes);
+    else
+        add_rows(session, round, outcomes);
+    readings_write(session->stream, &session->acceptance.readings, first, first_flow);
     bool ok = flush_links(session, clock_seconds() > session->synced_s + SYNC_EVERY_S, problem);
     if (ok && session->saved) {
         forget_stall(&session->acceptance.run);
@@ -224,6 +270,7 @@ bool journal_measure(struct session *session, struct crew *crew, const struct ro
         ok = write_so_far(session, NULL, problem);
     }
     pthread_mutex_unlock(&session->lock);
+    free(mb_per_s);
     free(outcomes);
     return ok;
 }
@@ -242,6 +289,8 @@ bool journal_next_pass(struct session *session, struct problem *problem)
         ok = write_so_far(session, NULL, problem);
     }
     pthread_mutex_unlock(&session->lock);
+    if (verdict_status(&acceptance->verdict) == STATUS_FAILED)
+        crew_note_failure(session->crew);
     return ok;
 }
 
@@ -259,10 +308,9 @@ void journal_close(struct session *session, struct problem *problem)
     bool written = write_run(session, &writing);
     if (!acceptance_conclude(acceptance, problem))
         return;
-    written = written && folder_write_verdict(session->folder, acceptance, &acceptance->verdict,
-                                              true, &writing);
-    report_print(stdout, &acceptance->verdict, &acceptance->criteria,
-                 written ? session->folder : NULL);
+    struct report report = {&acceptance->verdict, &acceptance->survey, acceptance};
+    written = written && report_write_files(session->folder, &report, true, &writing);
+    report_print(stdout, &report, written ? session->folder : NULL);
     if (!written && problem->status == STATUS_DONE)
         problem_set(problem, STATUS_INCOMPLETE, "%s", writing.text);
     problem->status = status_worse(problem->status, verdict_status(&acceptance->verdict));

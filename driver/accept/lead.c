@@ -1,43 +1,67 @@
-/* What to measure next: the planned rounds, then whatever the verdict so far has doubts about. */
+/* What to measure next: the planned rounds, then whatever is not yet known. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "accept/accept.h"
+#include "accept/session.h"
 #include "base/memory.h"
 #include "measure/progress.h"
 
 #define STALLED_TRIED_MOST 16
+/* What a pass may spend on retests and loads. Anything still unknown then leaves it incomplete. */
+#define WAVES_MOST 200
+#define RETEST_ROUNDS_A_HOST 32
+#define RETEST_ROUNDS_MORE 256
 
 struct leader {
     struct session *session;
-    struct crew *crew;
     struct lineup lineup;
     struct progress progress;
     double launched_s;
-    struct effort effort;
+    size_t retest_rounds; /* of this pass */
     struct problem *problem;
+};
+
+struct places {
+    char *const *names;
+    const int *leaf_of;
 };
 
 static int compare_hosts(const void *first, const void *second, void *context)
 {
-    const struct session *session = context;
+    const struct places *places = context;
     int a = *(const int *)first;
     int b = *(const int *)second;
-    char *const *names = session->acceptance.readings.hosts.items;
-    int order = session->leaves.leaf_of[a] - session->leaves.leaf_of[b];
-    return order ? order : strverscmp(names[a], names[b]);
+    int order = places->leaf_of[a] - places->leaf_of[b];
+    return order ? order : strverscmp(places->names[a], places->names[b]);
 }
 
-/* By name within a leaf, since hosts are numbered along the racks whatever the launcher does. */
-static struct lineup line_up(struct session *session, int count)
+/* By the leaves that are known before measuring, and then by name, since hosts are numbered along
+ * the racks whatever the launcher does. */
+static bool line_up(struct leader *leader)
 {
-    struct lineup lineup = {allocate(count, sizeof(int)), allocate(count, sizeof(int)), count};
-    memcpy(lineup.hosts, session->host_of, count * sizeof(int));
-    qsort_r(lineup.hosts, count, sizeof(int), compare_hosts, session);
-    for (int place = 0; place < count; place++)
-        lineup.leaves[place] = session->leaves.leaf_of[lineup.hosts[place]];
-    return lineup;
+    const struct session *session = leader->session;
+    struct acceptance unmeasured = session->acceptance;
+    unmeasured.readings.count = unmeasured.readings.flow_count = 0;
+    struct judgement judgement;
+    bool ok = acceptance_judge(&unmeasured, false, NULL, &judgement, leader->problem);
+    const struct tree *tree = &judgement.survey.tree;
+    struct lineup *lineup = &leader->lineup;
+    int *first_places = allocate(tree->host_count, sizeof *first_places);
+    for (int host = 0; host < tree->host_count; host++) {
+        first_places[host] = (int)(tree_node(tree, LEVEL_LEAF, host)->hosts - tree->order);
+        if (!session->absent[host])
+            *APPEND(lineup->hosts, lineup->count) = host;
+    }
+    struct places places = {unmeasured.readings.hosts.names.items, first_places};
+    lineup->leaves = allocate(lineup->count, sizeof(int));
+    if (lineup->count > 0)
+        qsort_r(lineup->hosts, lineup->count, sizeof(int), compare_hosts, &places);
+    for (int place = 0; place < lineup->count; place++)
+        lineup->leaves[place] = first_places[lineup->hosts[place]];
+    free(first_places);
+    judgement_free(&judgement);
+    return ok;
 }
 
 static void show_progress(struct leader *leader, const char *doing, double round_s, size_t left)
@@ -56,7 +80,7 @@ static bool follow(struct leader *leader, struct schedule *schedule, const char 
     for (size_t i = 0; ok && i < schedule->count; i++) {
         if (schedule->rounds[i].count == 0)
             continue;
-        ok = journal_measure(leader->session, leader->crew, &schedule->rounds[i], leader->problem);
+        ok = journal_measure(leader->session, &schedule->rounds[i], leader->problem);
         if (i + 1 < schedule->count)
             show_progress(leader, doing,
                           (journal_elapsed_s(leader->session) - start_s) / (double)(i + 1),
@@ -69,7 +93,7 @@ static bool follow(struct leader *leader, struct schedule *schedule, const char 
 static bool was_stalled(const struct session *session, int host)
 {
     return session->stalled.count <= STALLED_TRIED_MOST &&
-           names_find(&session->stalled, session->acceptance.readings.hosts.items[host]) >= 0;
+           names_find(&session->stalled, session->acceptance.readings.hosts.names.items[host]) >= 0;
 }
 
 /* If one of them stalls again, it is that host and not the link between them. */
@@ -94,7 +118,7 @@ static void drop_measured(const struct session *session, struct schedule *schedu
                           struct schedule *last)
 {
     const struct readings *readings = &session->acceptance.readings;
-    size_t hosts = readings->hosts.count;
+    size_t hosts = readings->hosts.names.count;
     uint8_t *phases = allocate(hosts * hosts, 1);
     /* A pair's rows are written together, and this is the last of them. */
     for (const struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
@@ -127,30 +151,53 @@ static struct schedule plan(const struct leader *leader)
         schedule_screen(&schedule, &leader->lineup, acceptance->readings.pass);
     else if (acceptance->run.scope == SCOPE_HOST)
         schedule_host(&schedule, &leader->lineup,
-                      readings_find_host(&acceptance->readings, acceptance->run.focus));
+                      roster_find(&acceptance->readings.hosts, acceptance->run.focus));
     else
         schedule_all_pairs(&schedule, &leader->lineup);
     return schedule;
 }
 
-static bool settle_doubts(struct leader *leader)
+/* Whether the plan measures something slow again, which must not meet the same dip. */
+static bool repeats_itself(const struct judgement *judgement, bool loads)
+{
+    const struct retest_plan *plan = &judgement->plan;
+    bool repeats = loads && plan->cut_count == 0;
+    for (size_t i = 0; loads && i < plan->cut_count; i++)
+        repeats |= judgement->survey.cuts[plan->cuts[i]].attempts > 0;
+    for (size_t i = 0; !loads && i < plan->retest_count; i++)
+        repeats |= plan->retests[i].tries > 0;
+    return repeats;
+}
+
+/* Measures what the verdict does not know, wave by wave. Loads come last, since a cut is held to
+ * what its hosts can offer. */
+static bool follow_plans(struct leader *leader)
 {
     struct session *session = leader->session;
     const struct acceptance *acceptance = &session->acceptance;
-    struct verdict_input input = {&acceptance->readings, &acceptance->run, &acceptance->criteria,
-                                  .absent = session->absent};
-    for (;;) {
-        crew_think(leader->crew, "judging the rounds so far");
-        struct verdict verdict = {0};
-        if (!verdict_judge(&verdict, &input, leader->problem))
-            return false;
+    const struct topology *topology = &acceptance->criteria.topology;
+    double soak_s = acceptance->run.duration_s;
+    double span_s = soak_s > 0 ? MIN(RETEST_SPAN_S, RETEST_SPAN_SHARE * soak_s) : RETEST_SPAN_S;
+    size_t most = RETEST_ROUNDS_MORE + RETEST_ROUNDS_A_HOST * (size_t)leader->lineup.count;
+    for (int wave = 0;; wave++) {
+        journal_think(session, "judging the rounds so far");
+        struct judgement judgement;
         struct schedule schedule = {0};
-        schedule_follow_up(&schedule, &verdict, session->absent, &leader->effort);
-        verdict_free(&verdict);
+        bool ok = acceptance_judge(acceptance, false, session->absent, &judgement, leader->problem);
+        if (verdict_status(&judgement.verdict) == STATUS_FAILED)
+            journal_note_failure(session);
+        if (ok && wave < WAVES_MOST && leader->retest_rounds < most)
+            schedule_retests(&schedule, &judgement, topology, wave);
+        leader->retest_rounds += schedule.count;
+        bool loads = schedule.count == 0;
+        if (ok && loads && wave < WAVES_MOST + 2 * LOAD_ATTEMPTS)
+            schedule_loads(&schedule, &judgement, topology, session->absent);
+        if (schedule.count > 0 && repeats_itself(&judgement, loads))
+            journal_pause(session, span_s / ((loads ? LOAD_ATTEMPTS : RETESTS) - 1));
+        judgement_free(&judgement);
         if (schedule.count == 0)
-            return true;
-        if (!follow(leader, &schedule,
-                    schedule.rounds[0].phase == PHASE_UPLINK ? "uplinks" : "retests"))
+            return ok;
+        if (!follow(leader, &schedule, loads ? "uplinks" : "retests"))
             return false;
     }
 }
@@ -158,36 +205,30 @@ static bool settle_doubts(struct leader *leader)
 /* A pair that stalled may do so again, so it waits until all else is done. */
 static bool run_pass(struct leader *leader)
 {
-    crew_think(leader->crew, "planning the rounds");
-    leader->effort = (struct effort){0};
+    journal_think(leader->session, "planning the rounds");
+    leader->retest_rounds = 0;
     struct schedule schedule = plan(leader);
     struct schedule last = {0};
     drop_measured(leader->session, &schedule, &last);
-    bool ok = follow(leader, &schedule, "pairs") && settle_doubts(leader) &&
-              (last.count == 0 || (follow(leader, &last, "pairs") && settle_doubts(leader)));
+    bool ok = follow(leader, &schedule, "pairs") && follow_plans(leader) &&
+              (last.count == 0 || (follow(leader, &last, "pairs") && follow_plans(leader)));
     schedule_free(&last);
     return ok;
 }
 
-bool session_lead(struct session *session, struct crew *crew, struct problem *problem)
+bool session_lead(struct session *session, struct problem *problem)
 {
     struct leader leader = {
         .session = session,
-        .crew = crew,
-        .lineup = line_up(session, crew->control.ranks),
         .progress = {.shown = !session->request->quiet},
         .launched_s = journal_elapsed_s(session),
         .problem = problem,
     };
-    bool ok = try_stalled_hosts(&leader) && run_pass(&leader);
-    while (ok && journal_elapsed_s(session) < session->acceptance.run.duration_s) {
-        ok = journal_next_pass(session, problem);
-        if (verdict_status(&session->acceptance.verdict) == STATUS_FAILED)
-            crew_note_failure(crew);
-        ok = ok && run_pass(&leader);
-    }
+    bool ok = line_up(&leader) && try_stalled_hosts(&leader) && run_pass(&leader);
+    while (ok && journal_elapsed_s(session) < session->acceptance.run.duration_s)
+        ok = journal_next_pass(session, problem) && run_pass(&leader);
     free(leader.lineup.hosts);
     free(leader.lineup.leaves);
-    crew_think(crew, "writing the verdict");
+    journal_think(session, "writing the verdict");
     return ok;
 }

@@ -5,10 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "accept/accept.h"
+#include "accept/crew.h"
+#include "accept/session.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "measure/ladder.h"
@@ -71,7 +73,7 @@ static bool open_folder(struct session *session, struct problem *problem)
     if (strcmp(folder, "-") == 0 || (access(folder, F_OK) == 0 && !is_folder(folder)))
         return REFUSE(problem, "-o: \"%s\" is not a folder", folder);
     if (is_empty(folder))
-        return acceptance_read(&session->acceptance, NULL, &request->yardsticks, problem);
+        return acceptance_read(&session->acceptance, NULL, &request->criteria, problem);
 
     if (!request->resume)
         return REFUSE(problem,
@@ -94,7 +96,7 @@ static bool open_folder(struct session *session, struct problem *problem)
                    "--resume: another program has rewritten " LINKS_FILE " in \"%s\", so "
                    "it can be judged but not continued",
                    folder)) &&
-           acceptance_read(&session->acceptance, folder, &request->yardsticks, problem);
+           acceptance_read(&session->acceptance, folder, &request->criteria, problem);
 }
 
 /* A host's name, or with --per-rank "host:2" for its third rank. */
@@ -119,16 +121,17 @@ static bool enter_hosts(struct session *session, const struct names *members,
     struct readings *readings = &session->acceptance.readings;
     session->host_of = allocate(members->count, sizeof *session->host_of);
     for (size_t member = 0; member < members->count; member++)
-        if (!readings_host(readings, members->items[member], &session->host_of[member], problem))
+        if (!roster_add(&readings->hosts, members->items[member], &session->host_of[member],
+                        problem))
             return false;
 
     struct names *hosts = &session->acceptance.run.hosts;
     names_free(hosts);
-    session->member_of = allocate(readings->hosts.count, sizeof *session->member_of);
-    session->absent = allocate(readings->hosts.count, sizeof *session->absent);
-    session->awaited = allocate(readings->hosts.count, sizeof *session->awaited);
-    for (size_t host = 0; host < readings->hosts.count; host++) {
-        names_add(hosts, readings->hosts.items[host]);
+    session->member_of = allocate(readings->hosts.names.count, sizeof *session->member_of);
+    session->absent = allocate(readings->hosts.names.count, sizeof *session->absent);
+    session->awaited = allocate(readings->hosts.names.count, sizeof *session->awaited);
+    for (size_t host = 0; host < readings->hosts.names.count; host++) {
+        names_add(hosts, readings->hosts.names.items[host]);
         session->member_of[host] = -1;
         session->absent[host] = true;
     }
@@ -139,20 +142,6 @@ static bool enter_hosts(struct session *session, const struct names *members,
     return true;
 }
 
-/* Slurm's names often lack the domain that MPI's have. */
-static bool find_focus(const struct names *members, const char *name, int *member,
-                       struct problem *problem)
-{
-    *member = names_find(members, name);
-    for (size_t i = 0; *member < 0 && i < members->count; i++)
-        if (strcspn(members->items[i], ".") == strlen(name) &&
-            strncasecmp(members->items[i], name, strlen(name)) == 0)
-            *member = (int)i;
-    return *member >= 0 ||
-           REFUSE(problem, "--host: \"%s\" is not among the %zu hosts of this job, such as \"%s\"",
-                  name, members->count, members->items[0]);
-}
-
 static bool choose_scope(struct session *session, const struct names *members,
                          struct problem *problem)
 {
@@ -160,19 +149,22 @@ static bool choose_scope(struct session *session, const struct names *members,
     struct run *run = &session->acceptance.run;
     enum scope scope = request->screen ? SCOPE_SCREEN : request->host ? SCOPE_HOST : SCOPE_ALL;
     const char *focus = request->host ? request->host : run->focus;
-    int member = -1;
-    if (focus && !find_focus(members, focus, &member, problem))
-        return false;
+    const struct roster *hosts = &session->acceptance.readings.hosts;
+    int host = focus ? roster_find(hosts, focus) : -1;
+    if (focus && (host < 0 || session->absent[host]))
+        return REFUSE(problem,
+                      "--host: \"%s\" is not among the %zu hosts of this job, such as \"%s\"",
+                      focus, members->count, members->items[0]);
     if (session->resumed)
         return ((scope == SCOPE_ALL || scope == run->scope) && request->per_rank == run->per_rank &&
-                (!focus || (run->focus && strcmp(members->items[member], run->focus) == 0))) ||
+                (!focus || (run->focus && strcmp(hosts->names.items[host], run->focus) == 0))) ||
                REFUSE(problem,
                       "--resume: the run in \"%s\" was started with another choice of "
                       "--screen, --host or --per-rank",
                       session->folder);
     run->scope = scope;
     run->per_rank = request->per_rank;
-    run->focus = focus ? text_copy(members->items[member]) : NULL;
+    run->focus = focus ? text_copy(hosts->names.items[host]) : NULL;
     return true;
 }
 
@@ -213,15 +205,18 @@ static bool choose_workload(struct session *session, struct workload *workload,
         run->sizes = sizes;
     if (problem->status != STATUS_DONE || !acceptance_enter_plan(&session->acceptance, problem))
         return false;
-    if (readings->hosts.count * readings->hosts.count * readings->size_count > PASS_ROWS_MAX / 2 &&
+    if (readings->hosts.names.count * readings->hosts.names.count * readings->size_count >
+            PASS_ROWS_MAX / 2 &&
         run->scope == SCOPE_ALL)
         return REFUSE(problem, "%zu hosts at %d sizes are too many rows; lower --sizes",
-                      readings->hosts.count, readings->size_count);
+                      readings->hosts.names.count, readings->size_count);
 
     run->repeats = request->repeats ? request->repeats : run->repeats;
     run->samples = request->samples ? request->samples : run->samples;
     run->duration_s = request->duration_s > 0 ? request->duration_s : run->duration_s;
-    workload->line_mb_per_s = session->acceptance.criteria.tolerances.line_rate_mb_per_s;
+    const struct criteria *criteria = &session->acceptance.criteria;
+    for (size_t i = 0; i < criteria->line_rate_count; i++)
+        workload->line_mb_per_s = MAX(workload->line_mb_per_s, criteria->line_rates[i].mb_per_s);
     workload->repeats = run->repeats;
     workload->samples = run->samples;
     workload->size_count = readings->size_count;
@@ -229,33 +224,25 @@ static bool choose_workload(struct session *session, struct workload *workload,
     return true;
 }
 
-/* From the topology, or else as the baseline found them. */
-static bool find_leaves(struct session *session, struct problem *problem)
+static bool check_line_rates(const struct session *session, struct problem *problem)
 {
-    const struct criteria *criteria = &session->acceptance.criteria;
-    const struct names *hosts = &session->acceptance.readings.hosts;
-    if (criteria->topology.switch_count > 0)
-        return leaves_from_topology(&session->leaves, &criteria->topology, hosts, problem);
-    int *leaf_of = allocate(hosts->count, sizeof *leaf_of);
-    for (size_t host = 0; host < hosts->count; host++) {
-        const struct level *level = baseline_find(&criteria->baseline, hosts->items[host]);
-        leaf_of[host] = level ? level->leaf : HOSTS_MAX;
-    }
-    leaves_from_groups(&session->leaves, leaf_of, (int)hosts->count, HOSTS_MAX + 1);
-    free(leaf_of);
-    return true;
+    int *rate_of;
+    bool ok = criteria_assign_rates(&session->acceptance.criteria,
+                                    &session->acceptance.readings.hosts, &rate_of, problem);
+    free(rate_of);
+    return ok;
 }
 
 static bool check_request(const struct request *request, struct problem *problem)
 {
     if (request->screen && request->host)
         return REFUSE(problem, "--screen tries every host and --host one; give only one of them");
-    if (request->per_rank && request->yardsticks.topology)
+    if (request->per_rank && request->criteria.topology)
         return REFUSE(problem, "--topology places hosts, and with --per-rank there are only ranks");
     if (request->resume && !request->folder)
         return REFUSE(problem, "--resume needs the folder: give it with -o");
-    const struct criteria_options *files = &request->yardsticks;
-    return (!files->topology || require_file(files->topology, problem)) &&
+    const struct criteria_options *files = &request->criteria;
+    return (!files->routes || require_file(files->routes, problem)) &&
            (!files->limits || require_file(files->limits, problem));
 }
 
@@ -278,8 +265,8 @@ bool session_prepare(struct session *session, const struct job *job, const struc
     *session = (struct session){.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct names members = name_members(job, request->per_rank);
     bool ok = check_request(request, problem) && open_folder(session, problem) &&
-              choose_scope(session, &members, problem) && enter_hosts(session, &members, problem) &&
-              choose_workload(session, workload, problem) && find_leaves(session, problem) &&
+              enter_hosts(session, &members, problem) && choose_scope(session, &members, problem) &&
+              choose_workload(session, workload, problem) && check_line_rates(session, problem) &&
               check_launch(request, &members, problem);
     names_free(&members);
     return ok;
@@ -290,7 +277,6 @@ void session_free(struct session *session)
     if (session->stream)
         fclose(session->stream);
     acceptance_free(&session->acceptance);
-    leaves_free(&session->leaves);
     names_free(&session->stalled);
     free(session->folder);
     free(session->member_of);

@@ -3,11 +3,11 @@
 #define PIPESWEEP_SCHEDULE_H
 
 #include "cluster/pairs.h"
-#include "verdict/verdict.h"
+#include "verdict/judge.h"
 
 #define SCREEN_ROUNDS 8
 
-/* Its pairs run at once, so no host is in two of them. The initiators send first. */
+/* Its pairs run at once, and the initiators send first. Except in a load, no host is in two. */
 struct round {
     enum phase phase;
     struct pair *pairs;
@@ -41,16 +41,12 @@ void schedule_screen(struct schedule *schedule, const struct lineup *lineup, uin
 /* One host with a few others, and those with each other for comparison, a pair at a time. */
 void schedule_host(struct schedule *schedule, const struct lineup *lineup, int host);
 
-/* What a pass has spent on following up, which is bounded. It starts at zero. */
-struct effort {
-    int waves;
-    size_t rounds;
-    int uplink_waves;
-};
-
-/* The next wave of what a verdict asks for; nothing once it is content or the effort is spent.
- * `absent` is by host. */
-void schedule_follow_up(struct schedule *schedule, const struct verdict *verdict,
-                        const bool *absent, struct effort *effort);
+/* The retests of a plan, alone or in rounds whose pairs share no cable. Later waves take more. */
+void schedule_retests(struct schedule *schedule, const struct judgement *judgement,
+                      const struct topology *topology, int wave);
+/* The loads of a plan: those on cuts, or if there are none, those on cables. `absent` is by host.
+ */
+void schedule_loads(struct schedule *schedule, const struct judgement *judgement,
+                    const struct topology *topology, const bool *absent);
 
 #endif

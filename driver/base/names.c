@@ -1,6 +1,7 @@
 #include "base/names.h"
 
 #include <ctype.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -29,6 +30,30 @@ char *names_join(const struct names *names, const char *separator)
     for (size_t i = 0; i < names->count; i++)
         fprintf(stream, "%s%s", i ? separator : "", names->items[i]);
     return text_end(&builder);
+}
+
+static int compare_naturally(const void *first, const void *second)
+{
+    return strverscmp(*(char *const *)first, *(char *const *)second);
+}
+
+void names_sort(struct names *names)
+{
+    if (names->count > 1)
+        qsort(names->items, names->count, sizeof *names->items, compare_naturally);
+}
+
+void sentence_add(struct names *sentences, const char *format, ...)
+{
+    struct text_builder builder;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(text_begin(&builder), format, arguments);
+    va_end(arguments);
+    char *sentence = text_end(&builder);
+    if (names_find(sentences, sentence) < 0)
+        names_add(sentences, sentence);
+    free(sentence);
 }
 
 int names_find(const struct names *names, const char *name)

@@ -17,6 +17,11 @@ void names_add(struct names *names, const char *name);
 struct names names_split(const char *text, const char *separators);
 /* The caller frees the text. */
 char *names_join(const struct names *names, const char *separator);
+/* Into natural order: n2 before n10. */
+void names_sort(struct names *names);
+/* Adds a sentence, unless it is there already. */
+void sentence_add(struct names *sentences, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 /* The index of `name`, or -1. */
 int names_find(const struct names *names, const char *name);
 void names_free(struct names *names);

@@ -159,6 +159,14 @@ struct label format_rate(double mb_per_s)
     return format_rounded(mb_per_s, units);
 }
 
+struct label format_bit_rate(double mb_per_s)
+{
+    static const struct unit units[] = {
+        {"kb/s", 1e-3}, {"Mb/s", 1}, {"Gb/s", 1e3}, {"Tb/s", 1e6}, {0},
+    };
+    return format_rounded(8 * mb_per_s, units);
+}
+
 struct label format_message_rate(double msg_per_s)
 {
     static const struct unit units[] = {{"/s", 1}, {"k/s", 1e3}, {"M/s", 1e6}, {"G/s", 1e9}, {0}};

@@ -36,6 +36,7 @@ struct label format_memory(double bytes);
 /* Three digits and a unit that suits them; "-" for NAN. */
 struct label format_time(double time_us);
 struct label format_rate(double mb_per_s);
+struct label format_bit_rate(double mb_per_s);
 struct label format_message_rate(double msg_per_s);
 
 #endif

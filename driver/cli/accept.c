@@ -1,9 +1,9 @@
 /* pipesweep accept: pass the cluster, or name the culprit. */
-#include "accept/accept.h"
-
 #include <stdlib.h>
 #include <string.h>
 
+#include "accept/crew.h"
+#include "accept/session.h"
 #include "cli/command.h"
 #include "cli/criteria.h"
 #include "cli/sweep.h"
@@ -25,7 +25,8 @@ static const struct option_spec options[] = {
     {"quiet", OPTION_FLAG, FIELD(quiet), .help = "show no progress", .letter = 'q'},
 
     {"screen", OPTION_FLAG, FIELD(screen),
-     .help = "only look for bad hosts, in at most 8 rounds plus retests",
+     .help = "only look for bad hosts, in at most 8 rounds plus retests; with --routes also for "
+             "bad cables, in a few more",
      .heading = "What is measured"},
     {"host", OPTION_TEXT, FIELD(host), "NAME", .help = "only this host, against a few others"},
     {"duration", OPTION_SECONDS, FIELD(duration_s), "TIME",
@@ -39,8 +40,9 @@ static const struct option_spec options[] = {
      "operations in a sample. Without it: chosen by time", .letter = 'n', .minimum = 1,
      .maximum = 1000000000},
     {"samples", OPTION_COUNT, FIELD(samples), "N",
-     "a reading is the median of this many samples. Without it: 3", .minimum = 1,
-     .maximum = 1000000},
+     "a reading is the median of this many samples. Without it: 3, but 1 for a bandwidth beside "
+     "other pairs",
+     .minimum = 1, .maximum = 1000000},
 
     {"timeout", OPTION_SECONDS, FIELD(timeout_s), "SECONDS",
      "end the run after this long without progress", "60", .heading = "Safety"},
@@ -51,7 +53,7 @@ static const struct option_spec options[] = {
 
 static void more_options(struct option_table *table)
 {
-    criteria_options_append(table, offsetof(struct request, yardsticks));
+    criteria_options_append(table, offsetof(struct request, criteria));
 }
 
 /* The lists of hosts and bindings would each be a cell too long for a spreadsheet. */
@@ -78,7 +80,7 @@ static void measure(const struct job *job, const struct request *request, struct
         crew_serve(&crew);
     } else if (ready) {
         if (journal_open(session, &crew, problem)) {
-            session_lead(session, &crew, problem);
+            session_lead(session, problem);
             journal_close(session, problem);
         }
         crew_dismiss(&crew);
@@ -93,8 +95,8 @@ static void accept_cluster(const struct job *job, const char *command,
     job_describe(job, command, NULL, &notes);
     struct workload workload = {find_module(MODULE_NAME, problem), .timeout_s = request->timeout_s};
     struct session session = {0};
-    watchdog_doing("reading the yardsticks and the folder");
-    watchdog_waiting(request->resume || request->yardsticks.baseline ? PREPARING_S : 0, false);
+    watchdog_doing("reading the criteria and the folder");
+    watchdog_waiting(request->resume || request->criteria.baseline ? PREPARING_S : 0, false);
     if (job->control.rank == 0 && session_prepare(&session, job, request, &workload, problem))
         record_setup(&session, &notes);
     notes_free(&notes);
@@ -110,7 +112,7 @@ static void run(const void *untyped, const struct invocation *invocation, struct
         problem_set(problem, STATUS_USAGE, "accept takes no \"%s\"; name the folder with -o",
                     invocation->operands.items[0]);
     else
-        criteria_options_check(&request->yardsticks, invocation, problem);
+        criteria_options_check(&request->criteria, invocation, problem);
     char *command = invocation_text(invocation);
     struct job job;
     if (job_start(&job, request->timeout_s, command, problem) &&
@@ -128,16 +130,19 @@ const struct command accept_command = {
     .description =
         "Measures latency, and bandwidth in each direction, between every pair of hosts in "
         "parallel rounds, with one rank of each host. It retests suspects on a quiet fabric, loads "
-        "each leaf's uplink, and names the smallest explanation: a host, a link, a group behind "
-        "one switch, or the fabric.\n"
+        "the uplinks of each leaf and pod, and names the smallest explanation: a host, a link, a "
+        "cable, a switch, the group of hosts behind one, or the fabric.\n"
         "The folder gets links.csv round by round, and then findings.csv, drain.txt and "
         "report.html. Exits with 0 for a pass, 1 for a failure, and 3 if something was not "
         "measured.",
-    .examples = "srun --ntasks-per-node=1 pipesweep accept --line-rate 100Gb/s -o accept-01\n"
-                "# after an upgrade\n"
-                "srun --ntasks-per-node=1 pipesweep accept --baseline accept-01 -o accept-02\n"
-                "# a node that is back from repair\n"
-                "srun -w n[040-047] pipesweep accept --host n042 --baseline accept-01 -o n042",
+    .examples =
+        "srun --ntasks-per-node=1 pipesweep accept --line-rate 100Gb/s -o accept-01\n"
+        "# on InfiniBand, down to the cable\n"
+        "srun --ntasks-per-node=1 pipesweep accept --topology ibnetdiscover.txt --routes fts.txt\n"
+        "# after an upgrade\n"
+        "srun --ntasks-per-node=1 pipesweep accept --baseline accept-01 -o accept-02\n"
+        "# a node that is back from repair\n"
+        "srun -w n[040-047] pipesweep accept --host n042 --baseline accept-01 -o n042",
     .launched = true,
     .options = options,
     .more_options = more_options,

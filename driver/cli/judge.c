@@ -6,10 +6,11 @@
 #include "cli/criteria.h"
 #include "import/result_read.h"
 #include "report/report.h"
+#include "verdict/sweep_limits.h"
 
 struct settings {
     const char *output;
-    struct criteria_options yardsticks;
+    struct criteria_options criteria;
 };
 
 static const struct option_spec options[] = {
@@ -22,32 +23,32 @@ static const struct option_spec options[] = {
 
 static void more_options(struct option_table *table)
 {
-    criteria_options_append(table, offsetof(struct settings, yardsticks));
+    criteria_options_append(table, offsetof(struct settings, criteria));
 }
 
 static bool judge_sweep(const char *path, const struct invocation *invocation,
-                        const struct criteria_options *yardsticks, struct acceptance *acceptance,
+                        const struct criteria_options *given, struct acceptance *acceptance,
                         struct problem *problem)
 {
     struct result result = {0};
     if (!result_read(path, &result, problem)) {
-        if (!yardsticks->limits)
+        if (!given->limits)
             problem_prefix(problem, "no columns src,dst,bytes,time_us, and not a sweep either");
         return false;
     }
-    bool ok = yardsticks->limits ||
+    bool ok = given->limits ||
               REFUSE(problem, "\"%s\" is a sweep, and only --limits can judge that", path);
     for (size_t i = 0; ok && i < invocation->given.count; i++) {
         const char *name = invocation->given.items[i];
         ok = strcmp(name, "limits") == 0 || strcmp(name, "output") == 0 ||
              REFUSE(problem, "--%s judges links between hosts, and \"%s\" is a sweep", name, path);
     }
-    ok = ok && acceptance_read(acceptance, NULL, yardsticks, problem);
+    ok = ok && acceptance_read(acceptance, NULL, given, problem);
     if (ok) {
         struct verdict *verdict = &acceptance->verdict;
         if (limits_judge_sweep(&acceptance->criteria.limits, &result, &verdict->findings,
                                &verdict->gaps) > 0)
-            verdict->yardsticks = 1U << YARDSTICK_LIMITS;
+            verdict->criteria = 1U << CRITERION_LIMITS;
         verdict_close(verdict);
         acceptance->run.setup = result.notes;
         result.notes = (struct notes){0};
@@ -71,23 +72,25 @@ static bool is_free_for(const char *output, const char *path, struct problem *pr
 static void judge(const struct settings *settings, const struct invocation *invocation,
                   struct acceptance *acceptance, struct problem *problem)
 {
-    const struct criteria_options *yardsticks = &settings->yardsticks;
+    const struct criteria_options *given = &settings->criteria;
     const char *path = invocation->operands.items[0];
     bool folder = is_folder(path);
     if (!folder && !require_file(path, problem))
         return;
     bool table = !folder && readings_recognize(path);
-    bool judged = folder || table ? acceptance_read(acceptance, path, yardsticks, problem) &&
+    bool judged = folder || table ? acceptance_read(acceptance, path, given, problem) &&
                                         acceptance_conclude(acceptance, problem)
-                                  : judge_sweep(path, invocation, yardsticks, acceptance, problem);
+                                  : judge_sweep(path, invocation, given, acceptance, problem);
     const char *output = settings->output ? settings->output : folder ? path : NULL;
+    acceptance->run.rows = table ? verdict_rows(&acceptance->verdict) : acceptance->run.rows;
     if (!judged || (output && !(folder_create(output, problem) &&
-                                (table ? folder_adopt(output, path, acceptance, yardsticks, problem)
+                                (table ? folder_adopt(output, path, &acceptance->run,
+                                                      &acceptance->criteria, given, problem)
                                        : is_free_for(output, path, problem)))))
         return;
-    bool written =
-        output && folder_write_verdict(output, acceptance, &acceptance->verdict, true, problem);
-    report_print(stdout, &acceptance->verdict, &acceptance->criteria, written ? output : NULL);
+    struct report report = {&acceptance->verdict, &acceptance->survey, acceptance};
+    bool written = output && report_write_files(output, &report, true, problem);
+    report_print(stdout, &report, written ? output : NULL);
     problem->status = status_worse(problem->status, verdict_status(&acceptance->verdict));
 }
 
@@ -100,7 +103,7 @@ static void run(const void *untyped, const struct invocation *invocation, struct
                     "judge takes one folder or file (see pipesweep judge --help)");
     else if (settings->output && strcmp(settings->output, "-") == 0)
         problem_set(problem, STATUS_USAGE, "-o: \"-\" is not a folder");
-    else if (criteria_options_check(&settings->yardsticks, invocation, problem))
+    else if (criteria_options_check(&settings->criteria, invocation, problem))
         judge(settings, invocation, &acceptance, problem);
     acceptance_free(&acceptance);
 }
@@ -111,8 +114,9 @@ const struct command judge_command = {
     .operands = "DIR|FILE",
     .description =
         "Judges what is already on disk, and needs no launcher. DIR is a folder that accept wrote; "
-        "it is judged by the yardsticks it was measured with, except those given here. FILE is a "
-        "table with the columns src, dst, bytes and time_us, or with --limits the result of a "
+        "it is judged by the criteria it was measured with, except those given here. FILE is a "
+        "table with the columns src, dst, bytes and time_us or mb_per_s; or with --limits the "
+        "result of a "
         "sweep or of another benchmark.\n"
         "Exits with 0 for a pass, 1 for a failure, and 3 if something was not measured.",
     .examples = "pipesweep judge accept-01 --limits contract.csv\n"

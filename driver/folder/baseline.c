@@ -15,78 +15,102 @@ enum column {
     SEND_US,
     RECEIVE_US,
     FAR_US,
+    FIRST_CUT,
 };
 
-struct level *baseline_add(struct baseline *levels, const char *host, struct problem *problem)
+static const char *const columns[FIRST_CUT + CUT_LEVELS] = {
+    "host",   "leaf",          "bytes",        "send_us",       "receive_us",
+    "far_us", "leaf_mb_per_s", "pod_mb_per_s", "upper_mb_per_s"};
+
+struct baseline_host *baseline_add(struct baseline *baseline, const char *host,
+                                   struct problem *problem)
 {
-    size_t count = levels->names.hosts.count;
+    size_t count = baseline->index.hosts.names.count;
     int index;
-    if (!readings_host(&levels->names, host, &index, problem))
+    if (!roster_add(&baseline->index.hosts, host, &index, problem))
         return NULL;
-    return (size_t)index < count ? &levels->hosts[index] : APPEND(levels->hosts, count);
+    return (size_t)index < count ? &baseline->hosts[index] : APPEND(baseline->hosts, count);
 }
 
-const struct level *baseline_find(const struct baseline *levels, const char *host)
+const struct baseline_host *baseline_find(const struct baseline *baseline, const char *host)
 {
-    int index = readings_find_host(&levels->names, host);
-    return index < 0 ? NULL : &levels->hosts[index];
+    int index = roster_find(&baseline->index.hosts, host);
+    return index < 0 ? NULL : &baseline->hosts[index];
 }
 
-void baseline_free(struct baseline *levels)
+void baseline_copy(struct baseline *copy, const struct baseline *baseline)
 {
-    readings_free(&levels->names);
-    free(levels->hosts);
-    levels->hosts = NULL;
+    struct problem impossible; /* the original has kept within the same limits */
+    for (size_t host = 0; host < baseline->index.hosts.names.count; host++)
+        *baseline_add(copy, baseline->index.hosts.names.items[host], &impossible) =
+            baseline->hosts[host];
+    for (int size = 0; size < baseline->index.size_count; size++) {
+        readings_size(&copy->index, baseline->index.sizes[size], &(int){0}, &impossible);
+        copy->far_us[size] = baseline->far_us[size];
+    }
 }
 
-static bool read_row(struct table *table, struct baseline *levels, struct problem *problem)
+void baseline_free(struct baseline *baseline)
+{
+    readings_free(&baseline->index);
+    free(baseline->hosts);
+    *baseline = (struct baseline){0};
+}
+
+static float *figure_of(const struct baseline *baseline, struct baseline_host *host, int size,
+                        int column)
+{
+    if (column >= FIRST_CUT)
+        return &host->cut_mb_per_s[column - FIRST_CUT];
+    return column == FAR_US ? (float *)&baseline->far_us[size]
+                            : &host->time_us[size][column - SEND_US];
+}
+
+static bool read_row(struct table *table, struct baseline *baseline, struct problem *problem)
 {
     uint64_t leaf;
     uint64_t bytes;
     int size;
-    struct level *level = baseline_add(levels, table_text(table, HOST), problem);
-    if (!level || !table_count(table, LEAF, &leaf, problem) ||
+    struct baseline_host *host = baseline_add(baseline, table_text(table, HOST), problem);
+    if (!host || !table_count(table, LEAF, &leaf, problem) ||
         !table_size(table, BYTES, &bytes, problem) ||
-        !readings_size(&levels->names, bytes, &size, problem))
+        !readings_size(&baseline->index, bytes, &size, problem))
         return false;
-    level->leaf = (int)(leaf % HOSTS_MAX);
-    float *times_us[] = {&level->time_us[size][0], &level->time_us[size][1], &levels->far_us[size]};
-    for (int column = SEND_US; column <= FAR_US; column++) {
-        double time_us;
-        if (!table_optional_number(table, column, &time_us, problem))
+    host->leaf = (int)(leaf % HOSTS_MAX);
+    for (int column = SEND_US; column < (int)COUNT_OF(columns); column++) {
+        double value;
+        if (!table_optional_number(table, column, &value, problem))
             return false;
-        *times_us[column - SEND_US] = time_us < 1e30 ? (float)time_us : 0;
+        *figure_of(baseline, host, size, column) = value < LINK_LONGEST_US ? (float)value : 0;
     }
     return true;
 }
 
-bool baseline_read(const char *path, struct baseline *levels, struct problem *problem)
+bool baseline_read(const char *path, struct baseline *baseline, struct problem *problem)
 {
-    static const char *const columns[] = {"host",    "leaf",       "bytes",
-                                          "send_us", "receive_us", "far_us"};
     static const struct table_spec spec = {columns, COUNT_OF(columns), FAR_US};
     struct table *table = table_open(path, &spec, problem);
     if (!table)
         return false;
-    while (table_next(table, problem) && read_row(table, levels, problem))
+    while (table_next(table, problem) && read_row(table, baseline, problem))
         continue;
     table_close(table);
     return problem->status == STATUS_DONE;
 }
 
-void baseline_write(FILE *stream, const struct baseline *levels)
+void baseline_write(FILE *stream, const struct baseline *baseline)
 {
-    fputs("host,leaf,bytes,send_us,receive_us,far_us\n", stream);
-    for (size_t host = 0; host < levels->names.hosts.count; host++)
-        for (int size = 0; size < levels->names.size_count; size++) {
-            const struct level *level = &levels->hosts[host];
-            cell_write_text(stream, levels->names.hosts.items[host]);
-            fprintf(stream, ",%d,%" PRIu64, level->leaf, levels->names.sizes[size]);
-            float times_us[] = {level->time_us[size][0], level->time_us[size][1],
-                                levels->far_us[size]};
-            for (size_t i = 0; i < COUNT_OF(times_us); i++) {
+    for (size_t column = 0; column < COUNT_OF(columns); column++)
+        fprintf(stream, "%s%c", columns[column], column + 1 < COUNT_OF(columns) ? ',' : '\n');
+    for (size_t index = 0; index < baseline->index.hosts.names.count; index++)
+        for (int size = 0; size < baseline->index.size_count; size++) {
+            struct baseline_host *host = &baseline->hosts[index];
+            cell_write_text(stream, baseline->index.hosts.names.items[index]);
+            fprintf(stream, ",%d,%" PRIu64, host->leaf, baseline->index.sizes[size]);
+            for (int column = SEND_US; column < (int)COUNT_OF(columns); column++) {
+                float value = *figure_of(baseline, host, size, column);
                 fputc(',', stream);
-                cell_write_number(stream, times_us[i] > 0 ? times_us[i] : NAN);
+                cell_write_number(stream, value > 0 ? value : NAN);
             }
             fputc('\n', stream);
         }

@@ -1,29 +1,35 @@
-/* What each host achieves by itself, for a later run to be held against. */
+/* What each host and cut achieved, for a later run or pass to be held against. */
 #ifndef PIPESWEEP_BASELINE_H
 #define PIPESWEEP_BASELINE_H
 
+#include "fabric/tree.h"
 #include "folder/readings.h"
 
-/* All zero is none. */
+/* The levels that can have uplinks: all but the hosts and the root. */
+#define CUT_LEVELS (LEVELS - 2)
+
+/* All zero is none, and a figure of 0 is unknown. */
 struct baseline {
-    struct readings names; /* holds only the hosts and the sizes */
-    struct level {
+    struct readings index; /* holds only the hosts and the sizes */
+    struct baseline_host {
         int leaf;
-        /* Sending and receiving: the best time, or for a latency the median within the host's leaf.
-         * 0 if unknown. */
-        float time_us[READING_SIZES_MAX][2];
+        float time_us[READING_SIZES_MAX][2]; /* its best, sending and receiving */
+        /* What its leaf's uplinks carried, its pod's and so on, divided among their hosts. */
+        float cut_mb_per_s[CUT_LEVELS];
     } * hosts;
-    float
-        far_us[READING_SIZES_MAX]; /* the typical time between neighbouring leaves; 0 if unknown */
+    float far_us[READING_SIZES_MAX]; /* the typical time between neighbouring leaves */
 };
 
 /* The host's entry, which is added if it is new. NULL past a limit. */
-struct level *baseline_add(struct baseline *levels, const char *host, struct problem *problem);
+struct baseline_host *baseline_add(struct baseline *baseline, const char *host,
+                                   struct problem *problem);
 /* NULL if the host is not there. */
-const struct level *baseline_find(const struct baseline *levels, const char *host);
-void baseline_free(struct baseline *levels);
+const struct baseline_host *baseline_find(const struct baseline *baseline, const char *host);
+/* Into an empty one. */
+void baseline_copy(struct baseline *copy, const struct baseline *baseline);
+void baseline_free(struct baseline *baseline);
 
-bool baseline_read(const char *path, struct baseline *levels, struct problem *problem);
-void baseline_write(FILE *stream, const struct baseline *levels);
+bool baseline_read(const char *path, struct baseline *baseline, struct problem *problem);
+void baseline_write(FILE *stream, const struct baseline *baseline);
 
 #endif

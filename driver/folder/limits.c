@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "import/result_read.h"
 #include "table/table.h"
 
 /* The first three have two spellings each. A curve's keys follow. */
@@ -35,9 +34,9 @@ static const struct {
     {"p99_us", VALUE_P99_US},
 };
 
-static bool is_time(enum point_value value)
+bool limit_is_time(const struct limit *limit)
 {
-    return value == VALUE_TIME_US || value == VALUE_P99_US;
+    return limit->value == VALUE_TIME_US || limit->value == VALUE_P99_US;
 }
 
 static int either(const struct table *table, enum column column)
@@ -153,83 +152,8 @@ void limits_on_time(const struct limits *limits, uint64_t bytes, double *least_u
         if (limit->bytes != bytes || !limit_suits_links(limit))
             continue;
         double amount = limit->value == VALUE_MB_PER_S ? (double)bytes : 1e6;
-        bool time = is_time(limit->value);
+        bool time = limit_is_time(limit);
         *least_us = fmax(*least_us, time ? limit->minimum : amount / limit->maximum);
         *most_us = fmin(*most_us, time ? limit->maximum : amount / limit->minimum);
     }
-}
-
-static bool is_for(const struct limit *limit, const struct curve *curve)
-{
-    for (int key = 0; key < KEY_COUNT; key++)
-        if (*limit->keys[key] && strcasecmp(limit->keys[key], curve->keys[key]) != 0)
-            return false;
-    return true;
-}
-
-/* False if the curve has no such figure. */
-static bool check_curve(const struct limit *limit, const struct result *result,
-                        const struct curve *curve, struct findings *findings)
-{
-    const struct point *point = curve_find_point(curve, limit->bytes);
-    if (!point || !point_is_timing(point) || isnan(point->values[limit->value]))
-        return false;
-    double value = point->values[limit->value];
-    if (!(value < limit->minimum || value > limit->maximum))
-        return true;
-    char *title = curve_title(result, curve);
-    findings_add(findings,
-                 (struct finding){
-                     .metric = is_time(limit->value)            ? METRIC_TIME
-                               : limit->value == VALUE_MB_PER_S ? METRIC_BANDWIDTH
-                                                                : METRIC_MESSAGE_RATE,
-                     .bytes = limit->bytes,
-                     .measured = value,
-                     .expected = value < limit->minimum ? limit->minimum : limit->maximum,
-                     .yardstick = YARDSTICK_LIMITS,
-                     .detail = text_format("%s of %s at %s", point_value_names[limit->value], title,
-                                           format_size(limit->bytes).text),
-                 });
-    free(title);
-    return true;
-}
-
-static void find_corruption(const struct result *result, struct findings *findings)
-{
-    for (const struct curve *curve = result->curves; curve < result->curves + result->curve_count;
-         curve++)
-        for (size_t i = 0; i < curve->point_count; i++)
-            if (curve->points[i].status == POINT_CORRUPT)
-                findings_add(findings, (struct finding){.metric = METRIC_DELIVERY,
-                                                        .bytes = curve->points[i].bytes,
-                                                        .detail = curve_title(result, curve)});
-}
-
-size_t limits_judge_sweep(const struct limits *limits, const struct result *result,
-                          struct findings *findings, struct names *gaps)
-{
-    find_corruption(result, findings);
-    char *shortfall = result_shortfall(result);
-    if (shortfall)
-        *APPEND(gaps->items, gaps->count) = text_format("the result %s", shortfall);
-    free(shortfall);
-
-    size_t checks = 0;
-    for (const struct limit *limit = limits->items; limit < limits->items + limits->count;
-         limit++) {
-        size_t curves = 0;
-        size_t checked = 0;
-        for (size_t i = 0; i < result->curve_count; i++)
-            if (is_for(limit, &result->curves[i])) {
-                curves++;
-                checked += check_curve(limit, result, &result->curves[i], findings);
-            }
-        if (checked == 0 || checked < curves)
-            *APPEND(gaps->items, gaps->count) =
-                text_format("%s at %s has a limit, but %s", point_value_names[limit->value],
-                            format_bytes(limit->bytes).text,
-                            checked ? "not every curve has it" : "was not measured");
-        checks += checked;
-    }
-    return checks;
 }

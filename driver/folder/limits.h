@@ -2,8 +2,8 @@
 #ifndef PIPESWEEP_LIMITS_H
 #define PIPESWEEP_LIMITS_H
 
+#include "base/problem.h"
 #include "results/result.h"
-#include "verdict/findings.h"
 
 #define LIMITS_MAX 10000
 
@@ -25,14 +25,10 @@ struct limits {
 bool limits_read(const char *path, struct limits *limits, struct problem *problem);
 void limits_free(struct limits *limits);
 
+bool limit_is_time(const struct limit *limit);
 /* Whether a message's time between two hosts can be held against it. */
 bool limit_suits_links(const struct limit *limit);
 /* The shortest and longest time that the limits allow at a size; 0 and infinity without any. */
 void limits_on_time(const struct limits *limits, uint64_t bytes, double *least_us, double *most_us);
-
-/* Holds every curve of a sweep against the limits that are for it. Adds to `gaps` what could not
- * be checked, and gives the number of checks made. */
-size_t limits_judge_sweep(const struct limits *limits, const struct result *result,
-                          struct findings *findings, struct names *gaps);
 
 #endif

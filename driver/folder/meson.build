@@ -1,6 +1,9 @@
 plain_sources += files(
   'baseline.c',
+  'criteria.c',
   'limits.c',
+  'paths.c',
   'readings.c',
   'run.c',
+  'write.c',
 )

@@ -1,6 +1,5 @@
 #include "folder/readings.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -21,43 +20,13 @@ enum column {
     TURN,
     ELAPSED_S,
     STATUS,
+    MB_PER_S,
 };
 
-static const char *const columns[] = {"src",  "dst",   "bytes", "time_us",   "phase",
-                                      "pass", "round", "turn",  "elapsed_s", "status"};
-static const char *const phase_names[PHASE_COUNT] = {"", "pairs", "sample", "retest", "uplink"};
-
-int readings_find_host(const struct readings *readings, const char *name)
-{
-    ENTRY *found;
-    struct hsearch_data index = readings->index;
-    if (readings->hosts.count == 0 || !hsearch_r((ENTRY){(char *)name}, FIND, &found, &index))
-        return -1;
-    return (int)(intptr_t)found->data;
-}
-
-bool readings_host(struct readings *readings, const char *name, int *index, struct problem *problem)
-{
-    *index = readings_find_host(readings, name);
-    if (*index >= 0)
-        return true;
-    if (!*name || strlen(name) > HOST_NAME_LIMIT)
-        return REFUSE(problem, "a host's name must have 1 to %d characters", HOST_NAME_LIMIT);
-    for (const char *at = name; *at; at++)
-        if (iscntrl((unsigned char)*at))
-            return REFUSE(problem, "the host name \"%s\" holds a control character", name);
-    if (readings->hosts.count == HOSTS_MAX)
-        return REFUSE(problem, "more than %d hosts; take the cluster in parts", HOSTS_MAX);
-    if (readings->hosts.count == 0 && !hcreate_r(4 * HOSTS_MAX, &readings->index))
-        return FAIL(problem, STATUS_INCOMPLETE, "out of memory");
-
-    *index = (int)readings->hosts.count;
-    names_add(&readings->hosts, name);
-    ENTRY *entered;
-    hsearch_r((ENTRY){readings->hosts.items[*index], (void *)(intptr_t)*index}, ENTER, &entered,
-              &readings->index);
-    return true;
-}
+static const char *const columns[] = {"src",   "dst",  "bytes",     "time_us", "phase",   "pass",
+                                      "round", "turn", "elapsed_s", "status",  "mb_per_s"};
+static const char *const phase_names[PHASE_COUNT] = {"",       "pairs",  "sample",
+                                                     "retest", "uplink", "load"};
 
 int readings_find_size(const struct readings *readings, uint64_t bytes)
 {
@@ -96,20 +65,29 @@ int readings_largest_size(const struct readings *readings)
     return largest;
 }
 
+const struct reading *readings_last(const struct readings *readings)
+{
+    const struct reading *row = readings->count ? &readings->rows[readings->count - 1] : NULL;
+    const struct reading *flow =
+        readings->flow_count ? &readings->flows[readings->flow_count - 1].row : NULL;
+    return flow && (!row || flow->round > row->round) ? flow : row;
+}
+
 void readings_next_pass(struct readings *readings, uint32_t pass)
 {
     free(readings->rows);
     readings->rows = NULL;
     readings->count = 0;
+    free(readings->flows);
+    readings->flows = NULL;
+    readings->flow_count = 0;
     readings->pass = pass;
 }
 
 void readings_free(struct readings *readings)
 {
-    if (readings->hosts.count > 0)
-        hdestroy_r(&readings->index);
-    names_free(&readings->hosts);
-    free(readings->rows);
+    roster_free(&readings->hosts);
+    readings_next_pass(readings, 0);
     *readings = (struct readings){0};
 }
 
@@ -121,23 +99,10 @@ struct reader {
     size_t digits[READING_SIZES_MAX]; /* of the latest time at each size */
 };
 
-static bool read_place(struct reader *reader, struct reading *row, struct problem *problem)
+static bool locate(const struct table *table, struct problem *problem)
 {
-    struct table *table = reader->table;
-    uint64_t bytes;
-    int src;
-    int dst;
-    int size;
-    if (!table_size(table, BYTES, &bytes, problem))
-        return false;
-    if (!readings_host(reader->readings, table_text(table, SRC), &src, problem) ||
-        !readings_host(reader->readings, table_text(table, DST), &dst, problem) ||
-        !readings_size(reader->readings, bytes, &size, problem)) {
-        problem_prefix(problem, "%s:%zu", table_name(table), table_line(table));
-        return false;
-    }
-    *row = (struct reading){.src = src, .dst = dst, .size = size};
-    return true;
+    problem_prefix(problem, "%s:%zu", table_name(table), table_line(table));
+    return false;
 }
 
 /* The columns that `accept` adds. Of a bare table's, only a retest and a status mean anything. */
@@ -178,39 +143,69 @@ static bool read_schedule(struct reader *reader, struct reading *row, struct pro
     return true;
 }
 
-static bool read_row(struct reader *reader, struct problem *problem)
+/* From time_us, or in a table without that from mb_per_s. NAN if the cell is empty. */
+static bool read_time(struct reader *reader, uint64_t bytes, int size, double *time_us,
+                      struct problem *problem)
 {
     struct table *table = reader->table;
-    struct reading row;
-    double time_us;
-    if (!read_place(reader, &row, problem) ||
-        !table_optional_number(table, TIME_US, &time_us, problem))
+    enum column column = table_has(table, TIME_US) ? TIME_US : MB_PER_S;
+    const char *text = table_text(table, column);
+    if (!table_optional_number(table, column, time_us, problem))
         return false;
-    /* A matrix's diagonal is no link, and an empty time was not measured. */
-    if (row.src == row.dst || isnan(time_us))
+    if (isnan(*time_us))
         return true;
-    const char *text = table_text(table, TIME_US);
-    if (time_us < LINK_SHORTEST_US || time_us > LINK_LONGEST_US)
-        return TABLE_REFUSE(table, problem, "time_us: %s cannot be a message's time", text);
+    if (column == MB_PER_S)
+        *time_us = (double)bytes / *time_us;
+    if (!(*time_us >= LINK_SHORTEST_US && *time_us <= LINK_LONGEST_US))
+        return TABLE_REFUSE(table, problem, "%s: %s cannot be a message's %s", columns[column],
+                            text, column == TIME_US ? "time" : "rate");
     if (table_row_is_open(table) && !reader->readings->scheduled &&
-        strlen(text) < reader->digits[row.size])
+        strlen(text) < reader->digits[size])
         return TABLE_REFUSE(table, problem,
                             "the file seems cut short at \"%s\"; if it is whole, end the line",
                             text);
-    reader->digits[row.size] = strlen(text);
-    row.time_us = (float)time_us;
+    reader->digits[size] = strlen(text);
+    return true;
+}
+
+static bool read_row(struct reader *reader, struct problem *problem)
+{
+    struct table *table = reader->table;
+    struct readings *readings = reader->readings;
+    bool load =
+        readings->scheduled && strcasecmp(table_text(table, PHASE), phase_names[PHASE_LOAD]) == 0;
+    uint64_t bytes;
+    int src;
+    int dst;
+    int size = 0;
+    if (!table_size(table, BYTES, &bytes, problem))
+        return false;
+    if (!roster_add(&readings->hosts, table_text(table, SRC), &src, problem) ||
+        !roster_add(&readings->hosts, table_text(table, DST), &dst, problem) ||
+        !(load || readings_size(readings, bytes, &size, problem)))
+        return locate(table, problem);
+    /* A matrix's diagonal is no link, and an empty time was not measured. */
+    double time_us = NAN;
+    if (src != dst && !read_time(reader, bytes, size, &time_us, problem))
+        return false;
+    if (isnan(time_us))
+        return true;
+    struct reading row = {(float)time_us, .src = src, .dst = dst, .size = size};
     if (!read_schedule(reader, &row, problem))
         return false;
-    if (reader->readings->count == PASS_ROWS_MAX)
+    if (readings->count + readings->flow_count == PASS_ROWS_MAX)
         return TABLE_REFUSE(table, problem, "more than %d rows in one pass", PASS_ROWS_MAX);
-    *APPEND(reader->readings->rows, reader->readings->count) = row;
+    if (load)
+        *APPEND(readings->flows, readings->flow_count) = (struct flow_reading){row, bytes};
+    else
+        *APPEND(readings->rows, readings->count) = row;
     return true;
 }
 
 bool readings_read(const char *path, struct readings *readings, pass_handler *passed, void *context,
                    struct problem *problem)
 {
-    static const struct table_spec spec = {columns, COUNT_OF(columns), TIME_US + 1};
+    static const struct table_spec spec = {columns, COUNT_OF(columns), BYTES + 1};
     struct lines lines;
     if (!lines_open(&lines, path, UINT64_MAX, problem))
         return false;
@@ -220,7 +215,9 @@ bool readings_read(const char *path, struct readings *readings, pass_handler *pa
     readings->scheduled = true;
     for (int column = PHASE; column <= STATUS; column++)
         readings->scheduled &= table_has(reader.table, column);
-    while (table_next(reader.table, problem) && read_row(&reader, problem))
+    bool timed = table_has(reader.table, TIME_US) || table_has(reader.table, MB_PER_S) ||
+                 TABLE_REFUSE(reader.table, problem, "no column \"time_us\" or \"mb_per_s\"");
+    while (timed && table_next(reader.table, problem) && read_row(&reader, problem))
         continue;
     table_close(reader.table);
     return problem->status == STATUS_DONE;
@@ -245,16 +242,22 @@ void readings_write_header(FILE *stream)
     fputs("src,dst,bytes,time_us,mb_per_s,phase,pass,round,turn,elapsed_s,status\n", stream);
 }
 
-void readings_write(FILE *stream, const struct readings *readings, size_t first)
+static void write_row(FILE *stream, const struct readings *readings, const struct reading *row,
+                      uint64_t bytes)
 {
-    for (size_t i = first; i < readings->count; i++) {
-        const struct reading *row = &readings->rows[i];
-        uint64_t bytes = readings->sizes[row->size];
-        cell_write_text(stream, readings->hosts.items[row->src]);
-        fputc(',', stream);
-        cell_write_text(stream, readings->hosts.items[row->dst]);
-        fprintf(stream, ",%" PRIu64 ",%.6g,%.6g,%s,%" PRIu32 ",%" PRIu32 ",%d,%.6g,%s\n", bytes,
-                row->time_us, (double)bytes / row->time_us, phase_names[row->phase], readings->pass,
-                row->round, row->turn, row->elapsed_s, row->corrupt ? "corrupt" : "ok");
-    }
+    cell_write_text(stream, readings->hosts.names.items[row->src]);
+    fputc(',', stream);
+    cell_write_text(stream, readings->hosts.names.items[row->dst]);
+    fprintf(stream, ",%" PRIu64 ",%.6g,%.6g,%s,%" PRIu32 ",%" PRIu32 ",%d,%.6g,%s\n", bytes,
+            row->time_us, (double)bytes / row->time_us, phase_names[row->phase], readings->pass,
+            row->round, row->turn, row->elapsed_s, row->corrupt ? "corrupt" : "ok");
+}
+
+void readings_write(FILE *stream, const struct readings *readings, size_t first_row,
+                    size_t first_flow)
+{
+    for (size_t i = first_row; i < readings->count; i++)
+        write_row(stream, readings, &readings->rows[i], readings->sizes[readings->rows[i].size]);
+    for (size_t i = first_flow; i < readings->flow_count; i++)
+        write_row(stream, readings, &readings->flows[i].row, readings->flows[i].bytes);
 }

@@ -2,15 +2,12 @@
 #ifndef PIPESWEEP_READINGS_H
 #define PIPESWEEP_READINGS_H
 
-#include <search.h>
 #include <stdint.h>
 #include <stdio.h>
 
-#include "base/names.h"
-#include "fabric/topology.h"
+#include "base/units.h"
+#include "fabric/roster.h"
 
-/* A verdict takes memory and time for every pair of hosts, measured or not. */
-#define HOSTS_MAX 4096
 #define READING_SIZES_MAX 128
 #define PASS_ROWS_MAX (1 << 27)
 /* Times outside these are mistakes, and would not survive as floats. */
@@ -18,6 +15,8 @@
 #define LINK_LONGEST_US 1e12
 /* Up to this size a time is half a round trip; above, that of a message in a stream. */
 #define LATENCY_BYTES 8
+/* A stream's window crosses the way this many times: handshake, data and answer. It is made long
+ * enough for that to take only a small share of its time, within these bounds. */
 #define WINDOW_CROSSINGS 4
 #define WINDOW_LATENCY_SHARE 0.05
 #define WINDOW_MESSAGES_MOST 512
@@ -27,9 +26,10 @@
 enum phase {
     PHASE_GIVEN,  /* unknown, since it comes from a bare table; taken for uncontended */
     PHASE_PAIRS,  /* a round of the schedule, with every host at work */
-    PHASE_SAMPLE, /* a few pairs, at most one on each uplink */
+    PHASE_SAMPLE, /* a few pairs, which should share no cable */
     PHASE_RETEST, /* nothing */
-    PHASE_UPLINK, /* all hosts of one leaf, sending in turn 0 and receiving in turn 1 */
+    PHASE_UPLINK, /* format 1 only: all hosts of one leaf, with one partner each */
+    PHASE_LOAD,   /* many flows across one cut or cable, for a fixed time */
     PHASE_COUNT,
 };
 
@@ -45,28 +45,35 @@ struct reading {
     bool corrupt;
 };
 
+/* A row of PHASE_LOAD. The flows of one turn ran at the same time, so their rates add up. */
+struct flow_reading {
+    struct reading row; /* without a size */
+    uint32_t bytes;
+};
+
 /* One pass over the cluster; a soak test has many. All zero is empty. */
 struct readings {
-    struct names hosts;
+    struct roster hosts;
     uint64_t sizes[READING_SIZES_MAX]; /* in order of appearance */
     int size_count;
     struct reading *rows; /* in the order measured */
     size_t count;
+    struct flow_reading *flows; /* likewise */
+    size_t flow_count;
     uint32_t pass;
     bool scheduled; /* measured by `accept`, so the phases are known */
-    struct hsearch_data index;
 };
 
-/* These give the index, adding the host or size if it is new; false past a limit. */
-bool readings_host(struct readings *readings, const char *name, int *index,
-                   struct problem *problem);
+/* Gives the index, adding the size if it is new; false past the limit. */
 bool readings_size(struct readings *readings, uint64_t bytes, int *index, struct problem *problem);
 /* -1 if it is not there. */
-int readings_find_host(const struct readings *readings, const char *name);
 int readings_find_size(const struct readings *readings, uint64_t bytes);
 /* The index of the smallest size that is a latency, or of the largest that is not; else -1. */
 int readings_latency_size(const struct readings *readings);
 int readings_largest_size(const struct readings *readings);
+
+/* The row that was measured last, or NULL. */
+const struct reading *readings_last(const struct readings *readings);
 
 /* Drops the rows, and keeps hosts and sizes. */
 void readings_next_pass(struct readings *readings, uint32_t pass);
@@ -81,7 +88,8 @@ bool readings_read(const char *path, struct readings *readings, pass_handler *pa
 bool readings_recognize(const char *path);
 
 void readings_write_header(FILE *stream);
-/* The rows from `first` on. */
-void readings_write(FILE *stream, const struct readings *readings, size_t first);
+/* The rows and the flows from these on. */
+void readings_write(FILE *stream, const struct readings *readings, size_t first_row,
+                    size_t first_flow);
 
 #endif

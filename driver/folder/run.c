@@ -9,9 +9,6 @@
 #include "table/cells.h"
 #include "table/table.h"
 
-const struct tolerances default_tolerances = {
-    .bandwidth = 0.1, .warning = 0.05, .latency = 0.2, .line_share = 0.9};
-
 static const char *const scope_names[] = {"table", "all", "screen", "host"};
 
 enum column {
@@ -49,9 +46,11 @@ static const struct field {
     {"bandwidth_tolerance", NUMBER, FIELD(tolerances.bandwidth)},
     {"warning_tolerance", NUMBER, FIELD(tolerances.warning)},
     {"latency_tolerance", NUMBER, FIELD(tolerances.latency)},
-    {"line_rate_mb_per_s", NUMBER, FIELD(tolerances.line_rate_mb_per_s)},
+    {"line_rate", LIST, FIELD(line_rates)},
+    {"blocking", TEXT, FIELD(blocking)},
     {"line_share", NUMBER, FIELD(tolerances.line_share)},
     {"topology", FLAG, FIELD(has_topology)},
+    {"routes", FLAG, FIELD(has_routes)},
     {"limits", FLAG, FIELD(has_limits)},
     {"baseline", FLAG, FIELD(has_baseline)},
     {"host", LIST, FIELD(hosts)},
@@ -68,7 +67,6 @@ void tolerances_complete(struct tolerances *tolerances, const struct tolerances 
     complete(&tolerances->bandwidth, from->bandwidth);
     complete(&tolerances->warning, from->warning);
     complete(&tolerances->latency, from->latency);
-    complete(&tolerances->line_rate_mb_per_s, from->line_rate_mb_per_s);
     complete(&tolerances->line_share, from->line_share);
 }
 
@@ -109,23 +107,29 @@ static bool read_row(struct table *table, struct run *run, struct problem *probl
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++)
         if (strcasecmp(key, field->key) == 0)
             return read_field(table, field, (char *)run + field->offset, problem);
+    if (strcasecmp(key, "line_rate_mb_per_s") == 0) { /* format 1 had one, as a number */
+        double mb_per_s;
+        if (!table_number(table, VALUE, &mb_per_s, problem))
+            return false;
+        sentence_add(&run->line_rates, "%.6fMB/s", mb_per_s);
+        return true;
+    }
     if (run->setup.count == TABLE_LIMIT_NOTES)
         return TABLE_REFUSE(table, problem, "more than %d notes", TABLE_LIMIT_NOTES);
     notes_set(&run->setup, key, "%s", table_text(table, VALUE));
     return true;
 }
 
-static bool read_version(struct table *table, struct problem *problem)
+static bool read_version(struct table *table, uint64_t *version, struct problem *problem)
 {
-    uint64_t version;
     if (!table_next(table, problem) || strcasecmp(table_text(table, KEY), "format") != 0)
         return TABLE_REFUSE(table, problem, "the first row should give the folder's format");
-    if (!table_count(table, VALUE, &version, problem))
+    if (!table_count(table, VALUE, version, problem))
         return false;
-    return version <= FOLDER_FORMAT_VERSION ||
+    return *version <= FOLDER_FORMAT_VERSION ||
            TABLE_REFUSE(table, problem,
                         "the folder has format %" PRIu64 ", and this pipesweep reads up to %d",
-                        version, FOLDER_FORMAT_VERSION);
+                        *version, FOLDER_FORMAT_VERSION);
 }
 
 bool run_read(const char *path, struct run *run, struct problem *problem)
@@ -136,7 +140,7 @@ bool run_read(const char *path, struct run *run, struct problem *problem)
     if (!table)
         return false;
     bool whole = false;
-    if (read_version(table, problem))
+    if (read_version(table, &run->format, problem))
         while (table_next(table, problem)) {
             whole = strcasecmp(table_text(table, KEY), "end") == 0;
             if (!whole && !read_row(table, run, problem))
@@ -190,6 +194,8 @@ void run_free(struct run *run)
     free(run->focus);
     free(run->sizes);
     free(run->cause);
+    free(run->blocking);
+    names_free(&run->line_rates);
     names_free(&run->hosts);
     names_free(&run->stalled);
     notes_free(&run->setup);

@@ -2,11 +2,14 @@
 #ifndef PIPESWEEP_RUN_H
 #define PIPESWEEP_RUN_H
 
+#include <stdint.h>
+#include <stdio.h>
+
 #include "base/names.h"
-#include "results/result.h"
+#include "base/notes.h"
 
 /* Of the whole acceptance folder. A reader refuses later versions, and reads every earlier one. */
-#define FOLDER_FORMAT_VERSION 1
+#define FOLDER_FORMAT_VERSION 2
 
 enum scope {
     SCOPE_TABLE, /* a bare table, which should hold every pair */
@@ -15,17 +18,17 @@ enum scope {
     SCOPE_HOST,
 };
 
-/* Fractions, except the rate. 0 is not set. */
+/* Fractions. 0 is not set. */
 struct tolerances {
     double bandwidth;
     double warning; /* of bandwidth */
     double latency;
-    double line_rate_mb_per_s;
     double line_share;
 };
 
 /* All zero is that of a bare table. */
 struct run {
+    uint64_t format; /* as read */
     enum scope scope;
     char *focus; /* the one host of SCOPE_HOST */
     char *sizes; /* in bytes, separated by spaces */
@@ -33,11 +36,14 @@ struct run {
     uint64_t samples;
     double duration_s;
     struct tolerances tolerances;
-    struct names hosts; /* of every launch so far */
+    struct names line_rates; /* as --line-rate takes them */
+    char *blocking;          /* as --blocking takes it */
+    struct names hosts;      /* of every launch so far */
     bool per_rank;
     bool shared_cores; /* so latency is the scheduler's */
     /* The folder holds a copy of each that is true. */
     bool has_topology;
+    bool has_routes;
     bool has_limits;
     bool has_baseline;
 
@@ -55,6 +61,5 @@ void run_free(struct run *run);
 
 /* Fills in what `tolerances` does not set. */
 void tolerances_complete(struct tolerances *tolerances, const struct tolerances *from);
-extern const struct tolerances default_tolerances;
 
 #endif

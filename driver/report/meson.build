@@ -1,4 +1,7 @@
 plain_sources += files(
+  'facts.c',
+  'files.c',
+  'findings.c',
   'page.c',
   'pictures.c',
   'text.c',

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "fabric/hostlist.h"
 #include "report/report.h"
 
 #define FINDINGS_SHOWN 500
@@ -23,7 +24,7 @@ static const char head[] =
     "th, td { text-align: left; vertical-align: top; padding: .3rem 1rem .3rem 0;\n"
     "         border-top: 1px solid #ddd }\n"
     "th { font-weight: 600; white-space: nowrap }\n"
-    "td:last-child { overflow-wrap: anywhere }\n"
+    "td:last-child, td.hosts { overflow-wrap: anywhere; min-width: 9rem }\n"
     "tbody th:first-child { width: 9rem }\n"
     "td.fail { color: #a11212; font-weight: 600 }\ntd.warn { color: #7a4a00; font-weight: 600 }\n"
     "td div { max-height: 6em; overflow: auto }\n"
@@ -69,6 +70,15 @@ static void write_notes(FILE *stream, const char *heading, const struct notes *n
     fputs("</table>\n", stream);
 }
 
+static void write_hosts(FILE *stream, const char *list)
+{
+    struct names names = names_split(list, " ");
+    char *hosts = hostlist_compress(&names);
+    write_element(stream, "<td class=\"hosts\"><div>", hosts, "</div></td>");
+    free(hosts);
+    names_free(&names);
+}
+
 static void write_findings(FILE *stream, const struct findings *findings)
 {
     fputs("<h2>Findings</h2>\n", stream);
@@ -76,8 +86,8 @@ static void write_findings(FILE *stream, const struct findings *findings)
         fputs("<p>None.</p>\n", stream);
         return;
     }
-    fputs("<table>\n<thead><tr><th>severity</th><th>kind</th><th>hosts</th><th>evidence</th></tr>"
-          "</thead>\n",
+    fputs("<table>\n<thead><tr><th>severity</th><th>kind</th><th>element</th><th>hosts</th>"
+          "<th>evidence</th></tr></thead>\n",
           stream);
     for (size_t i = 0; i < findings->count && i < FINDINGS_SHOWN; i++) {
         const struct finding *finding = &findings->items[i];
@@ -85,7 +95,8 @@ static void write_findings(FILE *stream, const struct findings *findings)
         char *evidence = finding_evidence(finding);
         fprintf(stream, "<tr><td class=\"%s\">%s</td><td>%s</td>", severity, severity,
                 kind_names[finding->kind]);
-        write_element(stream, "<td><div>", finding->subject, "</div></td>");
+        write_element(stream, "<td>", finding->element ? finding->element : "", "</td>");
+        write_hosts(stream, finding->subject);
         write_element(stream, "<td>", evidence, "</td></tr>\n");
         free(evidence);
     }
@@ -145,43 +156,59 @@ static bool write_map(FILE *stream, const struct verdict *verdict, const struct 
     return true;
 }
 
-static void write_maps(FILE *stream, const struct verdict *verdict)
+static void write_maps(FILE *stream, const struct report *report)
 {
+    const struct survey *survey = report->survey;
     struct problem problem = {0};
-    for (size_t i = 0; i < COUNT_OF(verdict->maps); i++)
-        if (verdict->maps[i].bins > 0 && !write_map(stream, verdict, &verdict->maps[i], &problem)) {
+    for (size_t i = 0; i < COUNT_OF(survey->maps); i++)
+        if (survey->maps[i].bins > 0 &&
+            !write_map(stream, report->verdict, &survey->maps[i], &problem)) {
             notify("the report has no pictures: %s", problem.text);
             write_element(stream, "<p class=\"aside\">No pictures: ", problem.text, "</p>\n");
             return;
         }
 }
 
-static void write_leaves(FILE *stream, const struct verdict *verdict)
+static void write_node(FILE *stream, const struct report *report, int number)
 {
-    const struct leaves *leaves = &verdict->leaves;
-    if (leaves->count == 0)
+    const struct node *node = &report->survey->tree.nodes[number];
+    const struct cut *cut = &report->survey->cuts[number];
+    bool shown = report->survey->source != TREE_GUESSED && (node->parent >= 0 || node->name);
+    fprintf(stream, "<tr><th>%s ", !shown ? "all" : node->level == LEVEL_LEAF ? "leaf" : "pod");
+    write_element(stream, "", shown && node->name ? node->name : "", "</th><td>");
+    if (cut->flows > 0)
+        fprintf(stream, "%s%s out, %s in, with %d flows", cut->attempts > 0 ? "" : "at least ",
+                format_bit_rate(cut->mb_per_s[SENDER]).text,
+                format_bit_rate(cut->mb_per_s[RECEIVER]).text, cut->flows);
+    else
+        fputs("not loaded", stream);
+    fputs("</td>", stream);
+    char *list = roster_list(&report->acceptance->readings.hosts, node->hosts, node->count);
+    write_hosts(stream, list);
+    free(list);
+    fputs("</tr>\n", stream);
+}
+
+static void write_tree(FILE *stream, const struct report *report)
+{
+    const struct tree *tree = &report->survey->tree;
+    if (tree->host_count == 0)
         return;
-    fputs("<h2>Hosts</h2>\n<table>\n<thead><tr><th>leaf</th><th>uplink under load</th>"
+    fputs("<h2>Hosts</h2>\n<table>\n<thead><tr><th>group</th><th>its uplinks under load</th>"
           "<th>hosts</th></tr></thead>\n",
           stream);
-    for (int leaf = 0; leaf < leaves->count; leaf++) {
-        const struct uplink *uplink = &verdict->uplinks[leaf];
-        bool unknown = leaves->count == 1 && leaves->inferred;
-        write_element(stream, "<tr><th>", unknown ? "unknown" : leaves->names.items[leaf],
-                      "</th><td>");
-        if (uplink->flows > 0)
-            fprintf(stream, "%s out, %s in, with %d pairs", format_rate(uplink->mb_per_s[0]).text,
-                    format_rate(uplink->mb_per_s[1]).text, uplink->flows);
-        else
-            fputs("not tested", stream);
-        write_element(stream, "</td><td><div>", verdict->rosters.items[leaf], "</div></td></tr>\n");
-    }
+    if (tree->depth == LEVEL_LEAF || report->survey->source == TREE_GUESSED)
+        write_node(stream, report, tree->node_count - 1);
+    else
+        for (int node = tree->host_count; node < tree->node_count - 1; node++)
+            write_node(stream, report, node);
     fputs("</table>\n", stream);
 }
 
-void report_write_page(FILE *stream, const struct verdict *verdict, const struct run *run,
-                       const struct criteria *criteria, bool pictures)
+void report_write_page(FILE *stream, const struct report *report, bool pictures)
 {
+    const struct verdict *verdict = report->verdict;
+    const struct run *run = &report->acceptance->run;
     enum status status = verdict_status(verdict);
     char *headline = report_headline(verdict);
     fputs(head, stream);
@@ -199,15 +226,15 @@ void report_write_page(FILE *stream, const struct verdict *verdict, const struct
     free(headline);
 
     write_findings(stream, &verdict->findings);
-    struct notes facts = report_facts(verdict, criteria);
-    write_notes(stream, "Coverage and yardsticks", &facts);
+    struct notes facts = report_facts(report);
+    write_notes(stream, "Coverage and criteria", &facts);
     notes_free(&facts);
     write_list(stream, "What this verdict does not say", &verdict->remarks);
     if (pictures)
-        write_maps(stream, verdict);
+        write_maps(stream, report);
     else
         fputs("<p class=\"aside\">pipesweep judge on this folder adds the pictures.</p>\n", stream);
-    write_leaves(stream, verdict);
+    write_tree(stream, report);
     write_notes(stream, "Set-up", &run->setup);
     fputs("</body>\n</html>\n", stream);
 }

@@ -3,18 +3,34 @@
 #define PIPESWEEP_REPORT_H
 
 #include "plot/gnuplot.h"
-#include "verdict/verdict.h"
+#include "verdict/acceptance.h"
+
+/* The verdict and the survey need not be the acceptance's own. */
+struct report {
+    const struct verdict *verdict;
+    const struct survey *survey;
+    const struct acceptance *acceptance;
+};
 
 /* `folder` is where the verdict's files are, or NULL. */
-void report_print(FILE *terminal, const struct verdict *verdict, const struct criteria *criteria,
-                  const char *folder);
-/* Without gnuplot, the page says so where its pictures would be. */
-void report_write_page(FILE *stream, const struct verdict *verdict, const struct run *run,
-                       const struct criteria *criteria, bool pictures);
+void report_print(FILE *terminal, const struct report *report, const char *folder);
+/* findings.csv, drain.txt and report.html. */
+bool report_write_files(const char *folder, const struct report *report, bool pictures,
+                        struct problem *problem);
 
-/* What both say. The caller frees each. */
+/* Without gnuplot, the page says so where its pictures would be. */
+void report_write_page(FILE *stream, const struct report *report, bool pictures);
+void findings_write(FILE *stream, const struct findings *findings);
+/* The failed hosts, one a line. */
+void findings_write_drain(FILE *stream, const struct findings *findings);
+
+/* What the terminal and the page both say. The caller frees each. */
 char *report_headline(const struct verdict *verdict);
-struct notes report_facts(const struct verdict *verdict, const struct criteria *criteria);
+struct notes report_facts(const struct report *report);
+char *finding_evidence(const struct finding *finding);
+
+extern const char *const severity_names[];
+extern const char *const kind_names[KIND_COUNT];
 
 /* As PNG. */
 bool picture_matrix(const struct map *map, struct picture *picture, struct problem *problem);

@@ -3,7 +3,6 @@
 #define PIPESWEEP_FINDINGS_H
 
 #include <stdint.h>
-#include <stdio.h>
 
 #include "base/names.h"
 
@@ -14,19 +13,26 @@ enum severity {
 
 enum kind {
     KIND_FABRIC,
+    KIND_SWITCH,
     KIND_GROUP,
+    KIND_CABLE,
     KIND_HOST,
     KIND_LINK,
+    KIND_COUNT,
 };
 
 enum metric {
-    METRIC_DELIVERY, /* wrong data; no figures */
+    METRIC_DELIVERY, /* wrong data */
     METRIC_BANDWIDTH,
     METRIC_UPLINK,
     METRIC_LATENCY,
     METRIC_TIME, /* of a message of any size, in a sweep */
     METRIC_MESSAGE_RATE,
-    METRIC_COVERAGE, /* something was not measured; no figures */
+    /* For the rest, `detail` is the whole evidence. */
+    METRIC_CABLING,  /* ibnetdiscover shows it */
+    METRIC_BLOCKING, /* oversubscription that nothing vouches for */
+    METRIC_TOPOLOGY, /* the topology and the readings disagree */
+    METRIC_COVERAGE, /* something was not measured */
 };
 
 /* As bits. For a link, sending is from the first host of its subject to the second. */
@@ -36,26 +42,31 @@ enum way {
     WAY_BOTH = 3,
 };
 
-enum yardstick {
-    YARDSTICK_NONE,
-    YARDSTICK_PEERS,
-    YARDSTICK_LINE_RATE,
-    YARDSTICK_LIMITS,
-    YARDSTICK_BASELINE,
-    YARDSTICK_OTHER_PASSES,
+enum criterion {
+    CRITERION_NONE,
+    CRITERION_PEERS,
+    CRITERION_LINE_RATE,
+    CRITERION_LIMITS,
+    CRITERION_BASELINE,
+    CRITERION_EARLIER_PASSES,
+    CRITERION_BLOCKING,
+    CRITERION_COUNT,
 };
 
+/* Any text but the subject may be NULL. */
 struct finding {
     enum severity severity;
     enum kind kind;
     char *subject; /* host names in natural order; empty for the fabric */
+    char *element; /* the switch, cable or adapter */
+    char *topic;   /* tells a sweep's findings apart, which have no subject */
     enum metric metric;
     unsigned ways;
     uint64_t bytes;
-    double measured; /* in the metric's unit */
+    double measured; /* in the metric's unit; 0 for none */
     double expected;
-    enum yardstick yardstick;
-    char *detail; /* may be NULL */
+    enum criterion criterion;
+    char *detail;
     /* When it was so, in seconds since a soak test began; both 0 otherwise. */
     double first_s;
     double last_s;
@@ -67,28 +78,13 @@ struct findings {
     size_t count;
 };
 
-extern const char *const severity_names[];
-extern const char *const kind_names[];
-
 /* Takes the finding's texts over. The address holds until the next call. */
 struct finding *findings_add(struct findings *findings, struct finding finding);
+void findings_add_copy(struct findings *findings, const struct finding *finding);
 void findings_free(struct findings *findings);
 
-/* The start of a finding on a message's time: latency, bandwidth, or delivery if it is infinite. */
-struct finding finding_of_time(uint64_t bytes, double time_us, double expected_us);
-/* The caller frees the text. */
-char *subject_of(const struct names *hosts, const int *chosen, int count);
-
-/* Leaves one finding per subject, with its worst figures, and none for a link of a failed host.
- * The gravest come first. */
+/* Leaves one finding for each thing at fault, with its worst figures. The gravest come first. */
 void findings_settle(struct findings *findings);
 size_t findings_count(const struct findings *findings, enum severity severity);
-
-/* The evidence as a sentence. The caller frees it. */
-char *finding_evidence(const struct finding *finding);
-
-void findings_write(FILE *stream, const struct findings *findings);
-/* The failed hosts, one a line. */
-void findings_write_drain(FILE *stream, const struct findings *findings);
 
 #endif

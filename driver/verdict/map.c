@@ -4,61 +4,60 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "verdict/grid.h"
+#include "verdict/pass.h"
 
-static double shown(const struct grid *grid, double time_us)
+static double shown(const struct pairs *pairs, double time_us)
 {
-    return grid->latency ? time_us : (double)grid->bytes / time_us;
+    return pairs->latency ? time_us : (double)pairs->bytes / time_us;
 }
 
 static bool is_drawn(const struct cell *cell)
 {
-    return cell->time_us > 0 && isfinite(cell->time_us);
+    return cell->time_us > 0;
 }
 
-static void count_values(const struct grid *grid, struct map *map)
+static void count_values(const struct pairs *pairs, struct map *map)
 {
-    const struct cell *end = grid->cells + (size_t)grid->hosts * grid->hosts;
+    const struct cell *end = pairs->cells + (size_t)pairs->hosts * pairs->hosts;
     double width = (map->high - map->low) / HISTOGRAM_BINS;
-    for (const struct cell *cell = grid->cells; cell < end; cell++)
+    for (const struct cell *cell = pairs->cells; cell < end; cell++)
         if (is_drawn(cell))
-            map->counts[(int)fmin((shown(grid, cell->time_us) - map->low) / width,
+            map->counts[(int)fmin((shown(pairs, cell->time_us) - map->low) / width,
                                   HISTOGRAM_BINS - 1)]++;
 }
 
 /* A bin shows its worst pair, so that one slow link among a million stays visible. */
-void draw_map(const struct grid *grid, struct map *map)
+void draw_map(const struct pairs *pairs, struct map *map)
 {
-    const int *order = grid->leaves->members;
-    int per_bin = howmany(grid->hosts, MAP_BINS);
-    int bins = howmany(grid->hosts, per_bin);
-    *map = (struct map){grid->bytes, bins, per_bin, allocate((size_t)bins * bins, sizeof(float)),
+    const int *order = pairs->pass->tree->order;
+    int per_bin = howmany(pairs->hosts, MAP_BINS);
+    int bins = howmany(pairs->hosts, per_bin);
+    *map = (struct map){pairs->bytes, bins, per_bin, allocate((size_t)bins * bins, sizeof(float)),
                         .low = INFINITY};
-    for (int row = 0; row < grid->hosts; row++)
-        for (int column = 0; column < grid->hosts; column++) {
-            const struct cell *cell = grid_cell(grid, order[row], order[column]);
+    for (int row = 0; row < pairs->hosts; row++)
+        for (int column = 0; column < pairs->hosts; column++) {
+            const struct cell *cell = cell_of(pairs, order[row], order[column]);
             if (!is_drawn(cell))
                 continue;
             float *worst_us = &map->worst_us[row / per_bin * bins + column / per_bin];
             *worst_us = fmaxf(*worst_us, cell->time_us);
-            map->low = fmin(map->low, shown(grid, cell->time_us));
-            map->high = fmax(map->high, shown(grid, cell->time_us));
+            map->low = fmin(map->low, shown(pairs, cell->time_us));
+            map->high = fmax(map->high, shown(pairs, cell->time_us));
         }
     if (map->high == 0) {
         map->bins = 0;
         return;
     }
     for (int bin = 0; bin < bins; bin++)
-        names_add(&map->labels, grid->input->readings->hosts.items[order[bin * per_bin]]);
+        names_add(&map->labels, pairs->pass->readings->hosts.names.items[order[bin * per_bin]]);
 
     /* The scale reaches past the tolerance, or it would paint a sound fabric's noise as faults. */
-    double failing = failure_factor(grid) * failure_factor(grid);
-    for (int class = 0; grid->latency && class < CLASSES_MAX; class ++)
-        if (isfinite(grid->standards[class].expected_us))
-            map->high = fmax(map->high, grid->standards[class].expected_us * failing);
-    if (!grid->latency)
+    double failing = pairs->fail_factor * pairs->fail_factor;
+    for (int level = LEVEL_LEAF; pairs->latency && level < LEVELS; level++)
+        map->high = fmax(map->high, pairs->pass->survey->typical_us[pairs->size][level] * failing);
+    if (!pairs->latency)
         map->low = fmin(map->low, map->high / failing);
     map->low *= 0.99;
     map->high *= 1.01;
-    count_values(grid, map);
+    count_values(pairs, map);
 }

@@ -1,4 +1,4 @@
-/* The files of an acceptance folder, except links.csv, which `accept` appends to. */
+/* What an acceptance folder keeps of the run and its criteria. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,8 +6,7 @@
 
 #include "base/memory.h"
 #include "base/output.h"
-#include "report/report.h"
-#include "verdict/folder.h"
+#include "folder/folder.h"
 
 bool folder_create(const char *folder, struct problem *problem)
 {
@@ -23,8 +22,8 @@ bool folder_create(const char *folder, struct problem *problem)
     return ok;
 }
 
-static bool open_in(struct output *output, const char *folder, const char *name,
-                    struct problem *problem)
+bool folder_open(struct output *output, const char *folder, const char *name,
+                 struct problem *problem)
 {
     char *path = folder_file(folder, name);
     bool opened = output_open(output, path, problem);
@@ -43,16 +42,22 @@ static bool is_same_file(const char *path, const char *folder, const char *name)
 }
 
 /* `ours` says that a file of that name in the folder is an earlier copy. */
-static bool copy_into(const char *folder, const char *name, const char *path, bool ours,
+static bool open_copy(struct output *output, const char *folder, const char *name, bool ours,
                       struct problem *problem)
 {
-    if (is_same_file(path, folder, name))
-        return true;
     if (!ours && folder_has(folder, name))
         return REFUSE(problem, "\"%s\" holds another %s; choose another folder with -o", folder,
                       name);
+    return folder_open(output, folder, name, problem);
+}
+
+static bool copy_into(const char *folder, const char *name, const char *path, bool ours,
+                      struct problem *problem)
+{
+    if (!path || is_same_file(path, folder, name))
+        return true;
     struct output output;
-    if (!require_file(path, problem) || !open_in(&output, folder, name, problem))
+    if (!require_file(path, problem) || !open_copy(&output, folder, name, ours, problem))
         return false;
     FILE *source = fopen(path, "rb");
     char block[1 << 16];
@@ -68,33 +73,35 @@ static bool copy_into(const char *folder, const char *name, const char *path, bo
     return false;
 }
 
-bool folder_keep_criteria(const char *folder, struct acceptance *acceptance,
+bool folder_keep_criteria(const char *folder, struct run *run, const struct criteria *criteria,
                           const struct criteria_options *given, struct problem *problem)
 {
-    struct run *run = &acceptance->run;
-    if ((given->topology &&
-         !copy_into(folder, TOPOLOGY_FILE, given->topology, run->has_topology, problem)) ||
-        (given->limits && !copy_into(folder, LIMITS_FILE, given->limits, run->has_limits, problem)))
-        return false;
-    if (given->baseline) {
-        struct output output;
-        if (!run->has_baseline && folder_has(folder, BASELINE_FILE))
-            return REFUSE(problem, "\"%s\" holds another %s; choose another folder with -o", folder,
-                          BASELINE_FILE);
-        if (!open_in(&output, folder, BASELINE_FILE, problem))
+    struct output output;
+    if (given->topology && !is_same_file(given->topology, folder, TOPOLOGY_FILE)) {
+        if (!open_copy(&output, folder, TOPOLOGY_FILE, run->has_topology, problem))
             return false;
-        baseline_write(output.stream, &acceptance->criteria.baseline);
+        fputs(criteria->topology.text, output.stream);
         if (!output_commit(&output, problem))
             return false;
     }
-    run->tolerances = acceptance->criteria.tolerances;
+    if (given->baseline) {
+        if (!open_copy(&output, folder, BASELINE_FILE, run->has_baseline, problem))
+            return false;
+        baseline_write(output.stream, &criteria->baseline);
+        if (!output_commit(&output, problem))
+            return false;
+    }
+    if (!copy_into(folder, ROUTES_FILE, given->routes, run->has_routes, problem) ||
+        !copy_into(folder, LIMITS_FILE, given->limits, run->has_limits, problem))
+        return false;
     run->has_topology |= given->topology != NULL;
+    run->has_routes = criteria->topology.routed;
     run->has_limits |= given->limits != NULL;
     run->has_baseline |= given->baseline != NULL;
     return true;
 }
 
-/* Removes the copies that an earlier table left, so that no stale yardstick stays. */
+/* Removes the copies that an earlier table left, so that no stale criterion stays. */
 static bool clear_copies(const char *folder, const char *table,
                          const struct criteria_options *given, struct problem *problem)
 {
@@ -114,6 +121,7 @@ static bool clear_copies(const char *folder, const char *table,
     } copies[] = {
         {LINKS_FILE, true, table},
         {TOPOLOGY_FILE, earlier.has_topology, given->topology},
+        {ROUTES_FILE, earlier.has_routes, given->routes},
         {LIMITS_FILE, earlier.has_limits, given->limits},
         {BASELINE_FILE, earlier.has_baseline, NULL},
     };
@@ -133,44 +141,29 @@ static bool is_original(const char *path, const char *folder, const char *name)
     return path && is_same_file(path, folder, name);
 }
 
-bool folder_adopt(const char *folder, const char *table, struct acceptance *acceptance,
-                  const struct criteria_options *yardsticks, struct problem *problem)
+bool folder_adopt(const char *folder, const char *table, struct run *run,
+                  const struct criteria *criteria, const struct criteria_options *given,
+                  struct problem *problem)
 {
     /* A folder of the user's own inputs gets no run.csv, which would mark them as mere copies. */
     bool marked = folder_has(folder, RUN_FILE);
     if (!marked && (is_original(table, folder, LINKS_FILE) ||
-                    is_original(yardsticks->topology, folder, TOPOLOGY_FILE) ||
-                    is_original(yardsticks->limits, folder, LIMITS_FILE)))
+                    is_original(given->topology, folder, TOPOLOGY_FILE) ||
+                    is_original(given->routes, folder, ROUTES_FILE) ||
+                    is_original(given->limits, folder, LIMITS_FILE)))
         return true;
-    acceptance->run.rows = verdict_rows(&acceptance->verdict);
-    acceptance->run.finished = true;
-    return (!marked || clear_copies(folder, table, yardsticks, problem)) &&
+    run->finished = true;
+    return (!marked || clear_copies(folder, table, given, problem)) &&
            copy_into(folder, LINKS_FILE, table, false, problem) &&
-           folder_keep_criteria(folder, acceptance, yardsticks, problem) &&
-           folder_write_run(folder, &acceptance->run, problem);
+           folder_keep_criteria(folder, run, criteria, given, problem) &&
+           folder_write_run(folder, run, problem);
 }
 
 bool folder_write_run(const char *folder, const struct run *run, struct problem *problem)
 {
     struct output output;
-    if (!open_in(&output, folder, RUN_FILE, problem))
+    if (!folder_open(&output, folder, RUN_FILE, problem))
         return false;
     run_write(output.stream, run);
-    return output_commit(&output, problem);
-}
-
-bool folder_write_verdict(const char *folder, const struct acceptance *acceptance,
-                          const struct verdict *verdict, bool pictures, struct problem *problem)
-{
-    struct output output;
-    if (!open_in(&output, folder, "findings.csv", problem))
-        return false;
-    findings_write(output.stream, &verdict->findings);
-    if (!output_commit(&output, problem) || !open_in(&output, folder, "drain.txt", problem))
-        return false;
-    findings_write_drain(output.stream, &verdict->findings);
-    if (!output_commit(&output, problem) || !open_in(&output, folder, REPORT_FILE, problem))
-        return false;
-    report_write_page(output.stream, verdict, &acceptance->run, &acceptance->criteria, pictures);
     return output_commit(&output, problem);
 }

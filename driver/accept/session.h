@@ -1,11 +1,15 @@
 /* An acceptance as rank 0 runs it: what is asked for, and what is on disk. */
-#ifndef PIPESWEEP_ACCEPT_H
-#define PIPESWEEP_ACCEPT_H
+#ifndef PIPESWEEP_SESSION_H
+#define PIPESWEEP_SESSION_H
 
 #include <pthread.h>
 
-#include "accept/crew.h"
-#include "verdict/folder.h"
+#include "accept/schedule.h"
+#include "verdict/acceptance.h"
+
+struct crew;
+struct job;
+struct workload;
 
 /* As the user gave it. What is 0 or NULL comes from a resumed folder, or else from the defaults. */
 struct request {
@@ -21,7 +25,7 @@ struct request {
     uint64_t samples;
     double timeout_s;
     bool oversubscribe;
-    struct criteria_options yardsticks;
+    struct criteria_options criteria;
 };
 
 struct session {
@@ -33,14 +37,15 @@ struct session {
     int *member_of;       /* by host; -1 for one that is not in this launch */
     int *host_of;         /* by member */
     bool *absent;         /* by host */
-    struct leaves leaves; /* as far as they are known before measuring */
 
     /* The journal's. The watchdog's thread reads the acceptance and these, under the lock. */
     pthread_mutex_t lock;
+    struct crew *crew;
     FILE *stream;              /* links.csv */
     const struct round *round; /* while it is being measured */
     bool *awaited;             /* by host */
     bool saved;                /* the folder tells of a stall */
+    bool failed;               /* the verdict in the folder has */
     uint32_t rounds;
     double started_s; /* on this launch's clock, so before it if the run was resumed */
     double synced_s;
@@ -56,8 +61,13 @@ void session_free(struct session *session);
  * run is incomplete, however the job ends. */
 bool journal_open(struct session *session, struct crew *crew, struct problem *problem);
 /* Measures a round of hosts, and has its rows on disk. */
-bool journal_measure(struct session *session, struct crew *crew, const struct round *round,
-                     struct problem *problem);
+bool journal_measure(struct session *session, const struct round *round, struct problem *problem);
+/* Lets time pass between retests. */
+void journal_pause(struct session *session, double seconds);
+/* Tells the watchdog that planning or judging may take a while. */
+void journal_think(struct session *session, const char *doing);
+/* From now on, however the job ends, it ends as failed. */
+void journal_note_failure(struct session *session);
 /* Judges the pass that has ended, and starts another. */
 bool journal_next_pass(struct session *session, struct problem *problem);
 double journal_elapsed_s(const struct session *session);
@@ -65,7 +75,8 @@ double journal_elapsed_s(const struct session *session);
  * why the run stopped early. */
 void journal_close(struct session *session, struct problem *problem);
 
-/* lead.c. Decides what to measure next, until nothing is left. */
-bool session_lead(struct session *session, struct crew *crew, struct problem *problem);
+/* lead.c. Decides what to measure next, until nothing is left. It reaches the ranks only through
+ * the journal. */
+bool session_lead(struct session *session, struct problem *problem);
 
 #endif

@@ -78,10 +78,10 @@ TEST(hosts_are_limited)
         char name[16];
         int index;
         snprintf(name, sizeof name, "n%d", host);
-        assert_int_equal(readings_host(&readings, name, &index, &problem), host < HOSTS_MAX);
+        assert_int_equal(roster_add(&readings.hosts, name, &index, &problem), host < HOSTS_MAX);
     }
     assert_contains(problem.text, "more than 4096 hosts");
-    assert_int_equal(readings_find_host(&readings, "n4000"), 4000);
+    assert_int_equal(roster_find(&readings.hosts, "n4000"), 4000);
     readings_free(&readings);
 }
 

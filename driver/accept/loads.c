@@ -1,0 +1,108 @@
+/* The flows that load a cut, or one cable. */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "accept/schedule.h"
+#include "base/memory.h"
+
+/* For each host, at first. Fewer would measure the luck of the routes: with 6, a sound leaf reads
+ * 9% low, and with 18, 2%. Each later attempt has as many more. */
+#define PARTNERS 18
+/* Hosts further away are not needed once there are this many for each host behind the cut. */
+#define PARTNERS_A_HOST 3
+
+/* The nearest hosts come first, since the way to others may be narrower. */
+static struct round load_cut(const struct tree *tree, const struct node *cut, int attempts,
+                             const bool *absent)
+{
+    struct round round = {PHASE_LOAD};
+    int *ring = allocate(tree->host_count, sizeof *ring);
+    int outside = 0;
+    for (int level = cut->level + 1; level <= tree->depth && outside < PARTNERS_A_HOST * cut->count;
+         level++) {
+        const struct node *around = tree_node(tree, level, cut->hosts[0]);
+        int count = 0;
+        for (int i = 0; i < around->count; i++)
+            if (!absent[around->hosts[i]] &&
+                tree_level(tree, cut->hosts[0], around->hosts[i]) == level)
+                ring[count++] = around->hosts[i];
+        int partners = MIN(count, PARTNERS * (attempts + 1));
+        long step = scrambling_step(count);
+        for (int flow = 0; flow < cut->count * partners; flow++)
+            if (!absent[cut->hosts[flow / partners]])
+                round_add(&round, cut->hosts[flow / partners],
+                          ring[(flow + attempts * cut->count) * step % count]);
+        outside += count;
+    }
+    free(ring);
+    return round;
+}
+
+/* Each host takes one flow. With `apart`, the flows share no other cable either. */
+static bool can_join(const struct survey *survey, const struct topology *topology,
+                     const struct round *round, struct pair pair, const int *hops, int count,
+                     int hop, bool apart)
+{
+    for (const struct pair *other = round->pairs; other < round->pairs + round->count; other++) {
+        if (other->initiator == pair.initiator || other->responder == pair.responder ||
+            other->initiator == pair.responder || other->responder == pair.initiator)
+            return false;
+        int others[ROUTE_HOPS_MAX];
+        for (int at = survey_route(survey, topology, other->initiator, other->responder, others);
+             at-- > 0;)
+            for (int i = 0; i < count; i++)
+                if (hops[i] == others[at] && hops[i] != hop &&
+                    (apart || topology->cables[hops[i] / 2].speed.mb_per_s <
+                                  topology->cables[hop / 2].speed.mb_per_s))
+                    return false;
+    }
+    return true;
+}
+
+static void load_cables(struct schedule *schedule, const struct judgement *judgement,
+                        const struct topology *topology)
+{
+    const struct retest_plan *plan = &judgement->plan;
+    int hosts = judgement->survey.tree.host_count;
+    struct round *rounds = allocate(2 * topology->cable_count, sizeof *rounds);
+    size_t *wanted = allocate(2 * topology->cable_count, sizeof *wanted);
+    for (size_t i = 0; i < plan->cable_count; i++)
+        wanted[plan->cables[i].hop] = plan->cables[i].flows;
+    for (int apart = 1; apart >= 0; apart--)
+        for (long place = 0; place < (long)hosts * hosts; place++) {
+            struct pair pair = {(int)(place % hosts),
+                                (int)((place % hosts + place / hosts) % hosts)};
+            int hops[ROUTE_HOPS_MAX];
+            int count = plan->sound[pair.initiator] && plan->sound[pair.responder]
+                            ? survey_route(&judgement->survey, topology, pair.initiator,
+                                           pair.responder, hops)
+                            : 0;
+            for (int i = 0; i < count; i++)
+                if (rounds[hops[i]].count < wanted[hops[i]] &&
+                    can_join(&judgement->survey, topology, &rounds[hops[i]], pair, hops, count,
+                             hops[i], apart))
+                    round_add(&rounds[hops[i]], pair.initiator, pair.responder);
+        }
+    /* A cable that the routes give only one flow at a time has been tried as a pair. */
+    for (size_t hop = 0; hop < 2 * topology->cable_count; hop++) {
+        rounds[hop].phase = PHASE_LOAD;
+        if (rounds[hop].count > 1)
+            schedule_add(schedule, rounds[hop]);
+        else
+            free(rounds[hop].pairs);
+    }
+    free(wanted);
+    free(rounds);
+}
+
+void schedule_loads(struct schedule *schedule, const struct judgement *judgement,
+                    const struct topology *topology, const bool *absent)
+{
+    const struct retest_plan *plan = &judgement->plan;
+    const struct tree *tree = &judgement->survey.tree;
+    for (size_t i = 0; i < plan->cut_count; i++)
+        schedule_add(schedule, load_cut(tree, &tree->nodes[plan->cuts[i]],
+                                        judgement->survey.cuts[plan->cuts[i]].attempts, absent));
+    if (schedule->count == 0 && plan->cable_count > 0)
+        load_cables(schedule, judgement, topology);
+}

@@ -1,0 +1,140 @@
+#include "verdict/acceptance.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+bool acceptance_judge(const struct acceptance *acceptance, bool finished, const bool *absent,
+                      struct judgement *judgement, struct problem *problem)
+{
+    struct verdict_input input = {&acceptance->readings,
+                                  &acceptance->run,
+                                  &acceptance->criteria,
+                                  acceptance->history,
+                                  acceptance->history_count,
+                                  finished,
+                                  absent};
+    return judge_pass(judgement, &input, problem);
+}
+
+bool acceptance_end_pass(struct acceptance *acceptance, bool finished, struct problem *problem)
+{
+    struct judgement pass;
+    bool judged = acceptance_judge(acceptance, finished, NULL, &pass, problem);
+    enum status status = verdict_status(&pass.verdict);
+    if (acceptance->verdict.passes == 0 ||
+        (verdict_status(&acceptance->verdict) != STATUS_FAILED && status != STATUS_INCOMPLETE)) {
+        survey_free(&acceptance->survey);
+        acceptance->survey = pass.survey;
+        pass.survey = (struct survey){0};
+        baseline_free(&acceptance->estimates);
+        baseline_copy(&acceptance->estimates, &pass.estimates);
+    }
+    /* Format 1 compared passes without a retest, so its readings cannot show a change. */
+    if (status == STATUS_DONE && acceptance->history_count < HISTORY_PASSES &&
+        acceptance->run.format != 1)
+        baseline_copy(&acceptance->history[acceptance->history_count++], &pass.estimates);
+    verdict_include(&acceptance->verdict, &pass.verdict);
+    judgement_free(&pass);
+    return judged;
+}
+
+static bool is_finished(const struct acceptance *acceptance)
+{
+    const struct run *run = &acceptance->run;
+    return run->scope == SCOPE_TABLE ||
+           (run->finished && verdict_rows(&acceptance->verdict) + acceptance->readings.count +
+                                     acceptance->readings.flow_count >=
+                                 run->rows);
+}
+
+bool acceptance_conclude(struct acceptance *acceptance, struct problem *problem)
+{
+    if (!acceptance_end_pass(acceptance, is_finished(acceptance), problem))
+        return false;
+    verdict_conclude(&acceptance->verdict, &acceptance->survey, &acceptance->run);
+    return true;
+}
+
+void acceptance_free(struct acceptance *acceptance)
+{
+    run_free(&acceptance->run);
+    criteria_free(&acceptance->criteria);
+    readings_free(&acceptance->readings);
+    verdict_free(&acceptance->verdict);
+    survey_free(&acceptance->survey);
+    baseline_free(&acceptance->estimates);
+    for (int i = 0; i < acceptance->history_count; i++)
+        baseline_free(&acceptance->history[i]);
+}
+
+static bool read_baseline(const char *path, struct baseline *baseline, struct problem *problem)
+{
+    struct acceptance earlier = {0};
+    /* Half a run may hold nothing but contended readings, which anything would match. */
+    bool ok = acceptance_read(&earlier, path, &(struct criteria_options){0}, problem) &&
+              (is_finished(&earlier) ||
+               REFUSE(problem, "the run in \"%s\" is not whole; finish it with --resume", path)) &&
+              acceptance_conclude(&earlier, problem);
+    if (ok && !earlier.estimates.hosts)
+        ok = REFUSE(problem, "\"%s\" holds nothing to compare with", path);
+    *baseline = earlier.estimates;
+    earlier.estimates = (struct baseline){0};
+    acceptance_free(&earlier);
+    if (!ok)
+        problem_prefix(problem, "--baseline");
+    return ok;
+}
+
+bool acceptance_enter_plan(struct acceptance *acceptance, struct problem *problem)
+{
+    const struct run *run = &acceptance->run;
+    struct readings *readings = &acceptance->readings;
+    int index;
+    bool ok = true;
+    for (size_t i = 0; ok && i < run->hosts.count; i++)
+        ok = roster_add(&readings->hosts, run->hosts.items[i], &index, problem);
+    struct names sizes = run->sizes ? names_split(run->sizes, " ") : (struct names){0};
+    for (size_t i = 0; ok && i < sizes.count; i++) {
+        uint64_t bytes;
+        ok = parse_size(sizes.items[i], &bytes, problem) &&
+             readings_size(readings, bytes, &index, problem);
+    }
+    names_free(&sizes);
+    return ok;
+}
+
+static bool on_pass(void *acceptance, struct problem *problem)
+{
+    return acceptance_end_pass(acceptance, true, problem);
+}
+
+bool acceptance_read(struct acceptance *acceptance, const char *path,
+                     const struct criteria_options *given, struct problem *problem)
+{
+    const char *folder = path && is_folder(path) ? path : NULL;
+    if (folder && !folder_has(folder, LINKS_FILE))
+        return REFUSE(problem, "\"%s\" is not an acceptance folder: it has no " LINKS_FILE, folder);
+    if (folder && folder_has(folder, RUN_FILE)) {
+        char *file = folder_file(folder, RUN_FILE);
+        if (run_read(file, &acceptance->run, problem) &&
+            !acceptance_enter_plan(acceptance, problem))
+            problem_prefix(problem, "%s", file);
+        free(file);
+    }
+    if (problem->status != STATUS_DONE ||
+        !criteria_read(&acceptance->criteria, given, &acceptance->run, folder, &DEFAULT_TOLERANCES,
+                       problem) ||
+        (given->baseline &&
+         !read_baseline(given->baseline, &acceptance->criteria.baseline, problem)))
+        return false;
+    if (!path)
+        return true;
+
+    char *file = folder ? folder_file(folder, LINKS_FILE) : text_copy(path);
+    bool ok = readings_read(file, &acceptance->readings, on_pass, acceptance, problem);
+    if (ok && acceptance->run.scope == SCOPE_TABLE && acceptance->readings.count == 0)
+        ok = REFUSE(problem, "%s: there is no time between two hosts in it", file);
+    free(file);
+    return ok;
+}

@@ -1,0 +1,41 @@
+/* A whole acceptance: its passes, read from a folder or as they are measured, and their verdict. */
+#ifndef PIPESWEEP_ACCEPTANCE_H
+#define PIPESWEEP_ACCEPTANCE_H
+
+#include "folder/folder.h"
+#include "verdict/judge.h"
+#include "verdict/thresholds.h"
+
+/* All zero is an empty one. */
+struct acceptance {
+    struct run run;
+    struct criteria criteria;
+    struct readings readings; /* the latest pass */
+    /* Of the passes before it; after acceptance_conclude, of all. The survey and the estimates are
+     * those of the first pass that failed, or else of the last whole one. */
+    struct verdict verdict;
+    struct survey survey;
+    struct baseline estimates;
+    struct baseline history[HISTORY_PASSES];
+    int history_count;
+};
+
+/* Reads a folder or a bare table; NULL reads only the criteria. Call acceptance_free whatever this
+ * returns. */
+bool acceptance_read(struct acceptance *acceptance, const char *path,
+                     const struct criteria_options *given, struct problem *problem);
+/* Enters the run's hosts and sizes in the readings, so that one without a single row is missed. */
+bool acceptance_enter_plan(struct acceptance *acceptance, struct problem *problem);
+
+/* Judges the latest pass as it stands, and leaves the acceptance as it is. `absent` may be NULL. */
+bool acceptance_judge(const struct acceptance *acceptance, bool finished, const bool *absent,
+                      struct judgement *judgement, struct problem *problem);
+/* Judges the latest pass and adds that to the verdict. */
+bool acceptance_end_pass(struct acceptance *acceptance, bool finished, struct problem *problem);
+/* The same for the last pass of all. */
+bool acceptance_conclude(struct acceptance *acceptance, struct problem *problem);
+/* Adds what concerns the run as a whole to the verdict on all its passes. */
+void verdict_conclude(struct verdict *verdict, const struct survey *survey, const struct run *run);
+void acceptance_free(struct acceptance *acceptance);
+
+#endif

@@ -1,0 +1,319 @@
+/* From slow pairs to the fewest elements that explain them. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "results/statistics.h"
+#include "verdict/pass.h"
+
+#define SUSPECTS_MAX (2 * LEVELS + 6 * ROUTE_HOPS_MAX)
+
+/* Elements are numbered: the tree's nodes, then the cables, then the switches. */
+struct element {
+    size_t *members; /* the pairs that it could have slowed, as indexes */
+    size_t member_count;
+    int count; /* of those, the proven ones that nothing explains yet */
+    bool named;
+    double badness; /* once named: a pair's time over what was expected */
+    const struct slow_pair *example;
+    unsigned ways;
+    int twins[ROUTE_HOPS_MAX]; /* cables that explain the same pairs, itself first */
+    int twin_count;
+};
+
+struct blame {
+    const struct pairs *pairs;
+    struct pass *pass;
+    const struct topology *topology;
+    const double *bounds;
+    struct slow_pair *slow;
+    struct element *elements;
+    int first_cable;
+    int first_switch;
+    bool *cleared; /* by switch and end: a fast reading has left it, or entered it, on a cable */
+};
+
+static double badness_of(const struct slow_pair *pair)
+{
+    return isinf(pair->time_us) ? 1 : pair->time_us / pair->standard.expected_us;
+}
+
+static int add_once(int *items, int count, int item)
+{
+    for (int i = 0; i < count; i++)
+        if (items[i] == item)
+            return count;
+    items[count] = item;
+    return count + 1;
+}
+
+static int switch_at(const struct blame *blame, int hop, enum end end)
+{
+    return blame->topology->cables[hop / 2].switches[(hop % 2) != (end == RECEIVER)];
+}
+
+/* What could have slowed a pair, the smallest first. With routes, these are the cables that have
+ * never been fast enough for it, and their switches. Without, the cuts that it crosses. */
+static int suspects_of(const struct blame *blame, const struct slow_pair *pair,
+                       int suspects[SUSPECTS_MAX])
+{
+    const struct tree *tree = blame->pass->tree;
+    int hops[2 * ROUTE_HOPS_MAX];
+    int hop_count = blame->bounds ? cables_of(blame->pairs, pair->src, pair->dst, hops) : -1;
+    double needed = blame->pairs->latency ? 1 : pair->standard.limit_us;
+    int count = 0;
+    for (int i = 0; i < hop_count; i++)
+        if (blame->bounds[hops[i]] > needed)
+            count = add_once(suspects, count, blame->first_cable + hops[i] / 2);
+    for (int i = 0; i < hop_count; i++)
+        for (enum end end = SENDER; blame->bounds[hops[i]] > needed && end <= RECEIVER; end++)
+            if (!blame->cleared[2 * switch_at(blame, hops[i], end) + end])
+                count =
+                    add_once(suspects, count, blame->first_switch + switch_at(blame, hops[i], end));
+    for (int level = 0, top = count > 0 ? 0 : tree_level(tree, pair->src, pair->dst); level < top;
+         level++) {
+        suspects[count++] = tree->node_of[level][pair->src];
+        suspects[count++] = tree->node_of[level][pair->dst];
+    }
+    return count;
+}
+
+/* Adds a pair to the counts of its suspects, or takes it off. */
+static void tally(struct blame *blame, const struct slow_pair *pair, int change)
+{
+    int suspects[SUSPECTS_MAX];
+    for (int i = pair->proven ? suspects_of(blame, pair, suspects) : 0; i-- > 0;)
+        blame->elements[suspects[i]].count += change;
+}
+
+static bool is_open(const struct slow_pair *pair)
+{
+    return pair->proven && !pair->explained;
+}
+
+/* Whether every open pair of one element could be the other's too. Members are in order. */
+static bool covers(const struct blame *blame, const struct element *other,
+                   const struct element *one)
+{
+    for (size_t i = 0, at = 0; i < one->member_count; i++) {
+        while (at < other->member_count && other->members[at] < one->members[i])
+            at++;
+        if (is_open(&blame->slow[one->members[i]]) &&
+            (at == other->member_count || other->members[at] != one->members[i]))
+            return false;
+    }
+    return true;
+}
+
+static unsigned way_of(const struct blame *blame, const struct slow_pair *pair, int number)
+{
+    const struct tree *tree = blame->pass->tree;
+    if (blame->pairs->latency || number >= blame->first_cable)
+        return 0;
+    return tree->node_of[tree->nodes[number].level][pair->src] == number ? WAY_SEND : WAY_RECEIVE;
+}
+
+/* Names `named` for the pairs of `found`, except those that are clearly worse than their median. */
+static void explain(struct blame *blame, int found, int named)
+{
+    const struct element *source = &blame->elements[found];
+    double *values = allocate(source->member_count, sizeof *values);
+    size_t count = 0;
+    for (size_t i = 0; i < source->member_count; i++)
+        if (is_open(&blame->slow[source->members[i]]))
+            values[count++] = badness_of(&blame->slow[source->members[i]]);
+    double badness = percentile_of(values, count, 0.5);
+    free(values);
+    struct element *element = &blame->elements[named];
+    for (size_t i = 0; i < source->member_count; i++) {
+        struct slow_pair *pair = &blame->slow[source->members[i]];
+        if (pair->explained || badness_of(pair) > CLEARLY_WORSE * badness)
+            continue;
+        if (pair->proven && badness_of(pair) == badness && badness > element->badness)
+            element->example = pair;
+        element->ways |= pair->proven ? way_of(blame, pair, found) : 0;
+        pair->explained = true;
+        tally(blame, pair, -1);
+    }
+    element->named = true;
+    element->badness = fmax(element->badness, badness);
+}
+
+static void report_link(struct blame *blame, struct slow_pair *pair)
+{
+    char *const *names = blame->pass->readings->hosts.names.items;
+    struct finding finding = finding_of_time(blame->pairs, pair->time_us, pair->standard);
+    if (!blame->pairs->latency)
+        finding.ways = strverscmp(names[pair->src], names[pair->dst]) < 0 ? WAY_SEND : WAY_RECEIVE;
+    finding.severity = severity_of_path(blame->pass, &finding);
+    report_hosts(blame->pass, finding, KIND_LINK, (int[]){pair->src, pair->dst}, 2);
+    pair->explained = true;
+    tally(blame, pair, -1);
+}
+
+/* Takes the suspect that explains the most. If one on the pair's other side explains the same, the
+ * fault is in what the two share: the link, or the node above them. */
+static void blame_pair(struct blame *blame, struct slow_pair *pair)
+{
+    const struct tree *tree = blame->pass->tree;
+    int suspects[SUSPECTS_MAX];
+    int count = suspects_of(blame, pair, suspects);
+    int best = 0;
+    for (int i = 1; i < count; i++)
+        if (blame->elements[suspects[i]].count > blame->elements[suspects[best]].count)
+            best = i;
+    int found = suspects[best];
+    struct element *element = &blame->elements[found];
+    int level = tree_level(tree, pair->src, pair->dst);
+    if (found >= blame->first_cable) {
+        for (int i = best; !element->named && i < count && suspects[i] < blame->first_switch; i++)
+            if (element->twin_count < ROUTE_HOPS_MAX &&
+                covers(blame, &blame->elements[suspects[i]], element))
+                element->twins[element->twin_count++] = suspects[i] - blame->first_cable;
+        if (element->named && element->count <= 2)
+            report_link(blame, pair);
+        else
+            explain(blame, found, found);
+        return;
+    }
+    bool shared = false;
+    for (int i = (best + 1) % 2; i < count; i += 2)
+        shared |= tree->nodes[suspects[i]].level <= tree->nodes[found].level &&
+                  covers(blame, &blame->elements[suspects[i]], element);
+    if (shared && found < tree->host_count)
+        report_link(blame, pair);
+    else if (shared)
+        explain(blame, found, tree->node_of[level][pair->src]);
+    else /* A host that is fast within its leaf is sound, whatever its routes are. */
+        explain(blame, found,
+                found < tree->host_count && level > LEVEL_LEAF ? tree->nodes[found].parent : found);
+}
+
+/* A fault in most of a node's children is the node's, and it then stands for them. */
+static void gather_upwards(struct blame *blame, size_t count)
+{
+    const struct tree *tree = blame->pass->tree;
+    int *named_children = allocate(tree->node_count, sizeof *named_children);
+    for (int node = 0; node < tree->node_count - 1; node++) {
+        const struct element *element = &blame->elements[node];
+        int parent = tree->nodes[node].parent;
+        struct element *above = &blame->elements[parent];
+        if (element->named && ++named_children[parent] > 1 && !above->named &&
+            2 * named_children[parent] > tree->nodes[parent].children) {
+            above->named = true;
+            above->badness = element->badness;
+            above->example = element->example;
+        }
+    }
+    free(named_children);
+    for (int node = 0; node < tree->node_count; node++)
+        for (int above = tree->nodes[node].parent; above >= 0; above = tree->nodes[above].parent)
+            blame->elements[node].named &=
+                !blame->elements[above].named ||
+                blame->elements[node].badness > CLEARLY_WORSE * blame->elements[above].badness;
+    for (struct slow_pair *pair = blame->slow; pair < blame->slow + count; pair++)
+        for (int level = tree_level(tree, pair->src, pair->dst); level <= tree->depth; level++) {
+            const struct element *above = &blame->elements[tree->node_of[level][pair->src]];
+            pair->explained |= above->named && badness_of(pair) <= CLEARLY_WORSE * above->badness;
+        }
+}
+
+/* Hosts are sound by their best readings, so those that are slow with several of their own leaf
+ * make one group. Only corrupt data is a host's fault even so. */
+static void report_within_leaf(struct blame *blame, const struct node *leaf)
+{
+    int *hosts = allocate(leaf->count, sizeof *hosts);
+    int count = 0;
+    struct finding finding = {0};
+    for (int i = 0; i < leaf->count; i++) {
+        const struct element *element = &blame->elements[leaf->hosts[i]];
+        if (!element->named)
+            continue;
+        finding =
+            finding_of_time(blame->pairs, element->example->time_us, element->example->standard);
+        finding.ways = finding.metric == METRIC_DELIVERY ? element->ways : 0;
+        if (finding.metric == METRIC_DELIVERY)
+            report_hosts(blame->pass, finding, KIND_HOST, &leaf->hosts[i], 1);
+        else
+            hosts[count++] = leaf->hosts[i];
+    }
+    if (count > 0) {
+        finding.severity = severity_of_path(blame->pass, &finding);
+        finding.detail = text_copy("with several partners, and fast with others");
+        report_hosts(blame->pass, finding, KIND_GROUP, hosts, count);
+    }
+    free(hosts);
+}
+
+static void report_element(struct blame *blame, int number)
+{
+    const struct element *element = &blame->elements[number];
+    struct finding finding =
+        finding_of_time(blame->pairs, element->example->time_us, element->example->standard);
+    finding.severity = severity_of_path(blame->pass, &finding);
+    char *const *names = blame->pass->readings->hosts.names.items;
+    finding.detail = text_format("%sas from %s to %s",
+                                 number >= blame->first_cable ? ""
+                                 : number == blame->pass->tree->node_count - 1
+                                     ? "on some routes between switches, "
+                                     : "on routes through its uplinks, ",
+                                 names[element->example->src], names[element->example->dst]);
+    if (number >= blame->first_switch) {
+        report_switch(blame->pass, finding, number - blame->first_switch);
+    } else if (number >= blame->first_cable) {
+        report_cables(blame->pass, finding, element->twins, element->twin_count);
+    } else {
+        finding.ways = number == blame->pass->tree->node_count - 1 ? 0 : element->ways;
+        report_node(blame->pass, finding, number);
+    }
+}
+
+static void clear_switches(struct blame *blame, size_t count)
+{
+    double needed = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        needed = fmin(needed, blame->pairs->latency ? 1 : blame->slow[i].standard.limit_us);
+    for (size_t hop = 0; blame->bounds && hop < 2 * blame->topology->cable_count; hop++)
+        for (enum end end = SENDER; end <= RECEIVER; end++)
+            blame->cleared[2 * switch_at(blame, (int)hop, end) + end] |=
+                blame->bounds[hop] > 0 && blame->bounds[hop] <= needed;
+}
+
+void blame_pairs(const struct pairs *pairs, struct slow_pair *slow, size_t count,
+                 const double *bounds)
+{
+    struct pass *pass = pairs->pass;
+    const struct tree *tree = pass->tree;
+    const struct topology *topology = &pass->criteria->topology;
+    struct blame blame = {pairs, pass, topology, bounds, slow, .first_cable = tree->node_count};
+    blame.first_switch = blame.first_cable + (int)topology->cable_count;
+    int elements = blame.first_switch + (int)topology->switch_count;
+    blame.elements = allocate(elements, sizeof *blame.elements);
+    blame.cleared = allocate(2 * topology->switch_count, sizeof *blame.cleared);
+    clear_switches(&blame, count);
+    for (size_t index = 0; index < count; index++) {
+        int suspects[SUSPECTS_MAX];
+        for (int i = suspects_of(&blame, &slow[index], suspects); i-- > 0;) {
+            struct element *element = &blame.elements[suspects[i]];
+            *APPEND(element->members, element->member_count) = index;
+            element->count += slow[index].proven;
+        }
+    }
+    /* Near pairs first, since they have the fewest suspects. */
+    for (int level = LEVEL_LEAF; level <= tree->depth; level++)
+        for (struct slow_pair *pair = slow; pair < slow + count; pair++)
+            while (is_open(pair) && tree_level(tree, pair->src, pair->dst) == level)
+                blame_pair(&blame, pair);
+    gather_upwards(&blame, count);
+    for (int number = tree->host_count; number < elements; number++) {
+        if (number < tree->node_count && tree->nodes[number].level == LEVEL_LEAF)
+            report_within_leaf(&blame, &tree->nodes[number]);
+        if (blame.elements[number].named)
+            report_element(&blame, number);
+    }
+    for (int number = 0; number < elements; number++)
+        free(blame.elements[number].members);
+    free(blame.elements);
+    free(blame.cleared);
+}

@@ -1,0 +1,142 @@
+/* What a pass did not measure, and the criteria that it could not apply. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "verdict/pass.h"
+
+/* Half a round trip is the same both ways. */
+void note_coverage(const struct pairs *pairs, struct coverage *coverage)
+{
+    for (int host = 0; host < pairs->hosts; host++) {
+        bool tried[2] = {false, false};
+        for (int other = 0; other < pairs->hosts; other++) {
+            bool out = cell_of(pairs, host, other)->time_us > 0;
+            bool in = cell_of(pairs, other, host)->time_us > 0;
+            tried[SENDER] |= out || (in && pairs->latency);
+            tried[RECEIVER] |= in || (out && pairs->latency);
+            coverage->lacking[(size_t)host * pairs->hosts + other] |=
+                pairs->latency ? !(out || in) : !(out && in);
+        }
+        coverage->untried[host] |= !tried[SENDER] || !tried[RECEIVER];
+    }
+}
+
+static void report_untried(struct pass *pass, const bool *untried)
+{
+    const struct run *run = pass->input->run;
+    int *chosen = allocate(pass->hosts, sizeof *chosen);
+    int count = 0;
+    for (int host = 0; host < pass->hosts; host++)
+        if (untried[host] &&
+            (run->scope != SCOPE_HOST || host == roster_find(&pass->readings->hosts, run->focus)))
+            chosen[count++] = host;
+    char *names = roster_brief(&pass->readings->hosts, chosen, count);
+    if (count > 0)
+        sentence_add(&pass->verdict->gaps, "not measured both ways at every size: %s", names);
+    free(names);
+    free(chosen);
+}
+
+/* Adds a remark that names the hosts for which `lacks` holds, and gives their number. */
+static int remark_on_hosts(struct pass *pass, const char *text,
+                           bool (*lacks)(const struct pass *pass, int host))
+{
+    int *chosen = allocate(pass->hosts, sizeof *chosen);
+    int count = 0;
+    for (int host = 0; host < pass->hosts; host++)
+        if (lacks(pass, host))
+            chosen[count++] = host;
+    char *names = roster_brief(&pass->readings->hosts, chosen, count);
+    if (count > 0)
+        sentence_add(&pass->verdict->remarks, "%s: %s.", text, names);
+    free(names);
+    free(chosen);
+    return count;
+}
+
+static bool lacks_baseline(const struct pass *pass, int host)
+{
+    return !baseline_find(&pass->criteria->baseline, pass->readings->hosts.names.items[host]);
+}
+
+static bool lacks_line_rate(const struct pass *pass, int host)
+{
+    return pass->rate_of[host] == (int)pass->criteria->line_rate_count;
+}
+
+static void report_line_rates(struct pass *pass)
+{
+    const struct criteria *criteria = pass->criteria;
+    int size = readings_largest_size(pass->readings);
+    remark_on_hosts(pass, "Without a line rate", lacks_line_rate);
+    if (!(pass->verdict->criteria & 1U << CRITERION_LINE_RATE))
+        sentence_add(&pass->verdict->gaps, "there is a line rate, but %s",
+                     size < 0 ? "no bandwidth was measured" : "it lists none of these hosts");
+    int faster = 0;
+    for (int host = 0; size >= 0 && host < pass->hosts; host++)
+        faster += !lacks_line_rate(pass, host) &&
+                  host_mb_per_s(pass, host, SENDER) * (1 - criteria->tolerances.bandwidth) >
+                      criteria->line_rates[pass->rate_of[host]].mb_per_s;
+    if (faster > 1)
+        sentence_add(&pass->verdict->remarks,
+                     "Hosts are faster than their line rate: it is too low, or the traffic took "
+                     "another network.");
+}
+
+static void report_unused_criteria(struct pass *pass)
+{
+    const struct criteria *criteria = pass->criteria;
+    struct verdict *verdict = pass->verdict;
+    for (size_t i = 0; i < criteria->limits.count; i++) {
+        const struct limit *limit = &criteria->limits.items[i];
+        if (!limit_suits_links(limit) || readings_find_size(pass->readings, limit->bytes) < 0)
+            sentence_add(&verdict->gaps, "%s at %s has a limit, but %s",
+                         point_value_names[limit->value], format_bytes(limit->bytes).text,
+                         limit_suits_links(limit) ? "was not measured"
+                                                  : "only a sweep can meet it");
+    }
+    if (criteria->line_rate_count > 0)
+        report_line_rates(pass);
+    if (!criteria->baseline.hosts)
+        return;
+    remark_on_hosts(pass, "Not in the baseline", lacks_baseline);
+    if (!(verdict->criteria & 1U << CRITERION_BASELINE))
+        sentence_add(&verdict->gaps, "the baseline has no host and size in common with this run");
+    for (int size = 0; size < pass->readings->size_count; size++)
+        if (readings_find_size(&criteria->baseline.index, pass->readings->sizes[size]) < 0)
+            sentence_add(&verdict->remarks, "The baseline has nothing to compare with at %s.",
+                         format_bytes(pass->readings->sizes[size]).text);
+}
+
+void report_coverage(struct pass *pass, const struct coverage *coverage)
+{
+    char *const *names = pass->readings->hosts.names.items;
+    size_t hosts = pass->hosts;
+    size_t example = 0;
+    size_t worst = 0;
+    size_t most_lacking = 0;
+    for (size_t host = 0; host < hosts; host++) {
+        size_t lacking = 0;
+        size_t partner = 0;
+        for (size_t other = 0; other < hosts; other++) {
+            bool missing = other != host && coverage->lacking[host * hosts + other];
+            partner = missing && lacking++ == 0 ? other : partner;
+            pass->survey->pair_count += other < host;
+            pass->survey->covered_count += other < host && !missing;
+        }
+        if (lacking > most_lacking) {
+            most_lacking = lacking;
+            worst = host;
+            example = partner;
+        }
+    }
+    size_t missing = pass->survey->pair_count - pass->survey->covered_count;
+    if (missing > 0 && pass->all_pairs)
+        sentence_add(&pass->verdict->gaps,
+                     "%zu of %zu pairs were not measured both ways at every size, %zu of them with "
+                     "%s, such as %s and %s",
+                     missing, pass->survey->pair_count, most_lacking, names[worst], names[worst],
+                     names[example]);
+    report_untried(pass, coverage->untried);
+    report_unused_criteria(pass);
+}

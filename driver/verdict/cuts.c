@@ -1,0 +1,300 @@
+/* Each leaf's and pod's capacity, against its peers, the design and the baseline. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "results/statistics.h"
+#include "verdict/pass.h"
+
+/* Rates by node and end. */
+typedef double rates[2];
+
+struct capacities {
+    struct pass *pass;
+    const struct tree *tree;
+    const struct cut *cuts;
+    double least_share; /* of what is expected */
+    rates *offered;     /* by its hosts together */
+    rates *carried;     /* as measured, or where it was not, as offered */
+    bool *doubted;
+    bool vouched; /* the design or a baseline has said what to expect */
+};
+
+/* What a node's children can give it. */
+static double supply(const struct capacities *all, rates *values, int node, enum end end)
+{
+    double sum = 0;
+    for (int child = 0; child < node; child++)
+        sum += all->tree->nodes[child].parent == node ? values[child][end] : 0;
+    return sum;
+}
+
+/* What the rest of the fabric can take from a node, or give it. */
+static double room(const struct capacities *all, rates *values, int node, enum end end)
+{
+    int parent = all->tree->nodes[node].parent;
+    if (parent < 0)
+        return 0;
+    return supply(all, values, parent, !end) - values[node][!end] +
+           fmin(values[parent][end], room(all, values, parent, end));
+}
+
+/* An only child has the same hosts as its parent, and is judged there. */
+static bool is_judged(const struct capacities *all, int node)
+{
+    int parent = all->tree->nodes[node].parent;
+    return parent >= 0 && all->tree->nodes[parent].children > 1 &&
+           fmin(all->cuts[node].mb_per_s[SENDER], all->cuts[node].mb_per_s[RECEIVER]) > 0;
+}
+
+/* Whether it carried all that the cuts below or around it let through. */
+static bool is_held_back(const struct capacities *all, int node, enum end end)
+{
+    int only = node;
+    while (all->tree->nodes[only].children == 1 && all->tree->nodes[only].level > LEVEL_LEAF)
+        only =
+            all->tree->node_of[all->tree->nodes[only].level - 1][all->tree->nodes[only].hosts[0]];
+    double most = fmin(supply(all, all->carried, only, end), room(all, all->carried, node, end));
+    return all->carried[node][end] > all->least_share * most;
+}
+
+/* The upper median of what the peers that could have carried more than this cut have carried. A
+ * smaller cut may have uplinks in proportion to its hosts. */
+static double by_peers(const struct capacities *all, int node, enum end end, bool in_proportion)
+{
+    double *claims = allocate(all->tree->node_count, sizeof *claims);
+    size_t count = 0;
+    for (int peer = all->tree->host_count; peer < all->tree->node_count; peer++) {
+        double share = all->offered[node][end] / all->offered[peer][end];
+        if (peer != node && all->tree->nodes[peer].level == all->tree->nodes[node].level &&
+            is_judged(all, peer) &&
+            all->least_share * all->offered[peer][end] > all->carried[node][end])
+            claims[count++] = all->carried[peer][end] * (in_proportion ? fmin(share, 1) : 1);
+    }
+    sort_values(claims, count);
+    double claim = count > 0 ? claims[count / 2] : 0;
+    free(claims);
+    return claim;
+}
+
+static double by_earlier(const struct capacities *all, const struct baseline *baselines, int count,
+                         const struct node *node)
+{
+    double sums[HISTORY_PASSES] = {0};
+    for (int i = 0; i < count; i++)
+        for (int at = 0; at < node->count; at++) {
+            const struct baseline_host *before = baseline_find(
+                &baselines[i], all->pass->readings->hosts.names.items[node->hosts[at]]);
+            sums[i] += before ? before->cut_mb_per_s[node->level - LEVEL_LEAF] : 0;
+        }
+    return count > 0 ? percentile_of(sums, count, 0.5) : 0;
+}
+
+/* What a criterion says that a cut can carry; 0 if it says nothing. */
+static double claim_of(const struct capacities *all, enum criterion criterion, int number,
+                       enum end end)
+{
+    const struct verdict_input *input = all->pass->input;
+    const struct node *node = &all->tree->nodes[number];
+    if (criterion == CRITERION_PEERS || criterion == CRITERION_NONE)
+        return by_peers(all, number, end, criterion == CRITERION_PEERS);
+    if (criterion == CRITERION_BASELINE)
+        return by_earlier(all, &input->criteria->baseline, 1, node);
+    if (criterion == CRITERION_EARLIER_PASSES)
+        return by_earlier(all, input->history, input->history_count, node);
+    double claim = input->criteria->blocking_count > 0 ? all->offered[number][end] : 0;
+    for (int level = 0; level < node->level && level < input->criteria->blocking_count; level++)
+        claim /= input->criteria->blocking[level];
+    return claim;
+}
+
+/* What each cut should carry, if all were as the criterion says. The caller frees it. */
+static rates *expect(const struct capacities *all, enum criterion criterion)
+{
+    int nodes = all->tree->node_count;
+    rates *designed = allocate(nodes, sizeof *designed);
+    rates *expected = allocate(nodes, sizeof *expected);
+    for (int node = 0; node < nodes - 1; node++)
+        for (enum end end = SENDER; end <= RECEIVER; end++) {
+            bool host = node < all->tree->host_count;
+            double most = host ? all->offered[node][end] : supply(all, designed, node, end);
+            expected[node][end] = host ? 0 : claim_of(all, criterion, node, end);
+            designed[node][end] = expected[node][end] > 0 ? fmin(expected[node][end], most) : most;
+        }
+    for (int node = all->tree->host_count; node < nodes - 1; node++)
+        for (enum end end = SENDER; end <= RECEIVER && expected[node][end] > 0; end++)
+            expected[node][end] = fmin(designed[node][end], room(all, designed, node, end));
+    free(designed);
+    return expected;
+}
+
+/* The share of a cut that the luck of the routes can have cost. */
+static double luck(const struct capacities *all, int node, enum end end, double expected)
+{
+    double links = expected / all->offered[node][end] * all->tree->nodes[node].count;
+    return all->cuts[node].scatter[end] < EVEN_FLOWS ? 0
+                                                     : ROUTE_LUCK * links / all->cuts[node].flows;
+}
+
+/* The ways in which a cut is short. Uneven flows fail it only beyond their luck and both ways,
+ * since routes by destination can crowd a leaf's hosts on to a few of its cables. */
+static struct finding shortfall(const struct capacities *all, int node, const rates expected)
+{
+    struct finding finding = {SEVERITY_WARN, .metric = METRIC_UPLINK};
+    int beyond_luck = 0;
+    for (enum end end = SENDER; end <= RECEIVER; end++) {
+        double share = all->carried[node][end] / expected[end];
+        if (!(share <= all->least_share))
+            continue;
+        finding.ways |= 1U << end;
+        beyond_luck += all->cuts[node].scatter[end] < EVEN_FLOWS
+                           ? 2
+                           : 1 - share > luck(all, node, end, expected[end]);
+        finding.measured = all->carried[node][end];
+        finding.expected = expected[end];
+    }
+    finding.severity = beyond_luck >= 2 ? SEVERITY_FAIL : SEVERITY_WARN;
+    const struct readings *readings = all->pass->readings;
+    finding.bytes = readings->flow_count ? readings->flows->bytes : 0;
+    return finding;
+}
+
+static void report_cut(const struct capacities *all, struct finding finding, int node, int named,
+                       enum criterion criterion)
+{
+    struct pass *pass = all->pass;
+    all->doubted[node] = true;
+    if (all->cuts[node].attempts < LOAD_ATTEMPTS || pass->blamed[named])
+        return;
+    finding.criterion = criterion == CRITERION_NONE ? CRITERION_PEERS : criterion;
+    finding.severity = criterion == CRITERION_NONE ? SEVERITY_WARN : finding.severity;
+    finding.detail = text_copy(
+        criterion == CRITERION_NONE ? "that is in proportion to its hosts, so it may be the design"
+        : finding.severity == SEVERITY_WARN ? "the luck of the routes may explain that"
+        : named != node                     ? "all are short alike"
+                                            : "check its cables to the level above");
+    report_node(pass, finding, named);
+}
+
+/* If several cuts are short and none has carried more, or only what holds them back is, the fault
+ * is the fabric's. CRITERION_NONE is the peers' whole capacity, which only warns. */
+static void apply(struct capacities *all, enum criterion criterion)
+{
+    const struct tree *tree = all->tree;
+    rates *expected = expect(all, criterion);
+    bool relative = criterion <= CRITERION_PEERS;
+    int own_faults = 0;
+    int held_back = -1;
+    for (int level = LEVEL_LEAF; level < tree->depth; level++) {
+        int *short_nodes = NULL;
+        int count = 0;
+        double most[2] = {0}; /* carried by a cut that is not short, and by one that is */
+        for (int node = tree->host_count; node < tree->node_count; node++) {
+            if (tree->nodes[node].level != level || !is_judged(all, node) ||
+                expected[node][SENDER] == 0)
+                continue;
+            all->pass->verdict->criteria |= !relative << criterion;
+            all->vouched |= criterion == CRITERION_BLOCKING || criterion == CRITERION_BASELINE;
+            unsigned ways = shortfall(all, node, expected[node]).ways;
+            enum end end = ways & WAY_SEND ? SENDER : RECEIVER;
+            if (ways && is_held_back(all, node, end))
+                held_back = node;
+            else if (ways)
+                *APPEND(short_nodes, count) = node;
+            most[ways != 0] = fmax(most[ways != 0], all->carried[node][end]);
+        }
+        bool alike = !relative && count > 1 && all->least_share * most[0] < most[1];
+        for (int i = 0; i < count; i++)
+            report_cut(all, shortfall(all, short_nodes[i], expected[short_nodes[i]]),
+                       short_nodes[i], alike ? tree->node_count - 1 : short_nodes[i], criterion);
+        own_faults += count;
+        free(short_nodes);
+    }
+    if (!relative && own_faults == 0 && held_back >= 0)
+        report_cut(all, shortfall(all, held_back, expected[held_back]), held_back,
+                   tree->node_count - 1, criterion);
+    free(expected);
+}
+
+/* That of the narrowest cut that has no fault, and that its own uplinks limit if there is any. */
+static void state_oversubscription(const struct capacities *all, int level)
+{
+    struct pass *pass = all->pass;
+    double ratios[2] = {0}; /* of the cuts that were held back, and of the others */
+    bool beyond_luck = false;
+    for (int node = all->tree->host_count; node < all->tree->node_count; node++) {
+        if (all->tree->nodes[node].level != level || !is_judged(all, node) ||
+            (pass->blamed[node] && !pass->blamed[all->tree->node_count - 1]))
+            continue;
+        enum end end = all->carried[node][SENDER] < all->carried[node][RECEIVER];
+        double offered = fmin(all->offered[node][end], room(all, all->offered, node, end));
+        double share = all->carried[node][end] / offered;
+        double *ratio = &ratios[!is_held_back(all, node, end)];
+        *ratio = fmax(*ratio, fmax(1 / share, 1));
+        beyond_luck |= share <= all->least_share && 1 - share > luck(all, node, end, offered);
+    }
+    double ratio = pass->survey->oversubscription[level] = ratios[ratios[1] > 0];
+    if (beyond_luck && !all->vouched && !pass->blamed[all->tree->node_count - 1])
+        report_hosts(
+            pass,
+            (struct finding){
+                SEVERITY_WARN, .metric = METRIC_BLOCKING, .measured = ratio, .expected = 1,
+                .detail = text_format("the %s' uplinks are oversubscribed %.1f:1; if that is "
+                                      "the design, say so with --blocking",
+                                      level == LEVEL_LEAF ? "leaves" : "pods", ratio)},
+            KIND_FABRIC, NULL, 0);
+}
+
+/* Every cut is loaded once, and one that seems short until that is proven. */
+static void plan_loads(const struct capacities *all)
+{
+    struct pass *pass = all->pass;
+    for (int node = all->tree->host_count; node < all->tree->node_count - 1; node++) {
+        const struct node *own = &all->tree->nodes[node];
+        if (all->tree->nodes[own->parent].children == 1 || all->offered[node][SENDER] == 0 ||
+            all->cuts[node].attempts >= (all->doubted[node] ? LOAD_ATTEMPTS : 1))
+            continue;
+        *APPEND(pass->plan->cuts, pass->plan->cut_count) = node;
+        if (all->doubted[node] || !pass->as_found || pass->criteria->blocking_count > 0) {
+            sentence_add(&pass->verdict->gaps, "not all uplinks have been %s",
+                         all->doubted[node] ? "shown to carry enough" : "loaded");
+        } else {
+            sentence_add(&pass->verdict->remarks,
+                         "The uplinks were not measured under many flows at once, so their "
+                         "capacity was not judged.");
+        }
+    }
+}
+
+void judge_cuts(struct pass *pass)
+{
+    const struct tree *tree = pass->tree;
+    struct capacities all = {
+        .pass = pass,
+        .tree = tree,
+        .cuts = pass->survey->cuts,
+        .least_share = (1 - pass->criteria->tolerances.bandwidth) * (1 + ROUNDING),
+        .offered = allocate(tree->node_count, sizeof(rates)),
+        .carried = allocate(tree->node_count, sizeof(rates)),
+        .doubted = allocate(tree->node_count, sizeof(bool)),
+    };
+    for (int node = 0; node < tree->node_count; node++)
+        for (enum end end = SENDER; end <= RECEIVER; end++) {
+            double measured = all.cuts[node].mb_per_s[end];
+            all.offered[node][end] =
+                node < tree->host_count ? measured : supply(&all, all.offered, node, end);
+            all.carried[node][end] = measured > 0 ? measured : all.offered[node][end];
+        }
+    static const enum criterion order[] = {CRITERION_BLOCKING, CRITERION_BASELINE,
+                                           CRITERION_EARLIER_PASSES, CRITERION_PEERS};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        apply(&all, order[i]);
+    if (!all.vouched && !pass->as_found)
+        apply(&all, CRITERION_NONE);
+    for (int level = LEVEL_LEAF; level < tree->depth && pass->readings->flow_count > 0; level++)
+        state_oversubscription(&all, level);
+    plan_loads(&all);
+    free(all.offered);
+    free(all.carried);
+    free(all.doubted);
+}

@@ -1,0 +1,155 @@
+/* The steps of judging a pass, and what they share. Only this folder includes it.
+ *
+ * Contention and noise only make a reading worse. So a fast reading proves everything on its way
+ * sound, while a slow one proves nothing until it has stayed slow by itself. Until then it is in
+ * the plan.
+ */
+#ifndef PIPESWEEP_PASS_H
+#define PIPESWEEP_PASS_H
+
+#include "verdict/judge.h"
+#include "verdict/thresholds.h"
+
+struct pass {
+    const struct verdict_input *input;
+    const struct readings *readings;
+    const struct criteria *criteria;
+    struct verdict *verdict;
+    struct survey *survey;
+    struct baseline *estimates;
+    struct retest_plan *plan;
+    const struct tree *tree;
+    int hosts;
+    int *rate_of;   /* by host: its line rate, and so its peers */
+    bool all_pairs; /* were to be measured */
+    /* Not measured to this model's plan, as a bare table is not, so what it has must do. */
+    bool as_found;
+    bool leaves_known; /* hosts of one leaf really share a switch */
+    bool *blamed;      /* by node: a fault in its uplinks has been named */
+    bool retests_lacking;
+};
+
+/* A time, and why it is expected. */
+struct standard {
+    double expected_us;
+    double limit_us; /* slower fails; infinite if nothing does */
+    enum criterion criterion;
+};
+
+/* One direction between two hosts. */
+struct cell {
+    float time_us;   /* the best reading; 0 if there is none */
+    float loaded_us; /* the reading in the schedule's round; 0 if there is none */
+    float limit_us;  /* slower than this, its hosts do not explain it */
+    uint8_t retests; /* by itself; as many as it takes for a bare table's */
+    bool quiet;      /* retested, or sampled beside a few others */
+    bool corrupt;
+};
+
+/* One end of a host. For a latency both are the same. */
+struct estimate_of_end {
+    double time_us; /* its best reading; 0 if there is none */
+    double peers_us;
+    struct standard standard; /* the strictest for a failure, */
+    struct standard warning;  /* and for a warning */
+};
+
+/* One size's readings. */
+struct pairs {
+    struct pass *pass;
+    int hosts;
+    int size;
+    uint64_t bytes;
+    bool latency;
+    bool comparable; /* times mean something relative to each other */
+    double fail_factor;
+    double warning_factor;
+    double limit_us; /* by --limits, unless the fabric as a whole has missed that */
+    struct cell *cells;
+    struct estimate_of_end (*ends)[2]; /* by host */
+};
+
+static inline struct cell *cell_of(const struct pairs *pairs, int src, int dst)
+{
+    return &pairs->cells[(size_t)src * pairs->hosts + dst];
+}
+
+static inline bool is_slow(const struct cell *cell)
+{
+    return cell->time_us > cell->limit_us;
+}
+
+static inline bool is_present(const struct pass *pass, int host)
+{
+    return !pass->input->absent || !pass->input->absent[host];
+}
+
+/* A pair that is slower than its hosts explain. */
+struct slow_pair {
+    int src;
+    int dst;
+    double time_us; /* infinite for corrupt data */
+    struct standard standard;
+    bool proven;
+    bool explained; /* set by blame_pairs */
+};
+
+/* The steps, in their order. */
+void locate_hosts(struct pass *pass);
+void judge_cabling(struct pass *pass);
+void pairs_create(struct pairs *pairs, struct pass *pass, int size);
+void judge_hosts(struct pairs *pairs);
+void judge_paths(struct pairs *pairs);
+void draw_map(const struct pairs *pairs, struct map *map);
+void pairs_free(struct pairs *pairs);
+void measure_cuts(struct pass *pass);
+void judge_cuts(struct pass *pass);
+void judge_wide_cables(struct pass *pass);
+
+/* loads.c. A host's best rate at the largest size; 0 if it is absent or unknown. */
+double host_mb_per_s(const struct pass *pass, int host, enum end end);
+/* Where the load round that starts at this flow ends. */
+size_t load_end(const struct flow_reading *flows, size_t count, size_t first);
+
+/* pairs.c. The retests that a slow reading has stood, of the RETESTS that prove it. */
+int retests_of(const struct pairs *pairs, const struct cell *cell, double usual_us);
+/* What a longer way's latency may add to a message's time. */
+double allowance_us(const struct pairs *pairs, int level, double time_us);
+struct finding finding_of_time(const struct pairs *pairs, double time_us, struct standard standard);
+
+/* samples.c. Plans the pairs that are to show whether load alone made others slow. */
+void plan_samples(const struct pairs *pairs);
+/* For the largest size, after all others. */
+void judge_load_without_leaves(const struct pairs *pairs);
+
+/* cables.c. By cable and direction, the best reading across it, or 0; for a latency, as a share of
+ * its limit. NULL without routes. It plans pairs for the cables that are left unproven. */
+double *bound_cables(const struct pairs *pairs);
+/* The cables that a reading crosses, and their number; -1 if they are unknown. */
+int cables_of(const struct pairs *pairs, int src, int dst, int hops[2 * ROUTE_HOPS_MAX]);
+
+/* blame.c. Names the fewest elements that explain the proven pairs. `bounds` may be NULL. */
+void blame_pairs(const struct pairs *pairs, struct slow_pair *slow, size_t count,
+                 const double *bounds);
+
+/* reporting.c. Each adds a finding, on hosts, a node of the tree, a cable or a switch. */
+void report_hosts(struct pass *pass, struct finding finding, enum kind kind, const int *hosts,
+                  int count);
+void report_node(struct pass *pass, struct finding finding, int node);
+/* Several are alternatives that the readings cannot tell apart. */
+void report_cables(struct pass *pass, struct finding finding, const int *cables, int count);
+void report_switch(struct pass *pass, struct finding finding, int switch_index);
+/* Where the fabric is no tree and its routes are unknown, a slow way may be its design. */
+enum severity severity_of_path(const struct pass *pass, const struct finding *finding);
+/* Plans a retest. `gap` says whether the verdict is incomplete without it. */
+void plan_retest(struct pass *pass, struct retest retest, bool gap);
+
+/* coverage.c. The first for each size, the second once. */
+struct coverage {
+    bool *lacking; /* by pair: some size or direction is missing */
+    bool *untried; /* by host: at some size it never sent, or never received */
+};
+void note_coverage(const struct pairs *pairs, struct coverage *coverage);
+void report_coverage(struct pass *pass, const struct coverage *coverage);
+
+#endif

@@ -1,0 +1,72 @@
+/* Every number that a verdict turns on, with its reason. docs/verdict.md explains the rules. */
+#ifndef PIPESWEEP_THRESHOLDS_H
+#define PIPESWEEP_THRESHOLDS_H
+
+/* The user's tolerances, unless given. Sites fail bandwidth at 5 to 10% and latency at 15 to 20%,
+ * and a sound link's payload is a little over 90% of its line rate. */
+#define DEFAULT_TOLERANCES                                                                         \
+    (struct tolerances)                                                                            \
+    {                                                                                              \
+        .bandwidth = 0.1, .warning = 0.05, .latency = 0.2, .line_share = 0.9                       \
+    }
+/* Latency has no warning of its own. It comes at this share of the tolerance, so that a host on
+ * the edge is seen. */
+#define LATENCY_WARNING_SHARE 0.75
+/* A reading exactly at a tolerance is beyond it, and one exactly at a limit meets it, however six
+ * digits have rounded them. */
+#define ROUNDING 1e-6
+
+/* A slow reading counts once it has stayed slow this often by itself. With a link disturbed 5% of
+ * the time, that and the readings before it happen to one pair in 60 million. */
+#define RETESTS 4
+/* The retests are spread over this long, to outlast a dip. A soak test allows them at most this
+ * share of its duration. */
+#define RETEST_SPAN_S 0.25
+#define RETEST_SPAN_SHARE 0.1
+/* One slow partner could be the way between the two, so a host is slow with this many. */
+#define WITNESSES 2
+/* Where leaves are unknown, one slow cable can make a host receive slowly from all but its own
+ * leaf. This many partners find one of those in 98% of fabrics of 32 leaves. */
+#define BLIND_WITNESSES 128
+
+/* A median of fewer hosts or leaves than this cannot tell which of them is the odd one. */
+#define PEERS_LEAST 3
+/* Hosts that are slow together are their switch's fault from this many on. */
+#define SWITCH_HOSTS_LEAST 4
+/* A pair is held to its slower host's best reading, which it can miss by this much by chance. */
+#define SCATTER 1.03
+/* A fault explains the pairs behind it unless they are this much slower still. */
+#define CLEARLY_WORSE 1.5
+/* A reading this close to the usual one met no contention, since sharing a cable halves a rate. */
+#define UNDISTURBED 1.05
+
+/* Of a host's pairs that were slow under load, this many are tried on quiet cables. A leaf has no
+ * more cables than hosts, so they all miss one given cable with a chance of e^-12. */
+#define SAMPLES_A_HOST 12
+/* With routes, a cable that no fast reading has crossed is tried with this many different pairs,
+ * so that the other cables on their ways drop out. */
+#define CABLE_TRIES 3
+
+/* A further switch adds at least a tenth to a latency. Hosts and cables alike differ by less, and
+ * the least of many readings by 3%. */
+#define HOP_CLASS_WIDTH 1.08
+#define HOP_CLASS_NOISE 1.03
+/* In a dragonfly or torus, far more than this share of distances lies between a tree's classes. */
+#define MISFIT_SHARE 0.1
+/* A leaf may be this many times as far as others are from each other, behind a further switch. */
+#define REMOTE_MOST 2
+
+/* A cut that carries too little is loaded this often, with other partners, before it fails. */
+#define LOAD_ATTEMPTS 3
+/* Fixed routes share cables unevenly by chance. With n flows for each host link's worth of
+ * capacity, that costs a sound cut at most this much over n. */
+#define ROUTE_LUCK 1.5
+/* Flows whose rates stray less than this share from their mean met no such luck. */
+#define EVEN_FLOWS 0.1
+/* Where no leaves show, hosts that load slows this much more than the rest hide a narrow cut. */
+#define UNEVEN_LOAD 1.25
+
+/* A soak test holds each pass to the median of this many first sound ones, not to its luckiest. */
+#define HISTORY_PASSES 5
+
+#endif
