@@ -36,9 +36,12 @@ struct slots {
 static struct slots slots_create(const struct load *load, bool deep)
 {
     struct slots slots = {load};
-    for (struct flow_end *end = load->ends; end < load->ends + load->count; end++)
-        for (int i = 0; i < (deep ? end->depth : 1); i++)
-            APPEND(slots.items, slots.count)->end = end;
+    for (size_t i = 0; i < load->count; i++)
+        slots.count += deep ? load->ends[i].depth : 1;
+    struct slot *slot = slots.items = allocate(slots.count, sizeof *slots.items);
+    for (size_t i = 0; i < load->count; i++)
+        for (int j = 0; j < (deep ? load->ends[i].depth : 1); j++)
+            slot++->end = &load->ends[i];
     slots.requests = allocate(slots.count, sizeof(MPI_Request));
     return slots;
 }

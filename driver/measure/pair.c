@@ -105,12 +105,13 @@ static struct pace lengthen_window(struct step *step, double latency_s, struct p
 {
     size_t bytes = step->trial.bytes;
     size_t least = method_window(&step->series.method, bytes);
-    size_t window = 0;
-    for (size_t next = least; next > window;) {
+    size_t next = least;
+    size_t window;
+    do {
         window = step->track.lane.long_window = next;
         double window_s = sampler_sample(&step->sampler, &step->trial, 0, 1).measured_s;
         next = window_for_latency(window, bytes, window_s, latency_s);
-    }
+    } while (next > window);
     if (!step->sampler.fixed_repeats)
         pace.repeats = howmany(pace.repeats * least, window);
     pace.warm = (pace.warm - 1) * least / window;

@@ -148,8 +148,8 @@ class LocalRanks(Acceptance):
         self.assertEqual([host[-2:] for host in self.drained()], [":2"])
 
     def test_a_stall_names_both_ends_and_resumes(self):
-        # The first round of four ranks is 0 with 3, and 1 with 2; its four windows get through.
-        stalling = self.ranks("--timeout", "4", "--tolerance", "99.9", fault="stall,1,65536,90")
+        # The first round of four ranks is 0 with 3, and 1 with 2; its windows get through.
+        stalling = self.ranks("--timeout", "4", "--tolerance", "99.9", fault="stall,1,65536,120")
         done = self.execute(stalling, status=3)
         self.assertRegex(done.stderr, r"rank 3 on .*stalled.*with rank 1")
         self.assertIn(["1", "3"], [sorted(re.findall(r":(\d)", subject))

@@ -69,6 +69,15 @@ TEST(only_far_flows_keep_many_messages_in_flight)
     load_plan_free(&far);
 }
 
+TEST(latency_never_holds_a_flow_below_its_wire)
+{
+    for (int latency_us = 1; latency_us <= 200; latency_us++) {
+        struct load_plan plan = settle(1, 12.5e9, latency_us * 1e-6, 1);
+        assert_true((plan.flows[0].depth - 1) * BYTES >= 0.99 * 12.5e9 * 4 * latency_us * 1e-6);
+        load_plan_free(&plan);
+    }
+}
+
 TEST(a_slow_flow_lengthens_the_run_only_if_it_matters_to_the_sum)
 {
     const double slower[] = {1, 5, 1000};
@@ -90,6 +99,7 @@ int main(void)
         cmocka_unit_test(a_head_start_and_a_free_run_at_the_end_earn_nothing),
         cmocka_unit_test(a_burst_counts_over_the_whole_span),
         cmocka_unit_test(only_far_flows_keep_many_messages_in_flight),
+        cmocka_unit_test(latency_never_holds_a_flow_below_its_wire),
         cmocka_unit_test(a_slow_flow_lengthens_the_run_only_if_it_matters_to_the_sum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
