@@ -1,58 +1,79 @@
-"""accept on seeded simulated clusters with planted faults: what it misses, and whom it drains."""
-import os
+"""accept on seeded simulated clusters with planted faults: what it misses, and whom it blames."""
+import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
+from typing import NamedTuple, Optional
 
-from rigs.planted import BAD_HOSTS, SOUND, plant
+from rigs.planted import CABLE_FAULTS, HOST_FAULTS, KINDS, SOUND, Planted, plant
 from rigs.simulated import simulate
 
 from .common import ROOT, Report, timed
 
-PLATFORMS = 220
+FABRICS = 4 * len(KINDS)
 # The simulator copies every byte, so the pairs get few and short messages.
 LEAN = ["--sizes", "8,64K", "--repeats", "1", "--samples", "1"]
+TIMEOUT_S = 1800
+TARGETS = {
+    "missed": "a fault missed",
+    "misplaced": "a fault wrongly placed",
+    "blamed": "something sound blamed",
+    "drained": "a sound host drained",
+    "repeated": "more than two failing findings for a fault",
+    "status": "a wrong exit status",
+}
 
 
-def errors_of(seed: int, options: Sequence[str]) -> list[str]:
+class Outcome(NamedTuple):
+    kind: str
+    words: set[str]  # of its errors
+
+
+def screen_covers(planted: Planted) -> bool:
+    covered = HOST_FAULTS + (CABLE_FAULTS if planted.design.topology == "routes" else [])
+    return all(fault.kind in covered for fault in planted.faults)
+
+
+def attempt(seed: int, options: Sequence[str]) -> Optional[Outcome]:
     planted = plant(seed)
+    if "--screen" in options and not screen_covers(planted):
+        return None
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        done = simulate(planted.fabric, "accept", *planted.arguments(folder), *LEAN, *options)
-        return planted.errors(folder, done.returncode)
+        try:
+            done = simulate(planted.fabric, "accept", *planted.arguments(folder), *LEAN, *options,
+                            timeout_s=TIMEOUT_S)
+            errors = planted.errors(folder, done.returncode)
+        except subprocess.TimeoutExpired:
+            errors = [f"status: none after {TIMEOUT_S} s"]
+    if errors:
+        print("\n  ".join([" ".join([f"seed {seed}", *options, f"({planted})"]), *errors]),
+              file=sys.stderr)
+    return Outcome(planted.kind, {error.partition(":")[0] for error in errors})
 
 
-def errors_by_seed(seeds: Sequence[int], options: Sequence[str]) -> dict[int, list[str]]:
+def measure(report: Report, name: str, options: Sequence[str]) -> None:
     """Simulated time does not depend on the load, so every core works."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        errors = dict(zip(seeds, pool.map(lambda seed: errors_of(seed, options), seeds)))
-    for seed in seeds:
-        for error in errors[seed]:
-            print(f"seed {seed} ({plant(seed).kind}): {error}", file=sys.stderr)
-    return errors
-
-
-def summarize(report: Report, name: str, errors: dict[int, list[str]]) -> None:
-    def count(seeds: list[int], word: str) -> int:
-        return sum(any(error.startswith(word) for error in errors[seed]) for seed in seeds)
-
-    sound = [seed for seed in errors if plant(seed).kind in SOUND]
-    faulty = [seed for seed in errors if seed not in sound]
-    report.figure(f"{name}: planted faults missed, of {len(faulty)} platforms",
-                  count(faulty, "missed"), most=0)
-    report.figure(f"{name}: sound platforms that did not pass, of {len(sound)}", count(sound, ""),
-                  most=0)
-    report.figure(f"{name}: platforms with a sound host drained", count([*errors], "drained"),
-                  most=0)
-    report.figure(f"{name}: platforms with anything else blamed", count([*errors], "blamed"),
-                  most=0)
+    with ProcessPoolExecutor() as pool:
+        outcomes = list(filter(None, pool.map(attempt, range(FABRICS), repeat(options))))
+    sound = [outcome for outcome in outcomes if outcome.kind in SOUND]
+    report.figure(f"{name}: sound fabrics that did not pass, of {len(sound)}",
+                  sum(bool(outcome.words) for outcome in sound), most=0)
+    for word, target in TARGETS.items():
+        report.figure(f"{name}: fabrics with {target}, of {len(outcomes)}",
+                      sum(word in outcome.words for outcome in outcomes), most=0)
+    counts = Counter(outcome.kind for outcome in outcomes)
+    for kind in sorted(counts, key=lambda kind: kind not in SOUND):
+        report.figure(f"{name}, {'sound, ' * (kind in SOUND)}{kind}: right, of {counts[kind]}",
+                      outcomes.count(Outcome(kind, set())))
 
 
 def run(report: Report) -> None:
+    timed(ROOT / "scripts/setup", "infiniband")
     timed(ROOT / "scripts/build", "simgrid")
-    seeds = range(PLATFORMS)
-    summarize(report, "all pairs (simulated)", errors_by_seed(seeds, []))
-    screened = [seed for seed in seeds if plant(seed).kind in SOUND + BAD_HOSTS]
-    summarize(report, "--screen (simulated)", errors_by_seed(screened, ["--screen"]))
+    measure(report, "all pairs (simulated)", [])
+    measure(report, "--screen (simulated)", ["--screen"])

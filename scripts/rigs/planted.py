@@ -1,107 +1,118 @@
-"""Seeded simulated clusters with a known fault, or none, and what an acceptance must say."""
+"""Seeded simulated clusters with known faults, or none, and what an acceptance must say.
+
+    planted = plant(seed)
+    done = simulate(planted.fabric, "accept", *planted.arguments(folder))
+    assert planted.errors(folder, done.returncode) == []
+"""
 import csv
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from .simulated import RATE, Fabric, Host, leaf_and_spine
+from . import faults
+from .designs import SHAPES, Design, Unfit, draw, require
+from .fabric import Fabric
 
-SOUND = ["flat", "two classes", "unequal leaves", "oversubscribed"]
-BAD_HOSTS = ["slow host", "slow sender", "slow receiver", "late host", "a fifth bad"]
-KINDS = [*SOUND, *BAD_HOSTS, "half uplink", "slow fabric"]
+HOST_FAULTS = ["slow host", "slow sender", "slow receiver", "late host"]
+CABLE_FAULTS = ["slow cable", "slow cable one way", "late cable", "narrow port", "slow fast cable"]
+CUT_FAULTS = ["missing cable", "short leaf", "short pod"]
+SEVERAL = ["a fifth bad", "hosts and a cable", "hosts and a cut", "two cables"]
+# The shapes and faults that matter most come up more often.
+SOUND = [*SHAPES, "two levels", "two levels", "two levels", "three levels", "three levels"]
+FAULTY = [*HOST_FAULTS, *CABLE_FAULTS, *CUT_FAULTS, *SEVERAL, "slow spine", "all cuts short",
+          "slow fabric", "slow cable", "slow cable", "slow cable one way"]
+# The kind of each seed, over and over: a sound shape, then a fault.
+KINDS = [kind for pair in zip(SOUND * 2, FAULTY) for kind in pair]
+MOST_FINDINGS = 2  # that fail, for one fault
 
 
 @dataclass
 class Planted:
     kind: str
-    fabric: Fabric
-    with_topology: bool
-    line_rate: bool
-    drain: set[str] = field(default_factory=set)
-    failures: set[tuple[str, str]] = field(default_factory=set)  # kind and subject
+    design: Design
+    faults: list[faults.Fault]
+
+    @property
+    def fabric(self) -> Fabric:
+        return self.design.fabric
+
+    @property
+    def drain(self) -> set[str]:
+        return {name for fault in self.faults for kind, names in fault.places if kind == "host"
+                for name in names}
+
+    def __str__(self) -> str:
+        design, fabric = self.design, self.fabric
+        given = [f"topology {design.topology}", "line rate" * design.line_rate,
+                 "blocking" * design.blocking, "dips" * bool(fabric.dip_gap_s)]
+        return (f"{self.kind}: {design.shape}, leaves of "
+                f"{','.join(str(len(leaf.hosts)) for leaf in fabric.leaves)} with "
+                f"{len(fabric.leaves[0].uplinks)} uplinks, {fabric.routing}, "
+                + ", ".join(filter(None, given)))
 
     def arguments(self, folder: Path) -> list[str]:
         """For accept, whose results go to folder/out."""
-        words = ["-o", str(folder / "out"), "--quiet"]
-        if self.with_topology:
-            (folder / "topology.conf").write_text(self.fabric.topology())
-            words += ["--topology", str(folder / "topology.conf")]
-        return words + (["--line-rate", "100Gb/s"] if self.line_rate else [])
-
-    def spoil(self, host: Host, how: str, lot: random.Random) -> None:
-        share = lot.choice([0.85, 0.85, lot.uniform(0.3, 0.85)])
-        if how == "late host":
-            # Half as much again as a pair within its leaf has, which crosses two such links.
-            host.latency_s *= 2
-        if how in ("slow host", "slow sender"):
-            host.send_rate *= share
-        if how in ("slow host", "slow receiver"):
-            host.receive_rate *= share
-        self.drain.add(host.name)
-        self.failures.add(("host", host.name))
+        return ["-o", str(folder / "out"), "--quiet", *self.design.arguments(folder)]
 
     def errors(self, folder: Path, status: int) -> list[str]:
-        """What is wrong with the verdict; nothing if it names exactly what was planted."""
+        """What is wrong with the verdict, each as `WORD: details`. The words are status, missed,
+        misplaced, blamed (something sound), drained (a sound host) and repeated."""
+        errors = [] if status == (1 if self.faults else 0) else [f"status: {status}"]
         if not (folder / "out/findings.csv").exists():
-            return [f"no findings, status {status}"]
+            return [f"status: {status}, without findings.csv",
+                    *(f"missed: {fault.kind}" for fault in self.faults)]
         with open(folder / "out/findings.csv", newline="") as file:
-            failures = {(row["kind"], row["subject"]) for row in csv.DictReader(file)
-                        if row["severity"] == "fail"}
+            failing = [row for row in csv.DictReader(file, restval="") if row["severity"] == "fail"]
         drained = set((folder / "out/drain.txt").read_text().split())
-        errors = [f"missed {kind} {subject}" for kind, subject in self.failures - failures]
-        errors += [f"drained {host}" for host in drained - self.drain]
-        errors += [f"blamed {kind} {subject}" for kind, subject in failures - self.failures]
-        if status != (1 if self.failures else 0):
-            errors.append(f"status {status}")
+        about = [[row for row in failing
+                  if fault.placed_by(row) or faults.place_of(row) in fault.also]
+                 for fault in self.faults]
+        stray = [row for row in failing if not any(row in rows for rows in about)]
+        for fault, rows in zip(self.faults, about):
+            if not any(map(fault.placed_by, rows)):
+                due = [*sorted(fault.elements),
+                       *sorted(" ".join([kind, *sorted(names)]) for kind, names in fault.places)]
+                errors.append(f"{'misplaced' if rows or stray else 'missed'}: {fault.kind}, "
+                              f"which is {' or '.join(due)}")
+        errors += [f"missed: {host} in drain.txt" for host in sorted(self.drain - drained)]
+        errors += [f"drained: {host}" for host in sorted(drained - self.drain)]
+        errors += [f"blamed: {row['kind']} {row['element'] or row['subject']}" for row in stray]
+        if self.faults and (len(failing) > MOST_FINDINGS * len(self.faults)
+                            or max(map(len, about)) > MOST_FINDINGS):
+            errors.append(f"repeated: {len(failing)} failing findings")
         return errors
 
 
-def _split(hosts: int, count: int, equal: bool, lot: random.Random) -> list[int]:
-    """Leaves of at least two hosts."""
-    sizes = [2] * count
-    weights = [1.0 if equal else lot.uniform(0.3, 1) for _ in sizes]
-    for number in range(hosts - 2 * count):
-        sizes[number % count if equal else lot.choices(range(count), weights)[0]] += 1
-    return sizes
-
-
-def _sound_fabric(kind: str, hosts: int, seed: int, lot: random.Random) -> Fabric:
-    if kind == "half uplink":
-        # At half its rate it still carries a pair, and a leaf's hosts together can fill it whole.
-        hosts = max(hosts, 12)
-        sizes = _split(hosts, lot.randint(3, hosts // 4), True, lot)
-        uplink = RATE * lot.choice([min(sizes), max(2.1, min(sizes) / 4)])
-    else:
-        flat = kind == "flat" or (kind not in SOUND and lot.random() < 0.2)
-        count = 1 if flat else lot.randint(2, max(2, min(8, hosts // 3)))
-        equal = kind == "two classes" or (kind != "unequal leaves" and lot.random() < 0.5)
-        sizes = _split(hosts, count, equal, lot)
-        narrow = kind == "oversubscribed" or (kind not in SOUND and lot.random() < 0.4)
-        uplink = RATE * max(max(sizes) / (4 if narrow else 1), 1)
-    return leaf_and_spine(sizes, uplink_rate=uplink, variation=0.02, seed=seed,
-                          uplink_latency_s=lot.choice([0.1e-6, 0.25e-6, 0.5e-6]))
+def _spoil(design: Design, kind: str, lot: random.Random) -> list[faults.Fault]:
+    if kind in HOST_FAULTS:
+        return faults.spoil_hosts(design, [kind], lot)
+    if kind in CABLE_FAULTS:
+        return faults.spoil_cables(design, [kind], lot)
+    if kind in CUT_FAULTS:
+        return [faults.short_cut(design, kind, lot)]
+    if kind == "a fifth bad":
+        count = len(design.fabric.hosts) // 5
+        return faults.spoil_hosts(design, lot.choices(HOST_FAULTS, k=count), lot)
+    if kind == "two cables":
+        return faults.spoil_cables(design, lot.choices(CABLE_FAULTS[:2], k=2), lot)
+    if kind in SEVERAL:
+        hosts = faults.spoil_hosts(design, lot.choices(HOST_FAULTS, k=lot.randint(1, 2)), lot)
+        between = lot.choice(CUT_FAULTS if kind == "hosts and a cut" else CABLE_FAULTS[:2])
+        return hosts + _spoil(design, between, lot)
+    return [{"slow spine": faults.slow_spine, "all cuts short": faults.short_cuts,
+             "slow fabric": faults.slow_fabric}[kind](design, lot)]
 
 
 def plant(seed: int, most_hosts: int = 64) -> Planted:
-    """The kinds come in turn. Small clusters are the hard ones, so there are more of those."""
+    """The kinds come in turn. Most clusters are small, which are the harder and the quicker ones.
+    One exceeds `most_hosts` only if its kind needs more."""
     lot = random.Random(seed)
     kind = KINDS[seed % len(KINDS)]
-    hosts = round(5 * (most_hosts / 5) ** lot.random())
-    fabric = _sound_fabric(kind, hosts, seed, lot)
-    planted = Planted(kind, fabric, lot.random() < 0.5, kind == "slow fabric" or lot.random() < 0.3)
-    if kind == "a fifth bad":
-        for host in lot.sample(fabric.hosts, hosts // 5):
-            planted.spoil(host, lot.choice(BAD_HOSTS[:-1]), lot)
-    elif kind in BAD_HOSTS:
-        planted.spoil(lot.choice(fabric.hosts), kind, lot)
-    elif kind == "half uplink":
-        leaf = lot.choice(fabric.leaves)
-        leaf.uplink_rate /= 2
-        planted.failures.add(("group", " ".join(host.name for host in leaf.hosts)))
-    elif kind == "slow fabric":
-        share = lot.uniform(0.5, 0.85)
-        for host in fabric.hosts:
-            host.send_rate *= share
-            host.receive_rate *= share
-        planted.failures.add(("fabric", ""))
-    return planted
+    hosts = most_hosts if lot.random() < 0.06 else 8 * (0.75 * most_hosts / 8) ** lot.random()
+    while True:
+        try:
+            design = draw(kind if kind in SOUND else lot.choice(SOUND), round(hosts), lot)
+            require(8 <= len(design.fabric.hosts) <= max(most_hosts, hosts))
+            return Planted(kind, design, [] if kind in SOUND else _spoil(design, kind, lot))
+        except Unfit:
+            hosts += 0.02 if hosts < max(most_hosts, 24) else 0

@@ -1,26 +1,27 @@
-"""A leaf-and-spine cluster in SimGrid, whose every link is known, and pipesweep run on it.
+"""Clusters in SimGrid, whose every link is known, and pipesweep run on them.
 
-    fabric = leaf_and_spine([8, 8, 5], variation=0.02, seed=7)
+    fabric = leaf_and_spine([8, 8, 5], spines=4, routing="ftree", variation=0.02, seed=7)
     fabric.host("node0003").send_rate *= 0.5
+    fabric.cable("leaf01:9").slow(0.75)
     done = simulate(fabric, "sweep", "mpi", "--sizes", "1M", "-o", "-")
 
-Rates are bytes a second and latencies seconds. A message between two hosts of one leaf crosses
-their two links; between leaves it also crosses the two uplinks. Its latency is the sum over those
-links, and messages share each link's rate fairly.
+Rates are bytes a second and latencies seconds. A message crosses its two hosts' links and the
+cables of its route. Its latency is the sum over those, and messages share each link's rate.
 """
 import functools
+import math
 import random
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Optional, Union
-from xml.sax.saxutils import quoteattr
+
+from .cabling import LATENCY_S as LATENCY_S, RATE as RATE, Group, Host, Switch, connect
+from .fabric import Fabric as Fabric, Mesh
 
 LIBRARY = Path(__file__).resolve().parents[2] / "build/simgrid/pipesweep.so"
-RATE = 12.5e9
-LATENCY_S = 0.5e-6
 
 SETTINGS = [
     # Latency plus bytes over rate, with no model of TCP and none of this machine's own speed.
@@ -34,114 +35,88 @@ SETTINGS = [
 Word = Union[str, int, Path]
 
 
-@dataclass
-class Host:
-    name: str
-    send_rate: float = RATE
-    receive_rate: float = RATE
-    latency_s: float = LATENCY_S
-    ranks: int = 1  # 0 leaves it out of the job
-
-
-@dataclass
-class Leaf:
-    name: str
-    hosts: list[Host]
-    uplink_rate: float  # in each direction
-    uplink_latency_s: float = LATENCY_S
-
-
-@dataclass
-class Fabric:
-    leaves: list[Leaf]
-    round_robin: bool = False
-    # Between the ranks of one host, which do not share this rate.
-    local_rate: float = 20e9
-    local_latency_s: float = 0.2e-6
-
-    @property
-    def hosts(self) -> list[Host]:
-        return [host for leaf in self.leaves for host in leaf.hosts]
-
-    def host(self, name: str) -> Host:
-        return {host.name: host for host in self.hosts}[name]
-
-    def placement(self) -> list[str]:
-        """Each rank's host."""
-        seats = [(seat, host.name) for host in self.hosts for seat in range(host.ranks)]
-        if self.round_robin:
-            seats.sort(key=lambda seat: seat[0])
-        return [name for _, name in seats]
-
-    def topology(self) -> str:
-        """As Slurm's topology.conf."""
-        lines = [f"SwitchName={leaf.name} Nodes={','.join(host.name for host in leaf.hosts)}"
-                 for leaf in self.leaves]
-        lines.append(f"SwitchName=spine Switches={','.join(leaf.name for leaf in self.leaves)}")
-        return "\n".join(lines) + "\n"
-
-    def platform(self) -> str:
-        """As SimGrid's XML. It lists only cables, since a route per pair is slow to load."""
-        links = list(self._links())
-        return "\n".join([
-            "<?xml version='1.0'?>",
-            '<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">',
-            '<platform version="4.1"><zone id="fabric" routing="DijkstraCache">',
-            *(f'<host id={quoteattr(host.name)} speed="1Gf"/>' for host in self.hosts),
-            *(f"<router id={quoteattr(leaf.name)}/>" for leaf in self.leaves),
-            '<router id="spine"/>',
-            *(f'<link id="{number}" bandwidth="{rate!r}Bps" latency="{latency_s!r}s" '
-              f'sharing_policy="{"FATPIPE" if source == target else "SHARED"}"/>'
-              for number, (source, target, rate, latency_s) in enumerate(links)),
-            *(f'<route src={quoteattr(source)} dst={quoteattr(target)} symmetrical="NO">'
-              f'<link_ctn id="{number}"/></route>'
-              for number, (source, target, _, _) in enumerate(links)),
-            "</zone></platform>\n"])
-
-    def _links(self) -> Iterator[tuple[str, str, float, float]]:
-        for leaf in self.leaves:
-            yield leaf.name, "spine", leaf.uplink_rate, leaf.uplink_latency_s
-            yield "spine", leaf.name, leaf.uplink_rate, leaf.uplink_latency_s
-            for host in leaf.hosts:
-                yield host.name, leaf.name, host.send_rate, host.latency_s
-                yield leaf.name, host.name, host.receive_rate, host.latency_s
-                yield host.name, host.name, self.local_rate, self.local_latency_s
-
-    def write(self, folder: Path) -> None:
-        """platform.xml and hostfile, for smpirun, and topology.conf."""
-        (folder / "platform.xml").write_text(self.platform())
-        (folder / "hostfile").write_text("\n".join(self.placement()) + "\n")
-        (folder / "topology.conf").write_text(self.topology())
-
-
 def even_leaves(hosts: int, leaf_hosts: int = 16) -> list[int]:
     """The sizes of full leaves, and of a last one for the rest."""
     return [min(leaf_hosts, hosts - first) for first in range(0, hosts, leaf_hosts)]
 
 
 def leaf_and_spine(leaf_sizes: Sequence[int], *, rate: float = RATE, latency_s: float = LATENCY_S,
-                   oversubscription: float = 1, uplink_rate: Optional[float] = None,
-                   uplink_latency_s: float = LATENCY_S, variation: float = 0, seed: int = 0,
+                   newer: Collection[int] = (), newer_rate: float = 2 * RATE,
+                   spines: int = 1, cables: int = 1, oversubscription: float = 1,
+                   uplink_rate: Optional[float] = None, uplink_latency_s: float = LATENCY_S,
+                   pods: Sequence[int] = (), cores: int = 1, core_rate: Optional[float] = None,
+                   routing: str = "destination", variation: float = 0, seed: int = 0,
                    ranks_per_host: Sequence[int] = (1,), round_robin: bool = False) -> Fabric:
-    """Hosts node0000, node0001, ... under leaf00, leaf01, ...
+    """Hosts node0000, node0001, ... under leaf00, leaf01, ..., each with `cables` to each spine.
 
-    Unless given, every uplink's rate is that of the largest leaf's hosts together, divided by
-    `oversubscription`. Each rate and latency strays by up to the fraction `variation` either way.
-    `ranks_per_host` repeats over the hosts.
+    The hosts whose numbers are in `newer` have `newer_rate`. Unless given, a cable's `uplink_rate`
+    makes a leaf's uplinks together carry the largest leaf's hosts, divided by `oversubscription`.
+
+    `pods` has the number of leaves in each, for a third level. Every pod then has `spines` of its
+    own, and the n-th spines of all pods share `cores` switches above them. Unless given, the
+    `core_rate` of those cables makes that level non-blocking.
+
+    Each rate and latency strays by up to the fraction `variation` either way. `ranks_per_host`
+    repeats over the hosts.
     """
+    if pods and sum(pods) != len(leaf_sizes):
+        raise ValueError(f"the pods hold {sum(pods)} leaves, but there are {len(leaf_sizes)}")
     lot = random.Random(seed)
 
     def varied(value: float) -> float:
         return value * (1 + lot.uniform(-variation, variation))
 
-    hosts = [Host(f"node{number:04}", varied(rate), varied(rate), varied(latency_s),
-                  ranks_per_host[number % len(ranks_per_host)])
-             for number in range(sum(leaf_sizes))]
-    uplink_rate = uplink_rate or rate * max(leaf_sizes) / oversubscription
-    unplaced = iter(hosts)
-    leaves = [Leaf(f"leaf{number:02}", [next(unplaced) for _ in range(size)], varied(uplink_rate),
-                   varied(uplink_latency_s)) for number, size in enumerate(leaf_sizes)]
-    return Fabric(leaves, round_robin)
+    def join(lowers: Sequence[Switch], uppers: Sequence[Switch], line_rate: float) -> None:
+        for lower in lowers:
+            for upper in uppers:
+                connect(lower, upper, line_rate, varied(line_rate), varied(uplink_latency_s))
+
+    rates = [newer_rate if number in newer else rate for number in range(sum(leaf_sizes))]
+    hosts = (Host(f"node{number:04}", varied(line_rate), varied(line_rate), varied(latency_s),
+                  ranks_per_host[number % len(ranks_per_host)], line_rate)
+             for number, line_rate in enumerate(rates))
+    leaves = [Switch(f"leaf{number:02}", list(islice(hosts, size)))
+              for number, size in enumerate(leaf_sizes)]
+    widest = max(sum(host.line_rate for host in leaf.hosts) for leaf in leaves)
+    uplink_rate = uplink_rate or widest / oversubscription / (spines * cables)
+    middle = [Switch(f"spine{number:02}") for number in range(spines * max(len(pods), 1))]
+    top = [Switch(f"core{number:02}") for number in range(spines * cores if pods else 0)]
+    fabric = Fabric([level for level in (leaves, middle, top) if level], routing=routing, seed=seed,
+                    round_robin=round_robin)
+    unplaced = iter(leaves)
+    for number, size in enumerate(pods or [len(leaves)]):
+        members, own = list(islice(unplaced, size)), middle[number * spines:][:spines]
+        join(members, own * cables, uplink_rate)
+        if pods:
+            for plane, spine in enumerate(own):
+                join([spine], top[plane * cores:][:cores],
+                     core_rate or uplink_rate * cables * max(pods) / cores)
+            fabric.pods.append(Group(f"pod{number:02}", [h for m in members for h in m.hosts],
+                                     [cable for spine in own for cable in spine.uplinks]))
+    return fabric
+
+
+def _on_mesh(fabric: Fabric, topology: str, parameters: str, size: int) -> Fabric:
+    if size != len(fabric.hosts):
+        raise ValueError(f"the mesh has room for {size} hosts, but there are {len(fabric.hosts)}")
+    cable = fabric.cables[0]
+    fabric.mesh = Mesh(topology, parameters, cable.line_rate, cable.latency_s)
+    fabric.levels = [[Switch(leaf.name, leaf.hosts) for leaf in fabric.leaves]]
+    fabric.pods = []
+    return fabric
+
+
+def torus(fabric: Fabric, sides: Sequence[int]) -> Fabric:
+    """Moves the fabric's hosts onto a torus, whose links are like its first uplink."""
+    return _on_mesh(fabric, "TORUS", ",".join(map(str, sides)), math.prod(sides))
+
+
+def dragonfly(fabric: Fabric, groups: int, chassis: int, routers: int, hosts: int) -> Fabric:
+    """Likewise onto a dragonfly. Each count is within one of the kind before it."""
+    if groups > routers:
+        raise ValueError("SimGrid's dragonfly needs as many routers in a chassis as it has groups")
+    return _on_mesh(fabric, "DRAGONFLY", f"{groups},1;{chassis},1;{routers},1;{hosts}",
+                    groups * chassis * routers * hosts)
 
 
 @functools.cache
