@@ -166,19 +166,14 @@ def _fabric(shape: str, hosts: int, mixed: bool, lot: random.Random) -> Fabric:
     return torus(fabric, sides) if shape == "torus" else fabric
 
 
-def _keeps_its_design(design: Design) -> bool:
-    """Whether the routes let every cut carry what --blocking says. Where they leave cables idle,
-    the cluster does fall short of it."""
+def _in_use(design: Design, group: Group) -> float:
+    """The share of a cut that its routes can fill, of what its hosts and cables could."""
     total = sum(host.line_rate for host in design.fabric.hosts)
-    for level in design.levels:
-        for group in level:
-            own = sum(host.line_rate for host in group.hosts)
-            cuts = [sum(cable.line_rate for cable in leaf.uplinks) for leaf in design.levels[0]
-                    if leaf.hosts[0] in group.hosts]
-            due = min(own, total - own, sum(cuts), sum(cable.line_rate for cable in group.uplinks))
-            if min(design.carried(group)) < 0.95 * due:
-                return False
-    return True
+    own = sum(host.line_rate for host in group.hosts)
+    leaves = [leaf for leaf in design.levels[0] if leaf.hosts[0] in group.hosts]
+    cuts = [sum(cable.line_rate for part in parts for cable in part.uplinks)
+            for parts in (leaves, [group])]
+    return min(design.carried(group)) / min(own, total - own, *cuts)
 
 
 def draw(shape: str, hosts: int, lot: random.Random) -> Design:
@@ -194,7 +189,11 @@ def draw(shape: str, hosts: int, lot: random.Random) -> Design:
     rates = [host.line_rate for host in fabric.hosts]
     require(min(map(rates.count, rates)) >= 3)
     if shape in TREES:
-        design.blocking = lot.random() < 0.5 and _keeps_its_design(design)
+        # minhop and updn can leave cables idle. The cluster then does fall short of --blocking,
+        # and a group with more idle cables than the others reads like one that has lost some.
+        shares = [[_in_use(design, group) for group in level] for level in design.levels]
+        require(all(min(level) > 0.92 * max(level) for level in shares))
+        design.blocking = lot.random() < 0.5 and all(min(level) > 0.95 for level in shares)
         # Without a topology, a lone host beside a single other leaf reads like a late host.
         require(design.topology != "none" or len(fabric.leaves) > 2
                 or all(len(leaf.hosts) > 1 for leaf in fabric.leaves))

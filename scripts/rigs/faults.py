@@ -108,7 +108,7 @@ def _both(cables: Iterable[Cable]) -> list[Hop]:
 
 
 def locate(design: Design, kind: str, hops: Sequence[Hop], names: Collection[str],
-            hidden: Collection[Hop] = ()) -> Fault:
+           hidden: Collection[Hop] = ()) -> Fault:
     """Where the pairs that cross `hops` point to. Those that also cross a `hidden` hop, or have a
     slow host, tell nothing. A round trip cannot tell which of its two routes is late."""
     crossing = design.crossing()
@@ -129,7 +129,7 @@ def locate(design: Design, kind: str, hops: Sequence[Hop], names: Collection[str
     holders = [[group for group in level
                 if all(a in group.hosts or b in group.hosts for a, b in slow)]
                for level in design.levels]
-    smallest = next((groups for groups in holders if groups), [])
+    smallest = holders[0] or holders[-1]
     fault = Fault(kind, also=_places(own))
     if design.topology == "routes":
         suspects = [(element(hop.cable), some) for hop in crossing
@@ -186,7 +186,7 @@ def spoil_cables(design: Design, kinds: Sequence[str], lot: random.Random) -> li
     spoilt = [_spoil_cable(design, kind, lot) for kind in kinds]
     require(len({hops[0].cable.lower for hops in spoilt}) == len(kinds))
     return [locate(design, kind, hops, [element(hops[0].cable)],
-                    [hop for others in spoilt if others is not hops for hop in others])
+                   [hop for others in spoilt if others is not hops for hop in others])
             for kind, hops in zip(kinds, spoilt)]
 
 

@@ -62,10 +62,12 @@ def _read_tables(dump: str) -> dict[str, dict[str, int]]:
 
 
 @functools.lru_cache(maxsize=32)
-def _manage(cabling: str, roots: str, engine: str) -> Subnet:
+def _manage(cabling: str, roots: str, lids: int, engine: str) -> Subnet:
     with tempfile.TemporaryDirectory(prefix="pipesweep-ibsim-") as name:
         Path(name, "cabling").write_text(cabling)
         Path(name, "roots").write_text(roots)
+        # dump_fts leaves out the highest LID if 64 divides it, so a switch gets an odd one.
+        Path(name, "guid2lid").write_text(f"{FIRST_GUID:#018x} {lids | 1:#06x} {lids | 1:#06x}\n\n")
         # Its own socket and files, and none of this machine's settings for a real fabric.
         env = {"PATH": PATH, "IBSIM_SOCKNAME": Path(name).name, "OSM_TMP_DIR": name,
                "OSM_CACHE_DIR": name}
@@ -100,4 +102,5 @@ def manage(levels: Sequence[Sequence[Switch]], engine: str) -> Subnet:
     switches = [switch for level in levels for switch in level if switch.exits()]
     roots = "".join(f"{guid:#x}\n" for guid, switch in enumerate(switches, FIRST_GUID)
                     if switch in levels[-1])
-    return _manage("\n".join(_describe(switches)) + "\n", roots, engine)
+    lids = sum(1 + len(switch.hosts) for switch in switches)
+    return _manage("\n".join(_describe(switches)) + "\n", roots, lids, engine)

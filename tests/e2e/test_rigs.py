@@ -82,6 +82,11 @@ class Rig(Case):
                 self.assertEqual([self.latency_us(fabric, 2, other) for other in (3, 0, 7)],
                                  [1, 2, 3])
 
+    @needs_opensm
+    def test_the_tables_are_whole_with_64_lids(self):
+        subnet = leaf_and_spine([30, 30], spines=2, routing="minhop").routes().subnet
+        self.assertEqual({len(table) for table in subnet.ports.values()}, {60})
+
     def test_destinations_spread_evenly_over_parallel_cables_and_cores(self):
         fabric = leaf_and_spine([4] * 4, pods=[2, 2], spines=2, cables=2, cores=4)
         crossing = Design("three levels", fabric).crossing()
@@ -110,11 +115,11 @@ class Rig(Case):
             self.assertAlmostEqual(self.stream_ms(fabric, 10) / time_ms, 1, delta=0.03)
 
     def test_dips_recur_for_good(self):
-        # One link in three is on the way, and dips half the time to 0.4 on average. The dips' list
-        # lasts for 10 s, and the warm-up and sample for 40 s.
+        # Half the time one link dips, to 0.4 on average; the stream's two are half of the links.
+        # The list of dips lasts for 10 s, and the sample for 40 s.
         fabric = leaf_and_spine([2], rate=1e4)
         fabric.dip_gap_s = 0.01
-        self.assertAlmostEqual(100 / self.stream_ms(fabric, 400), 0.89, delta=0.03)
+        self.assertAlmostEqual(100 / self.stream_ms(fabric, 400), 0.85, delta=0.03)
 
     @needs_opensm
     def test_simulate_keeps_the_files(self):
