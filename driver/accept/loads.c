@@ -10,6 +10,8 @@
 #define PARTNERS 18
 /* Hosts further away are not needed once there are this many for each host behind the cut. */
 #define PARTNERS_A_HOST 3
+/* A cable gets flows until they could take this share of its speed. */
+#define FILLED 0.92
 
 /* The nearest hosts come first, since the way to others may be narrower. */
 static struct round load_cut(const struct tree *tree, const struct node *cut, int attempts,
@@ -18,8 +20,8 @@ static struct round load_cut(const struct tree *tree, const struct node *cut, in
     struct round round = {PHASE_LOAD};
     int *ring = allocate(tree->host_count, sizeof *ring);
     int outside = 0;
-    for (int level = cut->level + 1; level <= tree->depth && outside < PARTNERS_A_HOST * cut->count;
-         level++) {
+    for (int level = cut->level + 1;
+         level <= tree->depth && outside < MAX(PARTNERS_A_HOST * cut->count, PARTNERS); level++) {
         const struct node *around = tree_node(tree, level, cut->hosts[0]);
         int count = 0;
         for (int i = 0; i < around->count; i++)
@@ -65,9 +67,10 @@ static void load_cables(struct schedule *schedule, const struct judgement *judge
     const struct retest_plan *plan = &judgement->plan;
     int hosts = judgement->survey.tree.host_count;
     struct round *rounds = allocate(2 * topology->cable_count, sizeof *rounds);
-    size_t *wanted = allocate(2 * topology->cable_count, sizeof *wanted);
-    for (size_t i = 0; i < plan->cable_count; i++)
-        wanted[plan->cables[i].hop] = plan->cables[i].flows;
+    const struct cut *rates = judgement->survey.cuts;
+    double *room = allocate(2 * topology->cable_count, sizeof *room);
+    for (size_t i = 0; i < plan->hop_count; i++)
+        room[plan->hops[i]] = FILLED * topology->cables[plan->hops[i] / 2].speed.mb_per_s;
     for (int apart = 1; apart >= 0; apart--)
         for (long place = 0; place < (long)hosts * hosts; place++) {
             struct pair pair = {(int)(place % hosts),
@@ -78,10 +81,12 @@ static void load_cables(struct schedule *schedule, const struct judgement *judge
                                            pair.responder, hops)
                             : 0;
             for (int i = 0; i < count; i++)
-                if (rounds[hops[i]].count < wanted[hops[i]] &&
-                    can_join(&judgement->survey, topology, &rounds[hops[i]], pair, hops, count,
-                             hops[i], apart))
+                if (room[hops[i]] > 0 && can_join(&judgement->survey, topology, &rounds[hops[i]],
+                                                  pair, hops, count, hops[i], apart)) {
                     round_add(&rounds[hops[i]], pair.initiator, pair.responder);
+                    room[hops[i]] -= MIN(rates[pair.initiator].mb_per_s[SENDER],
+                                         rates[pair.responder].mb_per_s[RECEIVER]);
+                }
         }
     /* A cable that the routes give only one flow at a time has been tried as a pair. */
     for (size_t hop = 0; hop < 2 * topology->cable_count; hop++) {
@@ -91,7 +96,7 @@ static void load_cables(struct schedule *schedule, const struct judgement *judge
         else
             free(rounds[hop].pairs);
     }
-    free(wanted);
+    free(room);
     free(rounds);
 }
 
@@ -103,6 +108,6 @@ void schedule_loads(struct schedule *schedule, const struct judgement *judgement
     for (size_t i = 0; i < plan->cut_count; i++)
         schedule_add(schedule, load_cut(tree, &tree->nodes[plan->cuts[i]],
                                         judgement->survey.cuts[plan->cuts[i]].attempts, absent));
-    if (schedule->count == 0 && plan->cable_count > 0)
+    if (schedule->count == 0 && plan->hop_count > 0)
         load_cables(schedule, judgement, topology);
 }

@@ -7,8 +7,10 @@
 #include "base/memory.h"
 #include "results/statistics.h"
 
-/* Of the fit of one length to each leaf, which has settled long before. */
-#define SWEEPS 12
+/* Of the fit of lengths to a tree, which has settled by then. */
+#define SWEEPS 30
+/* From the median deviation of half a sum of three readings, to the whole range of one. */
+#define NOISE_MULTIPLE 10
 
 struct distances distances_create(int count)
 {
@@ -79,13 +81,14 @@ static void join_cores(const struct distances *hosts, const double *nearest, dou
 struct view {
     int nearest;
     double least_us;
+    double next_us; /* to the second nearest */
     double most_us;
 };
 
 static struct view view_of(const struct distances *hosts, const int *leaf_of, const bool *in_core,
                            int host)
 {
-    struct view view = {-1, INFINITY, 0};
+    struct view view = {-1, INFINITY, INFINITY, 0};
     float *core_us = allocate(hosts->count, sizeof *core_us);
     for (int other = 0; other < hosts->count; other++) {
         float time_us = distance(hosts, host, other);
@@ -95,7 +98,9 @@ static struct view view_of(const struct distances *hosts, const int *leaf_of, co
     }
     for (int core = 0; core < hosts->count; core++) {
         if (core_us[core] > 0 && core_us[core] < view.least_us)
-            view = (struct view){core, core_us[core], view.most_us};
+            view = (struct view){core, core_us[core], view.least_us, view.most_us};
+        else if (core_us[core] > 0)
+            view.next_us = fmin(view.next_us, core_us[core]);
         view.most_us = fmax(view.most_us, core_us[core]);
     }
     free(core_us);
@@ -119,7 +124,7 @@ static double usual(const double *values, size_t stride, const bool *in_core, in
 }
 
 /* A late host is late with everyone, so its delay shows against the farthest core. Less that
- * delay, it is as near to its own leaf as any host. */
+ * delay, it is as near to its own leaf as any host, and nearer to it than to any other. */
 static void place_among_cores(const struct distances *hosts, const struct view *views,
                               const bool *in_core, double near_us, double width, int *leaf_of)
 {
@@ -130,8 +135,10 @@ static void place_among_cores(const struct distances *hosts, const struct view *
     for (int host = 0; host < count; host++) {
         if (in_core[host] || views[host].nearest < 0)
             continue;
-        double delay_us = fmax(views[host].most_us - top_us, 0);
-        if (views[host].least_us - delay_us < limit_us)
+        double delay_us =
+            fmax(views[host].most_us - fmax(top_us, views[views[host].nearest].most_us), 0);
+        if (views[host].least_us - delay_us < limit_us &&
+            views[host].next_us - views[host].least_us > limit_us - near_us)
             sets_join(leaf_of, count, views[host].nearest, host);
         for (int other = 0; other < host; other++)
             if (!in_core[other] && views[other].nearest >= 0 &&
@@ -163,6 +170,77 @@ static void place_beside_core(const struct distances *hosts, const struct view *
     }
 }
 
+/* A host's own part of its latencies, from the triangles that it makes with the host that is most
+ * like it. Leaves how far those differ in `noise_us`. */
+static double own_part_us(const struct distances *hosts, const double *usual_us, int host,
+                          double *parts_us, double *noise_us)
+{
+    int mate = host;
+    for (int other = 0; other < hosts->count; other++)
+        if (distance(hosts, host, other) - usual_us[other] <
+            distance(hosts, host, mate) - usual_us[mate])
+            mate = other;
+    size_t count = 0;
+    for (int other = 0; other < hosts->count; other++) {
+        parts_us[count] = (distance(hosts, host, mate) + distance(hosts, host, other) -
+                           distance(hosts, mate, other)) /
+                          2;
+        count += isfinite(parts_us[count]);
+    }
+    double part_us = count ? median_of(parts_us, count) : 0;
+    for (size_t i = 0; i < count; i++)
+        parts_us[i] = fabs(parts_us[i] - part_us);
+    *noise_us = count ? median_of(parts_us, count) : INFINITY;
+    return part_us;
+}
+
+/* A late cable or a dip can spoil a host's triangles, so that it seems to have more of a latency
+ * than there is. One that does so with several partners gives way first. */
+static void give_way(const struct distances *hosts, double *own_us, double slack_us)
+{
+    for (int several = 1; several >= 0; several--)
+        for (int host = 0; host < hosts->count; host++) {
+            double rests_us[2] = {-slack_us, -slack_us}; /* the least, and the next */
+            for (int other = 0; other < hosts->count; other++) {
+                double rest_us = distance(hosts, host, other) - own_us[host] - own_us[other];
+                rests_us[1] = fmin(rests_us[1], fmax(rests_us[0], rest_us));
+                rests_us[0] = fmin(rests_us[0], rest_us);
+            }
+            own_us[host] += rests_us[several] < -slack_us ? rests_us[several] : 0;
+        }
+}
+
+void discount_hosts(struct distances *hosts, struct resolution resolution)
+{
+    size_t count = hosts->count;
+    double *values = allocate(4 * count, sizeof *values);
+    double *usual_us = values + count;
+    double *own_us = usual_us + count;
+    double *spreads = own_us + count;
+    for (size_t host = 0; host < count; host++) {
+        size_t known = 0;
+        for (size_t other = 0; other < count; other++)
+            if (isfinite(hosts->values[host * count + other]))
+                values[known++] = hosts->values[host * count + other];
+        usual_us[host] = known ? median_of(values, known) : 0;
+        spreads[host] = known ? usual_us[host] / values[0] : 1;
+    }
+    double width = resolution.class_width;
+    if (median_of(spreads, count) < width * width) {
+        for (size_t host = 0; host < count; host++)
+            own_us[host] = own_part_us(hosts, usual_us, (int)host, values, &spreads[host]);
+        double hop_us = fmax(resolution.hop_us, NOISE_MULTIPLE * median_of(spreads, count));
+        double kept_us = hop_us / (width - 1);
+        give_way(hosts, own_us, hop_us);
+        bool helps = median_of(usual_us, count) > kept_us;
+        for (size_t i = 0; helps && i < count * count; i++)
+            hosts->values[i] =
+                (float)(fmax(hosts->values[i] - own_us[i / count] - own_us[i % count], 0) +
+                        kept_us);
+    }
+    free(values);
+}
+
 int *infer_leaves(const struct distances *hosts, struct resolution resolution)
 {
     int count = hosts->count;
@@ -188,38 +266,46 @@ int *infer_leaves(const struct distances *hosts, struct resolution resolution)
     return leaf_of;
 }
 
-/* Leaves that meet at one switch are as far apart as their ways to it add up to. Gives the share
- * of the pairs, from different `parts` of one `whole`, that miss that by more than the factor. */
-static double misfit(const struct distances *leaves, const int *parts, const int *whole,
-                     double factor)
+/* In a tree each leaf and pod adds a length of its own to every way out of it. Fits those to the
+ * distances, for the `levels` of `sets`, and gives the share of pairs that miss by over `factor`.
+ */
+static double misfit(const struct distances *leaves, int *const *sets, int levels, double factor)
 {
-    double *lengths = allocate(leaves->count, sizeof *lengths);
+    size_t count = leaves->count;
+    float *rests = memcpy(allocate(count * count, sizeof *rests), leaves->values,
+                          count * count * sizeof *rests);
+    for (int step = 0; step < SWEEPS * levels; step++) {
+        const int *set_of = sets[LEVEL_LEAF + step % levels];
+        double(*sums)[2] =
+            allocate(count, sizeof *sums); /* by set: of its rests, and their number */
+        for (size_t i = 0; i < count * count; i++)
+            if (set_of[i / count] != set_of[i % count] && isfinite(rests[i])) {
+                sums[set_of[i / count]][0] += rests[i];
+                sums[set_of[i / count]][1] += 2; /* each end takes half */
+            }
+        for (size_t i = 0; i < count * count; i++) {
+            const double *ends[] = {sums[set_of[i / count]], sums[set_of[i % count]]};
+            if (ends[0] != ends[1] && isfinite(rests[i]))
+                rests[i] -= (float)(ends[0][0] / ends[0][1] + ends[1][0] / ends[1][1]);
+        }
+        free(sums);
+    }
     double pairs = 0;
     double missing = 0;
-    for (int sweep = 0; sweep <= SWEEPS; sweep++)
-        for (int leaf = 0; leaf < leaves->count; leaf++) {
-            double sum = 0;
-            int count = 0;
-            for (int other = 0; other < leaves->count; other++) {
-                double value = distance(leaves, leaf, other);
-                if (parts[leaf] == parts[other] || whole[leaf] != whole[other] || isinf(value))
-                    continue;
-                double rest = value - lengths[leaf] - lengths[other];
-                sum += rest;
-                count++;
-                pairs += sweep == SWEEPS;
-                missing += sweep == SWEEPS && fabs(rest) > (factor - 1) * value;
-            }
-            lengths[leaf] += count ? sum / count / (sweep == 0 ? 2 : 1) : 0;
-        }
-    free(lengths);
+    for (size_t i = 0; i < count * count; i++) {
+        pairs += isfinite(rests[i]);
+        missing += fabsf(rests[i]) > (factor - 1) * leaves->values[i];
+    }
+    free(rests);
     return missing / fmax(pairs, 1);
 }
 
 /* Joins the sets that are nearest to each other; false if that makes no level of its own. */
 static bool join_nearest(const struct distances *leaves, struct resolution resolution,
-                         const int *set_of, int *joined)
+                         int *const *sets, int level)
 {
+    const int *set_of = sets[level - 1];
+    int *joined = sets[level];
     int count = leaves->count;
     double *nearest = find_nearest(leaves, set_of);
     double step = percentile_of(nearest, count, 0.25);
@@ -231,32 +317,52 @@ static bool join_nearest(const struct distances *leaves, struct resolution resol
     free(nearest);
 
     int *sizes = allocate(count, sizeof *sizes);
-    int *one_whole = allocate(count, sizeof *one_whole);
+
     int largest = 0;
     for (int leaf = 0; leaf < count; leaf++)
         largest = (int)fmax(largest, ++sizes[joined[leaf]]);
     /* Longer cables make no pod, since they add up. One far leaf may be either. */
-    bool level = isfinite(step) && largest < count &&
-                 (largest == count - 1 || misfit(leaves, set_of, one_whole, resolution.noise) > 0);
-    free(one_whole);
+    bool is_level =
+        isfinite(step) && largest < count &&
+        (largest == count - 1 || misfit(leaves, sets, level - LEVEL_LEAF, resolution.noise) > 0);
+
     free(sizes);
-    return level;
+    return is_level;
+}
+
+void level_lone_hosts(const struct tree *tree, struct distances *leaves)
+{
+    const struct node *nodes = tree->nodes + tree->host_count;
+    int count = leaves->count;
+    double *most = allocate(count, sizeof *most);
+    bool *shared = allocate(count, sizeof *shared);
+    for (int leaf = 0; leaf < count; leaf++) {
+        shared[leaf] = nodes[leaf].count > 1;
+        for (int other = 0; other < count; other++)
+            if (nodes[other].count > 1 && isfinite(distance(leaves, leaf, other)))
+                most[leaf] = fmax(most[leaf], distance(leaves, leaf, other));
+    }
+    double top = usual(most, sizeof *most, shared, count);
+    for (int leaf = 0; top > 0 && leaf < count; leaf++)
+        for (int other = 0; !shared[leaf] && other < count; other++)
+            leaves->values[(size_t)other * count + leaf] =
+                leaves->values[(size_t)leaf * count + other] += (float)(top - most[leaf]);
+    free(shared);
+    free(most);
 }
 
 bool infer_pods(struct tree *tree, const struct distances *leaves, struct resolution resolution)
 {
+
     int *sets[LEVELS] = {[LEVEL_LEAF] = sets_create(leaves->count)};
     int top = LEVEL_POD;
     for (; top < LEVELS; top++) {
         sets[top] = allocate(leaves->count, sizeof(int));
-        if (top == LEVELS - 1 || !join_nearest(leaves, resolution, sets[top - 1], sets[top]))
+        if (top == LEVELS - 1 || !join_nearest(leaves, resolution, sets, top))
             break;
     }
-    memset(sets[top], 0, leaves->count * sizeof(int));
-    bool fits = true;
-    for (int level = LEVEL_POD; level <= top; level++)
-        fits &= misfit(leaves, sets[level - 1], sets[level], resolution.class_width) <
-                resolution.misfit_share;
+    bool fits = misfit(leaves, sets, top - LEVEL_LEAF,
+                       (resolution.class_width + resolution.noise) / 2) < resolution.misfit_share;
 
     int *group_of = allocate(tree->host_count, sizeof *group_of);
     for (int level = LEVEL_POD; fits && level < top; level++) {

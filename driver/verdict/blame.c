@@ -15,7 +15,8 @@ struct element {
     size_t member_count;
     int count; /* of those, the proven ones that nothing explains yet */
     bool named;
-    double badness; /* once named: a pair's time over what was expected */
+    bool throughout; /* and not only for want of a way to choose between two of its children */
+    double badness;  /* once named: that of its median pair */
     const struct slow_pair *example;
     unsigned ways;
     int twins[ROUTE_HOPS_MAX]; /* cables that explain the same pairs, itself first */
@@ -34,9 +35,25 @@ struct blame {
     bool *cleared; /* by switch and end: a fast reading has left it, or entered it, on a cable */
 };
 
-static double badness_of(const struct slow_pair *pair)
+/* A narrow element sets the time of all that cross it, and a late one adds to it. */
+static double badness_of(const struct blame *blame, const struct slow_pair *pair)
 {
-    return isinf(pair->time_us) ? 1 : pair->time_us / pair->standard.expected_us;
+    if (isinf(pair->time_us))
+        return 1;
+    return pair->time_us - (blame->pairs->latency ? pair->standard.expected_us : 0);
+}
+
+/* A round trip can cross a late element twice. */
+static double clearly_worse(const struct blame *blame)
+{
+    return CLEARLY_WORSE * (blame->pairs->latency ? 2 : 1);
+}
+
+/* A cable with a better bound than this is not what slowed the pair. */
+static double clearing_bound(const struct blame *blame, const struct slow_pair *pair)
+{
+    return blame->pairs->latency ? badness_of(blame, pair) / clearly_worse(blame)
+                                 : (pair->time_us + pair->standard.expected_us) / 2;
 }
 
 static int add_once(int *items, int count, int item)
@@ -48,29 +65,32 @@ static int add_once(int *items, int count, int item)
     return count + 1;
 }
 
-static int switch_at(const struct blame *blame, int hop, enum end end)
-{
-    return blame->topology->cables[hop / 2].switches[(hop % 2) != (end == RECEIVER)];
-}
-
 /* What could have slowed a pair, the smallest first. With routes, these are the cables that have
- * never been fast enough for it, and their switches. Without, the cuts that it crosses. */
+ * never been fast enough for it, and the switches and pods that have no other. Without, the cuts
+ * that it crosses. */
 static int suspects_of(const struct blame *blame, const struct slow_pair *pair,
                        int suspects[SUSPECTS_MAX])
 {
     const struct tree *tree = blame->pass->tree;
     int hops[2 * ROUTE_HOPS_MAX];
     int hop_count = blame->bounds ? cables_of(blame->pairs, pair->src, pair->dst, hops) : -1;
-    double needed = blame->pairs->latency ? 1 : pair->standard.limit_us;
+    double needed = clearing_bound(blame, pair);
     int count = 0;
     for (int i = 0; i < hop_count; i++)
         if (blame->bounds[hops[i]] > needed)
             count = add_once(suspects, count, blame->first_cable + hops[i] / 2);
     for (int i = 0; i < hop_count; i++)
         for (enum end end = SENDER; blame->bounds[hops[i]] > needed && end <= RECEIVER; end++)
-            if (!blame->cleared[2 * switch_at(blame, hops[i], end) + end])
-                count =
-                    add_once(suspects, count, blame->first_switch + switch_at(blame, hops[i], end));
+            if (!blame->cleared[2 * hop_switch(blame->topology, hops[i], end) + end])
+                count = add_once(suspects, count,
+                                 blame->first_switch + hop_switch(blame->topology, hops[i], end));
+    for (int level = LEVEL_POD; count > 0 && level < tree_level(tree, pair->src, pair->dst);
+         level++)
+        for (enum end end = SENDER; end <= RECEIVER; end++) {
+            int pod = tree->node_of[level][end == SENDER ? pair->src : pair->dst];
+            if (blame->bounds[2 * (blame->topology->cable_count + pod) + end] > needed)
+                suspects[count++] = pod;
+        }
     for (int level = 0, top = count > 0 ? 0 : tree_level(tree, pair->src, pair->dst); level < top;
          level++) {
         suspects[count++] = tree->node_of[level][pair->src];
@@ -122,21 +142,23 @@ static void explain(struct blame *blame, int found, int named)
     size_t count = 0;
     for (size_t i = 0; i < source->member_count; i++)
         if (is_open(&blame->slow[source->members[i]]))
-            values[count++] = badness_of(&blame->slow[source->members[i]]);
+            values[count++] = badness_of(blame, &blame->slow[source->members[i]]);
     double badness = percentile_of(values, count, 0.5);
     free(values);
     struct element *element = &blame->elements[named];
     for (size_t i = 0; i < source->member_count; i++) {
         struct slow_pair *pair = &blame->slow[source->members[i]];
-        if (pair->explained || badness_of(pair) > CLEARLY_WORSE * badness)
+        if (pair->explained || badness_of(blame, pair) > clearly_worse(blame) * badness)
             continue;
-        if (pair->proven && badness_of(pair) == badness && badness > element->badness)
+        if (pair->proven && badness_of(blame, pair) == badness && badness > element->badness)
             element->example = pair;
         element->ways |= pair->proven ? way_of(blame, pair, found) : 0;
         pair->explained = true;
         tally(blame, pair, -1);
     }
     element->named = true;
+    element->throughout |= named >= blame->first_cable || named <= found ||
+                           blame->pass->tree->nodes[named].children == 2;
     element->badness = fmax(element->badness, badness);
 }
 
@@ -166,8 +188,10 @@ static void blame_pair(struct blame *blame, struct slow_pair *pair)
     int found = suspects[best];
     struct element *element = &blame->elements[found];
     int level = tree_level(tree, pair->src, pair->dst);
-    if (found >= blame->first_cable) {
-        for (int i = best; !element->named && i < count && suspects[i] < blame->first_switch; i++)
+    if (suspects[0] >= blame->first_cable) {
+        for (int i = best; !element->named && i < count && suspects[i] >= blame->first_cable &&
+                           suspects[i] < blame->first_switch;
+             i++)
             if (element->twin_count < ROUTE_HOPS_MAX &&
                 covers(blame, &blame->elements[suspects[i]], element))
                 element->twins[element->twin_count++] = suspects[i] - blame->first_cable;
@@ -177,17 +201,30 @@ static void blame_pair(struct blame *blame, struct slow_pair *pair)
             explain(blame, found, found);
         return;
     }
-    bool shared = false;
-    for (int i = (best + 1) % 2; i < count; i += 2)
-        shared |= tree->nodes[suspects[i]].level <= tree->nodes[found].level &&
-                  covers(blame, &blame->elements[suspects[i]], element);
-    if (shared && found < tree->host_count)
+    int rival = (best + 1) % 2;
+    while (rival < count && !covers(blame, &blame->elements[suspects[rival]], element))
+        rival += 2;
+    bool is_host = found < tree->host_count;
+    /* A side that has a fault already is the likelier. */
+    for (int i = 2; rival < count && !(is_host && suspects[rival] < tree->host_count) && i < count;
+         i++)
+        if (blame->elements[suspects[i]].named) {
+            found = suspects[i % 2 == best % 2 ? best : rival];
+            is_host = found < tree->host_count;
+            rival = count;
+        }
+    const struct node *shared = tree_node(tree, level, pair->src);
+    if (rival >= count) /* A host that is fast within its leaf is sound, whatever its routes are. */
+        explain(blame, found, is_host && level > LEVEL_LEAF ? tree->nodes[found].parent : found);
+    else if (is_host && suspects[rival] < tree->host_count)
         report_link(blame, pair);
-    else if (shared)
-        explain(blame, found, tree->node_of[level][pair->src]);
-    else /* A host that is fast within its leaf is sound, whatever its routes are. */
-        explain(blame, found,
-                found < tree->host_count && level > LEVEL_LEAF ? tree->nodes[found].parent : found);
+    else if (found == pair->dst && (shared->children > 2 || shared->parent >= 0))
+        /* Routes by destination send all of one leaf's traffic to a host up the same cable. */
+        explain(blame, suspects[rival], suspects[rival]);
+    else if (tree->nodes[suspects[rival]].level > fmax(tree->nodes[found].level, LEVEL_LEAF))
+        explain(blame, found, is_host ? tree->nodes[found].parent : found);
+    else
+        explain(blame, found, (int)(shared - tree->nodes));
 }
 
 /* A fault in most of a node's children is the node's, and it then stands for them. */
@@ -199,9 +236,11 @@ static void gather_upwards(struct blame *blame, size_t count)
         const struct element *element = &blame->elements[node];
         int parent = tree->nodes[node].parent;
         struct element *above = &blame->elements[parent];
-        if (element->named && ++named_children[parent] > 1 && !above->named &&
-            2 * named_children[parent] > tree->nodes[parent].children) {
-            above->named = true;
+        /* One that is named for want of a choice has a fault in one more. */
+        int named = (named_children[parent] += element->named) + above->named;
+        if (element->named && named > 1 && !above->throughout &&
+            2 * named > tree->nodes[parent].children) {
+            above->named = above->throughout = true;
             above->badness = element->badness;
             above->example = element->example;
         }
@@ -210,12 +249,14 @@ static void gather_upwards(struct blame *blame, size_t count)
     for (int node = 0; node < tree->node_count; node++)
         for (int above = tree->nodes[node].parent; above >= 0; above = tree->nodes[above].parent)
             blame->elements[node].named &=
-                !blame->elements[above].named ||
-                blame->elements[node].badness > CLEARLY_WORSE * blame->elements[above].badness;
+                !blame->elements[above].throughout ||
+                blame->elements[node].badness >
+                    clearly_worse(blame) * blame->elements[above].badness;
     for (struct slow_pair *pair = blame->slow; pair < blame->slow + count; pair++)
         for (int level = tree_level(tree, pair->src, pair->dst); level <= tree->depth; level++) {
             const struct element *above = &blame->elements[tree->node_of[level][pair->src]];
-            pair->explained |= above->named && badness_of(pair) <= CLEARLY_WORSE * above->badness;
+            pair->explained |= above->throughout &&
+                               badness_of(blame, pair) <= clearly_worse(blame) * above->badness;
         }
 }
 
@@ -273,11 +314,11 @@ static void clear_switches(struct blame *blame, size_t count)
 {
     double needed = INFINITY;
     for (size_t i = 0; i < count; i++)
-        needed = fmin(needed, blame->pairs->latency ? 1 : blame->slow[i].standard.limit_us);
+        needed = fmin(needed, clearing_bound(blame, &blame->slow[i]));
     for (size_t hop = 0; blame->bounds && hop < 2 * blame->topology->cable_count; hop++)
         for (enum end end = SENDER; end <= RECEIVER; end++)
-            blame->cleared[2 * switch_at(blame, (int)hop, end) + end] |=
-                blame->bounds[hop] > 0 && blame->bounds[hop] <= needed;
+            blame->cleared[2 * hop_switch(blame->topology, (int)hop, end) + end] |=
+                blame->bounds[hop] <= needed;
 }
 
 void blame_pairs(const struct pairs *pairs, struct slow_pair *slow, size_t count,

@@ -1,4 +1,5 @@
 /* With routes: what the readings prove of each cable, and pairs for those that are left. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -83,17 +84,29 @@ double *bound_cables(const struct pairs *pairs)
     if (!pass->criteria->topology.routed)
         return NULL;
     size_t count = 2 * pass->criteria->topology.cable_count;
-    double *bounds = allocate(count, sizeof *bounds);
+    size_t all = count + 2 * (size_t)pass->tree->node_count;
+    double *bounds = allocate(all, sizeof *bounds);
     struct hop_state *states = allocate(count, sizeof *states);
+    for (size_t hop = 0; hop < all; hop++)
+        bounds[hop] = INFINITY;
     for (int src = 0; src < pairs->hosts; src++)
         for (int dst = 0; dst < pairs->hosts; dst++) {
             const struct cell *cell = cell_of(pairs, src, dst);
             int hops[2 * ROUTE_HOPS_MAX];
-            double value = pairs->latency ? cell->time_us / cell->limit_us : cell->time_us;
+            double value =
+                cell->time_us - (pairs->latency ? cell->limit_us / pairs->fail_factor : 0);
+            for (int level = cell->time_us > 0 ? tree_level(pass->tree, src, dst) : 0;
+                 level-- > LEVEL_POD;)
+                for (enum end end = SENDER; end <= RECEIVER; end++) {
+                    double *bound =
+                        &bounds[count +
+                                2 * (size_t)pass->tree->node_of[level][end == SENDER ? src : dst] +
+                                end];
+                    *bound = fmin(*bound, value);
+                }
             bool sound = pass->plan->sound[src] && pass->plan->sound[dst];
             for (int i = cell->time_us > 0 ? cables_of(pairs, src, dst, hops) : 0; i-- > 0;) {
-                double *bound = &bounds[hops[i]];
-                *bound = *bound > 0 && *bound < value ? *bound : value;
+                bounds[hops[i]] = value < bounds[hops[i]] ? value : bounds[hops[i]];
                 states[hops[i]].proven |= sound && !is_slow(cell);
                 states[hops[i]].tries += sound && is_slow(cell) && cell->quiet;
             }
@@ -102,7 +115,7 @@ double *bound_cables(const struct pairs *pairs)
         plan_pairs(pairs, states, count);
     size_t crossed = 0;
     for (size_t hop = 0; hop < count; hop += 2)
-        crossed += bounds[hop] > 0 || bounds[hop + 1] > 0;
+        crossed += fmin(bounds[hop], bounds[hop + 1]) < INFINITY;
     if (crossed > pass->survey->cable_count)
         pass->survey->cable_count = crossed;
     free(states);

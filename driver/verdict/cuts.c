@@ -55,17 +55,19 @@ static bool is_held_back(const struct capacities *all, int node, enum end end)
         only =
             all->tree->node_of[all->tree->nodes[only].level - 1][all->tree->nodes[only].hosts[0]];
     double most = fmin(supply(all, all->carried, only, end), room(all, all->carried, node, end));
+
     return all->carried[node][end] > all->least_share * most;
 }
 
 /* The upper median of what the peers that could have carried more than this cut have carried. A
- * smaller cut may have uplinks in proportion to its hosts. */
+ * smaller cut may have uplinks in proportion to its hosts, but then hardly less. */
 static double by_peers(const struct capacities *all, int node, enum end end, bool in_proportion)
 {
     double *claims = allocate(all->tree->node_count, sizeof *claims);
     size_t count = 0;
     for (int peer = all->tree->host_count; peer < all->tree->node_count; peer++) {
-        double share = all->offered[node][end] / all->offered[peer][end];
+        double share =
+            all->offered[node][end] / all->offered[peer][end] / UNDISTURBED / all->least_share;
         if (peer != node && all->tree->nodes[peer].level == all->tree->nodes[node].level &&
             is_judged(all, peer) &&
             all->least_share * all->offered[peer][end] > all->carried[node][end])
@@ -103,8 +105,9 @@ static double claim_of(const struct capacities *all, enum criterion criterion, i
     if (criterion == CRITERION_EARLIER_PASSES)
         return by_earlier(all, input->history, input->history_count, node);
     double claim = input->criteria->blocking_count > 0 ? all->offered[number][end] : 0;
-    for (int level = 0; level < node->level && level < input->criteria->blocking_count; level++)
-        claim /= input->criteria->blocking[level];
+    for (int level = 0; level < input->criteria->blocking_count; level++)
+        if (level < node->level || node->level == all->tree->depth - 1)
+            claim /= input->criteria->blocking[level];
     return claim;
 }
 
@@ -122,38 +125,45 @@ static rates *expect(const struct capacities *all, enum criterion criterion)
             designed[node][end] = expected[node][end] > 0 ? fmin(expected[node][end], most) : most;
         }
     for (int node = all->tree->host_count; node < nodes - 1; node++)
-        for (enum end end = SENDER; end <= RECEIVER && expected[node][end] > 0; end++)
-            expected[node][end] = fmin(designed[node][end], room(all, designed, node, end));
+        for (enum end end = SENDER; end <= RECEIVER; end++)
+            if (expected[node][end] > 0)
+                expected[node][end] = fmin(designed[node][end], room(all, designed, node, end));
     free(designed);
     return expected;
 }
 
 /* The share of a cut that the luck of the routes can have cost. */
+/* The share of a cut that the luck of the routes can have cost. Flows that something else has
+ * slowed count for less. */
 static double luck(const struct capacities *all, int node, enum end end, double expected)
 {
+    const struct cut *cut = &all->cuts[node];
     double links = expected / all->offered[node][end] * all->tree->nodes[node].count;
-    return all->cuts[node].scatter[end] < EVEN_FLOWS ? 0
-                                                     : ROUTE_LUCK * links / all->cuts[node].flows;
+    return ROUTE_LUCK * links / cut->flows * (1 + cut->scatter[end] * cut->scatter[end]);
 }
 
-/* The ways in which a cut is short. Uneven flows fail it only beyond their luck and both ways,
- * since routes by destination can crowd a leaf's hosts on to a few of its cables. */
+/* The ways in which a cut is short. Fixed routes can crowd its flows on to a few cables, so it
+ * takes two signs against that to fail it: in either direction, flows that are even, and a loss
+ * that is beyond luck. */
 static struct finding shortfall(const struct capacities *all, int node, const rates expected)
 {
     struct finding finding = {SEVERITY_WARN, .metric = METRIC_UPLINK};
-    int beyond_luck = 0;
+    int signs = 0;
     for (enum end end = SENDER; end <= RECEIVER; end++) {
         double share = all->carried[node][end] / expected[end];
         if (!(share <= all->least_share))
             continue;
         finding.ways |= 1U << end;
-        beyond_luck += all->cuts[node].scatter[end] < EVEN_FLOWS
-                           ? 2
-                           : 1 - share > luck(all, node, end, expected[end]);
-        finding.measured = all->carried[node][end];
-        finding.expected = expected[end];
+        signs += (all->cuts[node].scatter[end] < EVEN_FLOWS) +
+                 (1 - share > luck(all, node, end, expected[end]));
+        if (finding.measured == 0 || share < finding.measured / finding.expected) {
+            finding.measured = all->carried[node][end];
+            finding.expected = expected[end];
+        }
     }
-    finding.severity = beyond_luck >= 2 ? SEVERITY_FAIL : SEVERITY_WARN;
+    bool crowded =
+        finding.ways == WAY_RECEIVE && finding.measured > (1 - CROWDING) * finding.expected;
+    finding.severity = signs >= 2 && !crowded ? SEVERITY_FAIL : SEVERITY_WARN;
     const struct readings *readings = all->pass->readings;
     finding.bytes = readings->flow_count ? readings->flows->bytes : 0;
     return finding;
@@ -164,7 +174,8 @@ static void report_cut(const struct capacities *all, struct finding finding, int
 {
     struct pass *pass = all->pass;
     all->doubted[node] = true;
-    if (all->cuts[node].attempts < LOAD_ATTEMPTS || pass->blamed[named])
+    if (all->cuts[node].attempts < LOAD_ATTEMPTS || pass->blamed[named] ||
+        (named != node && pass->blamed[all->tree->node_count - 1]))
         return;
     finding.criterion = criterion == CRITERION_NONE ? CRITERION_PEERS : criterion;
     finding.severity = criterion == CRITERION_NONE ? SEVERITY_WARN : finding.severity;
@@ -191,7 +202,7 @@ static void apply(struct capacities *all, enum criterion criterion)
         double most[2] = {0}; /* carried by a cut that is not short, and by one that is */
         for (int node = tree->host_count; node < tree->node_count; node++) {
             if (tree->nodes[node].level != level || !is_judged(all, node) ||
-                expected[node][SENDER] == 0)
+                expected[node][SENDER] + expected[node][RECEIVER] == 0)
                 continue;
             all->pass->verdict->criteria |= !relative << criterion;
             all->vouched |= criterion == CRITERION_BLOCKING || criterion == CRITERION_BASELINE;
@@ -204,9 +215,21 @@ static void apply(struct capacities *all, enum criterion criterion)
             most[ways != 0] = fmax(most[ways != 0], all->carried[node][end]);
         }
         bool alike = !relative && count > 1 && all->least_share * most[0] < most[1];
-        for (int i = 0; i < count; i++)
-            report_cut(all, shortfall(all, short_nodes[i], expected[short_nodes[i]]),
-                       short_nodes[i], alike ? tree->node_count - 1 : short_nodes[i], criterion);
+        for (int i = 0; i < count; i++) {
+            int node = short_nodes[i];
+            int parent = tree->nodes[node].parent;
+            int siblings = 0;
+            for (int other = 0; other < count; other++)
+                siblings += tree->nodes[short_nodes[other]].parent == parent &&
+                            !all->pass->blamed[short_nodes[other]];
+            bool whole_pod =
+                siblings == tree->nodes[parent].children && tree->nodes[parent].parent >= 0;
+            report_cut(all, shortfall(all, node, expected[node]), node,
+                       alike       ? tree->node_count - 1
+                       : whole_pod ? parent
+                                   : node,
+                       criterion);
+        }
         own_faults += count;
         free(short_nodes);
     }
@@ -231,7 +254,8 @@ static void state_oversubscription(const struct capacities *all, int level)
         double share = all->carried[node][end] / offered;
         double *ratio = &ratios[!is_held_back(all, node, end)];
         *ratio = fmax(*ratio, fmax(1 / share, 1));
-        beyond_luck |= share <= all->least_share && 1 - share > luck(all, node, end, offered);
+        beyond_luck |= share <= all->least_share && (all->cuts[node].scatter[end] < EVEN_FLOWS ||
+                                                     1 - share > luck(all, node, end, offered));
     }
     double ratio = pass->survey->oversubscription[level] = ratios[ratios[1] > 0];
     if (beyond_luck && !all->vouched && !pass->blamed[all->tree->node_count - 1])
@@ -289,11 +313,17 @@ void judge_cuts(struct pass *pass)
                                            CRITERION_EARLIER_PASSES, CRITERION_PEERS};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         apply(&all, order[i]);
-    if (!all.vouched && !pass->as_found)
+    if (!pass->criteria->baseline.hosts && !pass->as_found)
         apply(&all, CRITERION_NONE);
     for (int level = LEVEL_LEAF; level < tree->depth && pass->readings->flow_count > 0; level++)
         state_oversubscription(&all, level);
     plan_loads(&all);
+    if (pass->criteria->blocking_count > fmax(tree->depth - LEVEL_LEAF, 1) &&
+        !pass->criteria->topology.cabled)
+        sentence_add(&pass->verdict->gaps,
+                     "--blocking gives %d levels, but no pods show among these hosts; list them in "
+                     "--topology, or give one ratio",
+                     pass->criteria->blocking_count);
     free(all.offered);
     free(all.carried);
     free(all.doubted);

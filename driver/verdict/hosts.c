@@ -178,10 +178,10 @@ static struct evidence weigh(const struct pairs *pairs, int host, enum end end, 
         evidence.tried += witness && (retests > 0 || (cell->quiet && !pass->leaves_known));
         evidence.has_mate |= witness && mate;
         evidence.tried_mate |= witness && mate && retests > 0;
-        /* A witness, then one of its generation, then one not yet tried, then its own leaf. */
-        int rank = 64 * witness + 32 * (pass->rate_of[partner] == pass->rate_of[host]) -
-                   2 * (retests + (cell->quiet && !pass->leaves_known)) +
-                   (mate && !evidence.tried_mate ? 16 : mate);
+        /* A witness, on its own leaf at first; else one of its generation; then the least tried. */
+        int rank = 64 * (witness + (witness && mate && !evidence.tried_mate)) +
+                   32 * (!witness && pass->rate_of[partner] == pass->rate_of[host]) -
+                   2 * (retests + (cell->quiet && !pass->leaves_known)) + mate;
         if (is_present(pass, partner) && rank > best_rank) {
             best_rank = rank;
             evidence.next = partner;
@@ -339,6 +339,11 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
     struct finding finding = finding_of_time(pairs, own->time_us, standard);
     finding.severity = fails ? SEVERITY_FAIL : SEVERITY_WARN;
     finding.ways = pairs->latency ? 0 : 1U << end;
+    /* In a torus or the like, a host that is one hop late may have a switch to itself. */
+    if (pairs->latency && !pass->survey->fits && pass->survey->source != TREE_LISTED &&
+        fabs(log(own->time_us / best_us(pairs, partner, SENDER, OTHER_LEAVES))) <
+            log(HOP_CLASS_NOISE * HOP_CLASS_NOISE))
+        finding.severity = SEVERITY_WARN;
     const struct node *leaf = tree_node(pass->tree, LEVEL_LEAF, host);
     if (evidence.has_mate || (evidence.witnesses > 0 && leaf->count < SWITCH_HOSTS_LEAST &&
                               sending->time_us > sending->standard.limit_us)) {

@@ -140,6 +140,8 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
     if (ok && hosts > 0) {
         locate_hosts(&pass);
         pass.blamed = allocate(pass.tree->node_count, sizeof *pass.blamed);
+        pass.blamed_switches = allocate(input->criteria->topology.switch_count, sizeof(bool));
+        pass.blamed_cables = allocate(input->criteria->topology.cable_count, sizeof(bool));
         pass.survey->cuts = allocate(pass.tree->node_count, sizeof *pass.survey->cuts);
         begin_estimates(&pass);
         if (input->criteria->topology.cabled)
@@ -159,6 +161,8 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
         free(coverage.untried);
     }
     free(pass.blamed);
+    free(pass.blamed_switches);
+    free(pass.blamed_cables);
     free(pass.rate_of);
     return ok;
 }
@@ -182,7 +186,7 @@ void judgement_free(struct judgement *judgement)
     baseline_free(&judgement->estimates);
     free(judgement->plan.retests);
     free(judgement->plan.cuts);
-    free(judgement->plan.cables);
+    free(judgement->plan.hops);
     free(judgement->plan.sound);
     *judgement = (struct judgement){0};
 }

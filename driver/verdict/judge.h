@@ -29,11 +29,8 @@ struct retest_plan {
     size_t retest_count;
     int *cuts; /* the nodes to load */
     size_t cut_count;
-    struct cable_load {
-        int hop;   /* a cable and its direction, as topology_route gives them */
-        int flows; /* that fill it */
-    } * cables;
-    size_t cable_count;
+    int *hops; /* the cables to load, each with its direction as topology_route gives it */
+    size_t hop_count;
     bool *sound; /* by host: present, and not suspected of anything */
 };
 

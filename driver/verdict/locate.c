@@ -7,7 +7,8 @@
 #include "fabric/infer.h"
 #include "verdict/pass.h"
 
-static const struct resolution resolution = {HOP_CLASS_WIDTH, HOP_CLASS_NOISE, MISFIT_SHARE};
+static const struct resolution resolution = {HOP_CLASS_WIDTH, HOP_CLASS_NOISE, HOP_LEAST_US,
+                                             MISFIT_SHARE};
 
 /* A leaf is numbered by its switch, or from `bound` on by a host. */
 struct locator {
@@ -28,6 +29,7 @@ static struct distances gather_latencies(const struct pass *pass)
     for (const struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
         if (row->size == size)
             distances_note(&latencies, row->src, row->dst, row->time_us);
+
     return latencies;
 }
 
@@ -197,6 +199,8 @@ static bool build_tree(const struct locator *locator, bool listed, struct tree *
             distances_note(&leaves, node_of[host] - hosts, node_of[other] - hosts, value);
         }
     }
+    if (!listed)
+        level_lone_hosts(tree, &leaves);
     bool fits = infer_pods(tree, &leaves, resolution);
     free(cables);
     free(leaves.values);
@@ -285,7 +289,12 @@ void locate_hosts(struct pass *pass)
         .leaf_of = allocate(pass->hosts, sizeof(int)),
     };
     pass->survey->source = listed ? TREE_LISTED : pass->all_pairs ? TREE_INFERRED : TREE_GUESSED;
+    /* Only a plain difference overrules the leaves of a topology. */
+    if (pass->all_pairs && !listed)
+        discount_hosts(&locator.latencies, resolution);
     locator.measured = infer_leaves(&locator.latencies, resolution);
+    if (pass->all_pairs && listed)
+        discount_hosts(&locator.latencies, resolution);
     read_listing(&locator);
     choose_leaves(&locator);
     choose_pods(&locator);

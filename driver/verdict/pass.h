@@ -26,6 +26,8 @@ struct pass {
     bool as_found;
     bool leaves_known; /* hosts of one leaf really share a switch */
     bool *blamed;      /* by node: a fault in its uplinks has been named */
+    bool *blamed_switches;
+    bool *blamed_cables;
     bool retests_lacking;
 };
 
@@ -84,6 +86,12 @@ static inline bool is_present(const struct pass *pass, int host)
     return !pass->input->absent || !pass->input->absent[host];
 }
 
+/* The switch that a cable leaves in this direction, or enters. */
+static inline int hop_switch(const struct topology *topology, int hop, enum end end)
+{
+    return topology->cables[hop / 2].switches[(hop % 2) != (end == RECEIVER)];
+}
+
 /* A pair that is slower than its hosts explain. */
 struct slow_pair {
     int src;
@@ -122,8 +130,9 @@ void plan_samples(const struct pairs *pairs);
 /* For the largest size, after all others. */
 void judge_load_without_leaves(const struct pairs *pairs);
 
-/* cables.c. By cable and direction, the best reading across it, or 0; for a latency, as a share of
- * its limit. NULL without routes. It plans pairs for the cables that are left unproven. */
+/* cables.c. By cable and direction, and after those by pod and end, the best time across it, or
+ * infinity; for a latency, how much later than expected that was. NULL without routes. It plans
+ * pairs for the cables that are left unproven. */
 double *bound_cables(const struct pairs *pairs);
 /* The cables that a reading crosses, and their number; -1 if they are unknown. */
 int cables_of(const struct pairs *pairs, int src, int dst, int hops[2 * ROUTE_HOPS_MAX]);

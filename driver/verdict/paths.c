@@ -9,6 +9,7 @@
 /* The pairs that meet at one level. */
 struct way_class {
     double *least_us; /* by leaf's node, or within a leaf by host: its best pair; 0 for none */
+    int count;        /* of those */
     double usual_us;  /* their median */
     struct standard standard; /* of its own, beside that of the hosts; all zero for none */
 };
@@ -106,16 +107,14 @@ static void find_least(struct paths *paths)
         }
 }
 
-static double median_of_known(const double *values, int count)
+static void find_usual(struct way_class *class, int nodes)
 {
-    double *known = allocate(count, sizeof *known);
-    size_t found = 0;
-    for (int i = 0; i < count; i++)
-        if (values[i] > 0)
-            known[found++] = values[i];
-    double median = found ? percentile_of(known, found, 0.5) : 0;
+    double *known = allocate(nodes, sizeof *known);
+    for (int node = 0; node < nodes; node++)
+        if (class->least_us[node] > 0)
+            known[class->count++] = class->least_us[node];
+    class->usual_us = class->count ? percentile_of(known, class->count, 0.5) : 0;
     free(known);
-    return median;
 }
 
 /* A class is held to the mean of those pairs that are like its best. Hosts within a leaf that are
@@ -133,7 +132,7 @@ static void expect_latencies(struct paths *paths)
             double time_us = cell_of(pairs, src, dst)->time_us;
             int level = tree_level(paths->tree, src, dst);
             const struct way_class *class = &paths->classes[0][level];
-            bool alike = time_us > 0 && time_us <= class->usual_us * pairs->fail_factor;
+            bool alike = time_us > 0 && time_us <= class->usual_us * HOP_CLASS_WIDTH;
             sums_us[level] += alike * time_us;
             counts[level] += alike;
             if (level > LEVEL_LEAF || time_us == 0)
@@ -173,7 +172,8 @@ static void expect_bandwidths(struct paths *paths, struct way_class *classes)
         bool ranks = pass->input->run->per_rank;
         if (level == LEVEL_LEAF || classes[LEVEL_LEAF].usual_us == 0 ||
             usual_us <= near_us * pairs->warning_factor ||
-            (tree_count(paths->tree, level - 1) < PEERS_LEAST && !ranks))
+            (fmin(tree_count(paths->tree, level - 1), classes[level].count) < PEERS_LEAST &&
+             !ranks))
             continue;
         classes[level].standard =
             (struct standard){usual_us, usual_us * pairs->fail_factor, CRITERION_PEERS};
@@ -222,17 +222,15 @@ static void judge_remote_leaves(const struct paths *paths)
         bool apart = level == tree->depth && level > LEVEL_POD &&
                      tree->nodes[tree->node_count - 1].children == 2;
         const struct way_class *others = &classes[cabled ? level : tree->depth - apart];
-        double time_us = classes[level].least_us[leaf];
+        double hosts_us = INFINITY;
+        for (int i = 0; i < tree->nodes[leaf].count; i++)
+            hosts_us = fmin(hosts_us, delay_us(paths, &classes[LEVEL_LEAF], LEVEL_LEAF,
+                                               tree->nodes[leaf].hosts[i]));
+        double time_us = classes[level].least_us[leaf] - hosts_us;
         if (others->standard.limit_us == 0 ||
-            time_us <= others->standard.expected_us * pairs->fail_factor ||
-            others->standard.criterion != CRITERION_PEERS)
+            time_us <= others->standard.expected_us * pairs->fail_factor)
             continue;
-        for (int i = 0; tree->nodes[leaf].count > 1 && i < tree->nodes[leaf].count; i++)
-            time_us =
-                fmin(time_us, classes[level].least_us[leaf] -
-                                  delay_us(paths, classes + 1, 1, tree->nodes[leaf].hosts[i]));
-        if (time_us <= others->standard.expected_us * pairs->fail_factor)
-            continue;
+
         struct finding finding = finding_of_time(pairs, time_us, others->standard);
         bool beyond = cabled || time_us > REMOTE_MOST * others->standard.expected_us;
         finding.severity = beyond && pass->input->finished ? SEVERITY_FAIL : SEVERITY_WARN;
@@ -303,8 +301,7 @@ static void set_classes(struct paths *paths, size_t generations)
     find_least(paths);
     for (size_t rate = 0; rate < generations; rate++) {
         for (int level = LEVEL_LEAF; level < LEVELS; level++)
-            paths->classes[rate][level].usual_us =
-                median_of_known(paths->classes[rate][level].least_us, nodes);
+            find_usual(&paths->classes[rate][level], nodes);
         if (!pairs->latency)
             expect_bandwidths(paths, paths->classes[rate]);
     }

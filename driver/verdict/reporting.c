@@ -78,6 +78,7 @@ void report_switch(struct pass *pass, struct finding finding, int switch_index)
     struct reach reach = reach_of(pass, switch_index);
     finding.element = text_copy(pass->criteria->topology.switches[switch_index].name);
     blame_cut(pass, &finding, reach);
+    pass->blamed_switches[switch_index] |= finding.metric == METRIC_BANDWIDTH;
     report_hosts(pass, finding, KIND_SWITCH, reach.hosts, reach.count);
     free(reach.hosts);
 }
@@ -96,6 +97,7 @@ void report_cables(struct pass *pass, struct finding finding, const int *cables,
                      topology->switches[cable->switches[low]].name, cable->ports[low],
                      topology->switches[cable->switches[!low]].name, cable->ports[!low]);
         blame_cut(pass, &finding, reaches[low]);
+        pass->blamed_cables[cables[i]] |= finding.metric == METRIC_BANDWIDTH;
         for (int at = 0; at < reaches[low].count; at++)
             below[reaches[low].hosts[at]] = true;
         free(reaches[0].hosts);

@@ -78,10 +78,10 @@ static void judge_hidden_cuts(const struct pairs *pairs)
     }
     double usual = median_of(loads, pairs->hosts);
     double worst = loads[pairs->hosts - SWITCH_HOSTS_LEAST];
-    if (worst > UNEVEN_LOAD * usual || (usual > 1 && pass->criteria->blocking_count > 0))
+    if (worst > UNEVEN_LOAD * usual || (usual > UNDISTURBED && pass->criteria->blocking_count > 0))
         sentence_add(&pass->verdict->gaps, "load slows some hosts, but latency shows no leaves, so "
                                            "their uplinks could not be tested; give --topology");
-    else if (usual > 1)
+    else if (usual > UNDISTURBED)
         pass->survey->fits = false;
     free(values);
     free(loads);

@@ -51,16 +51,21 @@
  * the least of many readings by 3%. */
 #define HOP_CLASS_WIDTH 1.08
 #define HOP_CLASS_NOISE 1.03
+/* The fastest switches take 90 ns, and a way between leaves has two more than one within. */
+#define HOP_LEAST_US 0.05
 /* In a dragonfly or torus, far more than this share of distances lies between a tree's classes. */
 #define MISFIT_SHARE 0.1
 /* A leaf may be this many times as far as others are from each other, behind a further switch. */
-#define REMOTE_MOST 2
+#define REMOTE_MOST 3
 
 /* A cut that carries too little is loaded this often, with other partners, before it fails. */
 #define LOAD_ATTEMPTS 3
 /* Fixed routes share cables unevenly by chance. With n flows for each host link's worth of
  * capacity, that costs a sound cut at most this much over n. */
 #define ROUTE_LUCK 1.5
+/* Routes by destination give each host one cable down, and hosts seldom divide evenly among those.
+ * That can cost what a cut receives this much. */
+#define CROWDING 0.25
 /* Flows whose rates stray less than this share from their mean met no such luck. */
 #define EVEN_FLOWS 0.1
 /* Where no leaves show, hosts that load slows this much more than the rest hide a narrow cut. */

@@ -10,6 +10,7 @@
 struct hop_load {
     double most_mb_per_s; /* that it has carried */
     double full_mb_per_s; /* that flows of its own have offered it in vain; 0 if they have not */
+    double expected_mb_per_s; /* once it is proven short of that */
     int attempts;
     const struct flow_reading *example; /* the first of those flows */
     double sum;                         /* in the round at hand */
@@ -46,7 +47,7 @@ static void note_load(const struct pass *pass, struct hop_load *loads,
                                       flow->row.dst, hops);
                  i-- > 0;) {
                 struct hop_load *load = &loads[hops[i]];
-                if (summed && load->flows == count && offered >= 0) {
+                if (summed && load->flows == count && offered >= 0 && flows->row.turn == 0) {
                     load->attempts++;
                     load->example = flows;
                     load->full_mb_per_s = fmax(load->full_mb_per_s, offered);
@@ -58,22 +59,64 @@ static void note_load(const struct pass *pass, struct hop_load *loads,
         }
 }
 
-/* Names the cable, and any other that has had all the same flows and carried no more. */
-static void report_hop(struct pass *pass, const struct hop_load *loads, size_t hop, double expected)
+/* Whether the switch at one end has other cables that are short in this direction, and none that
+ * has carried clearly more. */
+static bool is_switch_short(const struct pass *pass, const struct hop_load *loads, size_t hop,
+                            enum end end)
 {
+    const struct topology *topology = &pass->criteria->topology;
+    int short_count = 0;
+    for (size_t other = 0; other < 2 * topology->cable_count; other++) {
+        if (hop_switch(topology, (int)other, end) != hop_switch(topology, (int)hop, end))
+            continue;
+        if (loads[other].most_mb_per_s > SCATTER * SCATTER * loads[hop].most_mb_per_s)
+            return false;
+        short_count += loads[other].expected_mb_per_s > 0;
+    }
+    return short_count > 1;
+}
+
+/* Any other cable that has had all the same flows, and carried no more, may be the one. */
+static void report_hop(struct pass *pass, const struct hop_load *loads, size_t hop)
+{
+    const struct topology *topology = &pass->criteria->topology;
+    struct finding finding = {.metric = METRIC_UPLINK,
+                              .bytes = loads[hop].example->bytes,
+                              .measured = loads[hop].most_mb_per_s,
+                              .expected = loads[hop].expected_mb_per_s,
+                              .criterion = CRITERION_PEERS};
     int cables[ROUTE_HOPS_MAX];
     int count = 0;
-    for (size_t other = 0; other < 2 * pass->criteria->topology.cable_count; other++)
-        if (loads[other].example == loads[hop].example && count < ROUTE_HOPS_MAX &&
-            loads[other].most_mb_per_s <= SCATTER * loads[hop].most_mb_per_s)
-            cables[count++] = (int)other / 2;
-    report_cables(pass,
-                  (struct finding){.metric = METRIC_UPLINK,
-                                   .bytes = loads[hop].example->bytes,
-                                   .measured = loads[hop].most_mb_per_s,
-                                   .expected = expected,
-                                   .criterion = CRITERION_PEERS},
-                  cables, count);
+    int short_switch = -1;
+    for (size_t other = 0; other < 2 * topology->cable_count && count < ROUTE_HOPS_MAX; other++) {
+        if (loads[other].example != loads[hop].example ||
+            loads[other].most_mb_per_s > SCATTER * loads[hop].most_mb_per_s)
+            continue;
+        cables[count++] = (int)other / 2;
+        for (enum end end = SENDER; end <= RECEIVER; end++) {
+            int at = hop_switch(topology, (int)other, end);
+            if (pass->blamed_cables[other / 2] || pass->blamed_switches[at])
+                return;
+            short_switch =
+                short_switch < 0 && is_switch_short(pass, loads, other, end) ? at : short_switch;
+        }
+    }
+    if (short_switch >= 0)
+        report_switch(pass, finding, short_switch);
+    else
+        report_cables(pass, finding, cables, count);
+}
+
+/* The most that any cable of this one's speed has carried. */
+static double best_of_like(const struct topology *topology, const struct hop_load *loads,
+                           size_t hop)
+{
+    double rate = topology->cables[hop / 2].speed.mb_per_s;
+    double best = 0;
+    for (size_t like = 0; like < 2 * topology->cable_count; like++)
+        if (topology->cables[like / 2].speed.mb_per_s == rate)
+            best = fmax(best, fmin(loads[like].most_mb_per_s, rate));
+    return best;
 }
 
 void judge_wide_cables(struct pass *pass)
@@ -92,30 +135,22 @@ void judge_wide_cables(struct pass *pass)
         if (pass->survey->attachment_of[host] >= 0 && pass->plan->sound[host])
             host_port = fmin(
                 host_port, topology->attachments[pass->survey->attachment_of[host]].speed.mb_per_s);
-    double rate = 0;
-    double best = 0; /* of the cables of that rate */
     for (size_t hop = 0; hop < count; hop++) {
-        if (topology->cables[hop / 2].speed.mb_per_s != rate) {
-            rate = topology->cables[hop / 2].speed.mb_per_s;
-            best = 0;
-            for (size_t like = 0; like < count; like++)
-                if (topology->cables[like / 2].speed.mb_per_s == rate)
-                    best = fmax(best, fmin(loads[like].most_mb_per_s, rate));
-        }
-        const struct hop_load *load = &loads[hop];
-        if (least_share * rate <= host_port)
+        struct hop_load *load = &loads[hop];
+        double rate = topology->cables[hop / 2].speed.mb_per_s;
+        if (least_share * rate <= host_port || load->most_mb_per_s >= least_share * rate)
             continue;
-        double expected = load->attempts > 0 ? fmin(best, load->full_mb_per_s) : rate;
-        if (load->most_mb_per_s >= least_share * expected)
-            continue;
-        if (load->attempts >= LOAD_ATTEMPTS) {
-            report_hop(pass, loads, hop, expected);
-            continue;
-        }
-        *APPEND(pass->plan->cables, pass->plan->cable_count) =
-            (struct cable_load){(int)hop, (int)ceil(rate / host_port)};
-        if (load->attempts > 0)
+        double expected = fmin(best_of_like(topology, loads, hop), load->full_mb_per_s);
+        bool is_short = load->most_mb_per_s < least_share * expected;
+        if (load->attempts < (is_short ? LOAD_ATTEMPTS : 1))
+            *APPEND(pass->plan->hops, pass->plan->hop_count) = (int)hop;
+        if (is_short && load->attempts < LOAD_ATTEMPTS)
             sentence_add(&pass->verdict->gaps, "not all cables have been shown to carry enough");
+        else if (is_short)
+            load->expected_mb_per_s = expected;
     }
+    for (size_t hop = 0; hop < count; hop++)
+        if (loads[hop].expected_mb_per_s > 0)
+            report_hop(pass, loads, hop);
     free(loads);
 }
