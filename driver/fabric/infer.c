@@ -210,6 +210,21 @@ static void give_way(const struct distances *hosts, double *own_us, double slack
         }
 }
 
+/* Whether few pairs lie between those within a leaf and those a clear hop apart. */
+static bool has_gap(const struct distances *hosts, const double *own_us, double hop_us,
+                    double share)
+{
+    double near = 0;
+    double between = 0;
+    for (int host = 0; host < hosts->count; host++)
+        for (int other = 0; other < host; other++) {
+            double hops = (distance(hosts, host, other) - own_us[host] - own_us[other]) / hop_us;
+            near += hops < 0.75;
+            between += hops >= 0.75 && hops < 1.5;
+        }
+    return between < share * near;
+}
+
 void discount_hosts(struct distances *hosts, struct resolution resolution)
 {
     size_t count = hosts->count;
@@ -232,7 +247,8 @@ void discount_hosts(struct distances *hosts, struct resolution resolution)
         double hop_us = fmax(resolution.hop_us, NOISE_MULTIPLE * median_of(spreads, count));
         double kept_us = hop_us / (width - 1);
         give_way(hosts, own_us, hop_us);
-        bool helps = median_of(usual_us, count) > kept_us;
+        bool helps = median_of(usual_us, count) > kept_us &&
+                     has_gap(hosts, own_us, hop_us, resolution.misfit_share);
         for (size_t i = 0; helps && i < count * count; i++)
             hosts->values[i] =
                 (float)(fmax(hosts->values[i] - own_us[i / count] - own_us[i % count], 0) +

@@ -30,6 +30,8 @@ struct blame {
     const double *bounds;
     struct slow_pair *slow;
     struct element *elements;
+    const struct slow_pair **links;
+    size_t link_count;
     int first_cable;
     int first_switch;
     bool *cleared; /* by switch and end: a fast reading has left it, or entered it, on a cable */
@@ -162,7 +164,27 @@ static void explain(struct blame *blame, int found, int named)
     element->badness = fmax(element->badness, badness);
 }
 
-static void report_link(struct blame *blame, struct slow_pair *pair)
+/* It is reported last, since a fault that is named later may stand for it. */
+static void name_link(struct blame *blame, struct slow_pair *pair)
+{
+    *APPEND(blame->links, blame->link_count) = pair;
+    pair->explained = true;
+    tally(blame, pair, -1);
+}
+
+static bool is_within_fault(const struct blame *blame, const struct slow_pair *pair)
+{
+    const struct tree *tree = blame->pass->tree;
+    bool within = false;
+    for (int level = tree_level(tree, pair->src, pair->dst); level <= tree->depth; level++) {
+        const struct element *above = &blame->elements[tree->node_of[level][pair->src]];
+        within |=
+            above->throughout && badness_of(blame, pair) <= clearly_worse(blame) * above->badness;
+    }
+    return within;
+}
+
+static void report_link(const struct blame *blame, const struct slow_pair *pair)
 {
     char *const *names = blame->pass->readings->hosts.names.items;
     struct finding finding = finding_of_time(blame->pairs, pair->time_us, pair->standard);
@@ -170,8 +192,6 @@ static void report_link(struct blame *blame, struct slow_pair *pair)
         finding.ways = strverscmp(names[pair->src], names[pair->dst]) < 0 ? WAY_SEND : WAY_RECEIVE;
     finding.severity = severity_of_path(blame->pass, &finding);
     report_hosts(blame->pass, finding, KIND_LINK, (int[]){pair->src, pair->dst}, 2);
-    pair->explained = true;
-    tally(blame, pair, -1);
 }
 
 /* Takes the suspect that explains the most. If one on the pair's other side explains the same, the
@@ -196,7 +216,7 @@ static void blame_pair(struct blame *blame, struct slow_pair *pair)
                 covers(blame, &blame->elements[suspects[i]], element))
                 element->twins[element->twin_count++] = suspects[i] - blame->first_cable;
         if (element->named && element->count <= 2)
-            report_link(blame, pair);
+            name_link(blame, pair);
         else
             explain(blame, found, found);
         return;
@@ -217,7 +237,7 @@ static void blame_pair(struct blame *blame, struct slow_pair *pair)
     if (rival >= count) /* A host that is fast within its leaf is sound, whatever its routes are. */
         explain(blame, found, is_host && level > LEVEL_LEAF ? tree->nodes[found].parent : found);
     else if (is_host && suspects[rival] < tree->host_count)
-        report_link(blame, pair);
+        name_link(blame, pair);
     else if (found == pair->dst && (shared->children > 2 || shared->parent >= 0))
         /* Routes by destination send all of one leaf's traffic to a host up the same cable. */
         explain(blame, suspects[rival], suspects[rival]);
@@ -253,11 +273,7 @@ static void gather_upwards(struct blame *blame, size_t count)
                 blame->elements[node].badness >
                     clearly_worse(blame) * blame->elements[above].badness;
     for (struct slow_pair *pair = blame->slow; pair < blame->slow + count; pair++)
-        for (int level = tree_level(tree, pair->src, pair->dst); level <= tree->depth; level++) {
-            const struct element *above = &blame->elements[tree->node_of[level][pair->src]];
-            pair->explained |= above->throughout &&
-                               badness_of(blame, pair) <= clearly_worse(blame) * above->badness;
-        }
+        pair->explained |= is_within_fault(blame, pair);
 }
 
 /* Hosts are sound by their best readings, so those that are slow with several of their own leaf
@@ -347,6 +363,9 @@ void blame_pairs(const struct pairs *pairs, struct slow_pair *slow, size_t count
             while (is_open(pair) && tree_level(tree, pair->src, pair->dst) == level)
                 blame_pair(&blame, pair);
     gather_upwards(&blame, count);
+    for (size_t i = 0; i < blame.link_count; i++)
+        if (!is_within_fault(&blame, blame.links[i]))
+            report_link(&blame, blame.links[i]);
     for (int number = tree->host_count; number < elements; number++) {
         if (number < tree->node_count && tree->nodes[number].level == LEVEL_LEAF)
             report_within_leaf(&blame, &tree->nodes[number]);
@@ -357,4 +376,5 @@ void blame_pairs(const struct pairs *pairs, struct slow_pair *slow, size_t count
         free(blame.elements[number].members);
     free(blame.elements);
     free(blame.cleared);
+    free(blame.links);
 }

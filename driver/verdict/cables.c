@@ -30,9 +30,10 @@ int cables_of(const struct pairs *pairs, int src, int dst, int hops[2 * ROUTE_HO
 
 /* One direction of a cable. */
 struct hop_state {
-    bool proven; /* by a fast reading between sound hosts */
+    bool proven;  /* by a fast reading between sound hosts of the fastest generation */
+    bool suspect; /* a quiet reading was slow */
     bool planned;
-    int tries; /* quiet readings that were slow */
+    int tries; /* quiet readings */
 };
 
 static bool is_due(const struct hop_state *state)
@@ -41,7 +42,7 @@ static bool is_due(const struct hop_state *state)
 }
 
 /* Takes pairs that cross many cables that are due and at most one that has been slow; then any of
- * the second kind; then any. */
+ * the second kind; then any; and at last those of slower hosts. */
 static void plan_pair(struct pass *pass, struct hop_state *states, int host, int partner, int sweep)
 {
     int hops[2 * ROUTE_HOPS_MAX];
@@ -50,7 +51,7 @@ static void plan_pair(struct pass *pass, struct hop_state *states, int host, int
     int suspects = 0;
     for (int i = 0; i < count; i++) {
         due += is_due(&states[hops[i]]);
-        suspects += !states[hops[i]].proven && states[hops[i]].tries > 0;
+        suspects += !states[hops[i]].proven && states[hops[i]].suspect;
     }
     if (due == 0 || (sweep == 0 && 2 * due <= count) || (sweep < 2 && suspects > 1))
         return;
@@ -59,12 +60,13 @@ static void plan_pair(struct pass *pass, struct hop_state *states, int host, int
     plan_retest(pass, (struct retest){host, partner}, !pass->as_found);
 }
 
-static void plan_pairs(const struct pairs *pairs, struct hop_state *states, size_t count)
+static void plan_pairs(const struct pairs *pairs, struct hop_state *states, size_t count,
+                       const bool *fast)
 {
     struct pass *pass = pairs->pass;
     int hosts = pairs->hosts;
     int step = scrambling_step(hosts);
-    for (int sweep = 0; sweep < 3; sweep++) {
+    for (int sweep = 0; sweep < 4; sweep++) {
         size_t first_due = 0;
         while (first_due < count && !is_due(&states[first_due]))
             first_due++;
@@ -72,10 +74,23 @@ static void plan_pairs(const struct pairs *pairs, struct hop_state *states, size
             for (int host = 0; host < hosts; host++) {
                 int partner = (int)(((long)turn * step + hosts - host) % hosts);
                 if (host < partner && pass->plan->sound[host] && pass->plan->sound[partner] &&
+                    (sweep == 3 || (fast[host] && fast[partner])) &&
                     !cell_of(pairs, host, partner)->quiet)
                     plan_pair(pass, states, host, partner, sweep);
             }
     }
+}
+
+/* By host, whether it is of the fastest generation. The caller frees them. */
+static bool *find_fast(const struct pairs *pairs)
+{
+    double least_us = INFINITY;
+    for (int host = 0; host < pairs->hosts; host++)
+        least_us = fmin(least_us, pairs->ends[host][SENDER].peers_us);
+    bool *fast = allocate(pairs->hosts, sizeof *fast);
+    for (int host = 0; host < pairs->hosts; host++)
+        fast[host] = pairs->latency || pairs->ends[host][SENDER].peers_us <= SCATTER * least_us;
+    return fast;
 }
 
 double *bound_cables(const struct pairs *pairs)
@@ -87,6 +102,7 @@ double *bound_cables(const struct pairs *pairs)
     size_t all = count + 2 * (size_t)pass->tree->node_count;
     double *bounds = allocate(all, sizeof *bounds);
     struct hop_state *states = allocate(count, sizeof *states);
+    bool *fast = find_fast(pairs);
     for (size_t hop = 0; hop < all; hop++)
         bounds[hop] = INFINITY;
     for (int src = 0; src < pairs->hosts; src++)
@@ -106,18 +122,20 @@ double *bound_cables(const struct pairs *pairs)
                 }
             bool sound = pass->plan->sound[src] && pass->plan->sound[dst];
             for (int i = cell->time_us > 0 ? cables_of(pairs, src, dst, hops) : 0; i-- > 0;) {
-                bounds[hops[i]] = value < bounds[hops[i]] ? value : bounds[hops[i]];
-                states[hops[i]].proven |= sound && !is_slow(cell);
-                states[hops[i]].tries += sound && is_slow(cell) && cell->quiet;
+                bounds[hops[i]] = fmin(bounds[hops[i]], value);
+                states[hops[i]].proven |= sound && fast[src] && fast[dst] && !is_slow(cell);
+                states[hops[i]].suspect |= sound && is_slow(cell) && cell->quiet;
+                states[hops[i]].tries += sound && cell->quiet;
             }
         }
     if (pass->input->run->scope != SCOPE_HOST)
-        plan_pairs(pairs, states, count);
+        plan_pairs(pairs, states, count, fast);
     size_t crossed = 0;
     for (size_t hop = 0; hop < count; hop += 2)
         crossed += fmin(bounds[hop], bounds[hop + 1]) < INFINITY;
     if (crossed > pass->survey->cable_count)
         pass->survey->cable_count = crossed;
+    free(fast);
     free(states);
     return bounds;
 }

@@ -17,6 +17,7 @@ struct capacities {
     rates *offered;     /* by its hosts together */
     rates *carried;     /* as measured, or where it was not, as offered */
     bool *doubted;
+    bool mixed;   /* there are hosts of several generations */
     bool vouched; /* the design or a baseline has said what to expect */
 };
 
@@ -142,6 +143,16 @@ static double luck(const struct capacities *all, int node, enum end end, double 
     return ROUTE_LUCK * links / cut->flows * (1 + cut->scatter[end] * cut->scatter[end]);
 }
 
+/* Whether other cuts have as many hosts as this one, which routes would crowd alike. */
+static bool has_twins(const struct capacities *all, int node)
+{
+    const struct node *nodes = all->tree->nodes;
+    int twins = 0;
+    for (int other = all->tree->host_count; other < all->tree->node_count; other++)
+        twins += nodes[other].level == nodes[node].level && nodes[other].count == nodes[node].count;
+    return !all->mixed && twins >= PEERS_LEAST;
+}
+
 /* The ways in which a cut is short. Fixed routes can crowd its flows on to a few cables, so it
  * takes two signs against that to fail it: in either direction, flows that are even, and a loss
  * that is beyond luck. */
@@ -161,8 +172,8 @@ static struct finding shortfall(const struct capacities *all, int node, const ra
             finding.expected = expected[end];
         }
     }
-    bool crowded =
-        finding.ways == WAY_RECEIVE && finding.measured > (1 - CROWDING) * finding.expected;
+    bool crowded = finding.ways == WAY_RECEIVE &&
+                   finding.measured > (1 - CROWDING) * finding.expected && !has_twins(all, node);
     finding.severity = signs >= 2 && !crowded ? SEVERITY_FAIL : SEVERITY_WARN;
     const struct readings *readings = all->pass->readings;
     finding.bytes = readings->flow_count ? readings->flows->bytes : 0;
@@ -309,6 +320,8 @@ void judge_cuts(struct pass *pass)
                 node < tree->host_count ? measured : supply(&all, all.offered, node, end);
             all.carried[node][end] = measured > 0 ? measured : all.offered[node][end];
         }
+    for (int host = 0; host < pass->hosts; host++)
+        all.mixed |= pass->rate_of[host] != pass->rate_of[0];
     static const enum criterion order[] = {CRITERION_BLOCKING, CRITERION_BASELINE,
                                            CRITERION_EARLIER_PASSES, CRITERION_PEERS};
     for (size_t i = 0; i < COUNT_OF(order); i++)

@@ -16,9 +16,12 @@ static const struct cell *end_cell(const struct pairs *pairs, int host, enum end
     return end == SENDER ? out : in;
 }
 
+/* Leaves that were guessed from few latencies cannot then judge those. */
 static bool are_mates(const struct pairs *pairs, int host, int other)
 {
-    return tree_level(pairs->pass->tree, host, other) == LEVEL_LEAF;
+    return (pairs->latency && pairs->pass->survey->source == TREE_GUESSED &&
+            !pairs->pass->criteria->baseline.hosts) ||
+           tree_level(pairs->pass->tree, host, other) == LEVEL_LEAF;
 }
 
 enum among {
@@ -154,21 +157,26 @@ struct evidence {
     int next;   /* -1 if nobody is there */
 };
 
+/* Whether a partner has been fast enough to show that a host's end is slower than this. */
+static bool is_witness(const struct pairs *pairs, int partner, enum end end, double limit_us)
+{
+    double time_us = pairs->ends[partner][!end].time_us;
+    return time_us > 0 && time_us <= limit_us;
+}
+
 static struct evidence weigh(const struct pairs *pairs, int host, enum end end, double limit_us)
 {
     const struct pass *pass = pairs->pass;
     struct evidence evidence = {.next = -1};
     int any_retests = 0;
     int best_rank = INT32_MIN;
-    int step = pass->leaves_known ? 1 : scrambling_step(pairs->hosts);
     for (int i = 1; i < pairs->hosts; i++) {
-        int partner = (host + i * step) % pairs->hosts;
+        int partner = (host + i) % pairs->hosts;
         const struct cell *cell = end_cell(pairs, host, end, partner);
-        double partner_us = pairs->ends[partner][!end].time_us;
         bool mate = are_mates(pairs, host, partner);
         if (pairs->latency && !mate)
             continue;
-        bool witness = partner_us > 0 && partner_us <= limit_us;
+        bool witness = is_witness(pairs, partner, end, limit_us);
         int retests =
             cell->time_us > 0 ? retests_of(pairs, cell, pairs->ends[host][end].peers_us) : 0;
         any_retests += retests;
@@ -180,8 +188,8 @@ static struct evidence weigh(const struct pairs *pairs, int host, enum end end, 
         evidence.tried_mate |= witness && mate && retests > 0;
         /* A witness, on its own leaf at first; else one of its generation; then the least tried. */
         int rank = 64 * (witness + (witness && mate && !evidence.tried_mate)) +
-                   32 * (!witness && pass->rate_of[partner] == pass->rate_of[host]) -
-                   2 * (retests + (cell->quiet && !pass->leaves_known)) + mate;
+                   32 * (!witness && pass->rate_of[partner] == pass->rate_of[host]) - 2 * retests +
+                   mate;
         if (is_present(pass, partner) && rank > best_rank) {
             best_rank = rank;
             evidence.next = partner;
@@ -196,16 +204,26 @@ static bool confirm(struct pairs *pairs, int host, enum end end, double limit_us
                     struct evidence *evidence)
 {
     struct pass *pass = pairs->pass;
-    const struct estimate_of_end *sending = &pairs->ends[host][SENDER];
     *evidence = weigh(pairs, host, end, limit_us);
-    bool blind = !pass->leaves_known && !pass->as_found && sending->time_us <= limit_us;
-    bool stood = evidence->retests >= RETESTS && evidence->tried_mate == evidence->has_mate;
-    if (stood && evidence->tried >= fmin(blind ? BLIND_WITNESSES : WITNESSES, evidence->witnesses))
+    bool blind = !pass->leaves_known && !pass->as_found &&
+                 (pairs->latency || pairs->ends[host][SENDER].time_us <= limit_us);
+    if (blind && evidence->tried < fmin(BLIND_WITNESSES, evidence->witnesses)) {
+        /* As many again, since the next may be the one that clears it. */
+        int step = scrambling_step(pairs->hosts);
+        for (int i = 1, left = evidence->tried + 1; i < pairs->hosts && left > 0; i++) {
+            int partner = (host + i * step) % pairs->hosts;
+            if (is_witness(pairs, partner, end, limit_us) &&
+                !end_cell(pairs, host, end, partner)->quiet && left--)
+                plan_retest(pass, (struct retest){host, partner}, gap);
+        }
+        return false;
+    }
+    if (evidence->retests >= RETESTS && evidence->tried_mate == evidence->has_mate &&
+        evidence->tried >= fmin(WITNESSES, evidence->witnesses))
         return true;
     if (evidence->next >= 0)
         plan_retest(pass,
-                    (struct retest){host, evidence->next, stood ? 0 : evidence->retests,
-                                    evidence->quiet && !(stood && blind), true},
+                    (struct retest){host, evidence->next, evidence->retests, evidence->quiet, true},
                     gap);
     return false;
 }
@@ -315,6 +333,43 @@ static void set_standards(struct pairs *pairs, int rate)
         apply(pairs, rate, criterion);
 }
 
+/* Among few pairs, a host may only seem late for being on another leaf than its partners. A late
+ * one is also later than they are to the farthest host that they have met. */
+static bool is_late_throughout(struct pairs *pairs, int host, int partner, struct finding *finding)
+{
+    struct pass *pass = pairs->pass;
+    int far = -1;
+    for (int other = 0; other < pairs->hosts; other++)
+        if (other != host &&
+            pairs->ends[other][SENDER].time_us <= pairs->ends[host][SENDER].standard.limit_us &&
+            end_cell(pairs, partner, SENDER, other)->time_us >
+                (far < 0 ? 0 : end_cell(pairs, partner, SENDER, far)->time_us))
+            far = other;
+    if (far < 0 || pass->criteria->topology.cabled || pass->as_found)
+        return true;
+    const struct cell *cells[] = {end_cell(pairs, host, SENDER, far),
+                                  end_cell(pairs, partner, SENDER, far)};
+    for (int i = 0; i < 2; i++)
+        if (cells[i]->retests < WITNESSES) {
+            plan_retest(pass, (struct retest){i ? partner : host, far, cells[i]->retests, true},
+                        true);
+            return false;
+        }
+    double excess_us = finding->measured - finding->expected;
+    bool listed = pass->survey->source == TREE_LISTED;
+    double noise_us = listed * (HOP_CLASS_NOISE - 1) * cells[1]->time_us;
+    if (cells[0]->time_us - cells[1]->time_us + noise_us >= excess_us / 2)
+        return true;
+    if (listed)
+        report_hosts(
+            pass,
+            (struct finding){SEVERITY_WARN, .metric = METRIC_TOPOLOGY,
+                             .detail = text_copy("it measures as on another leaf than the topology "
+                                                 "says; correct the file or the cabling")},
+            KIND_HOST, &host, 1);
+    return false;
+}
+
 /* Only a mate can tell a host from its leaf's cables. Without one, a host that also sends slowly
  * is still at fault, since what it sends takes all the cables. */
 static void judge_end(struct pairs *pairs, int host, enum end end)
@@ -337,6 +392,9 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
         return;
 
     struct finding finding = finding_of_time(pairs, own->time_us, standard);
+    if (pairs->latency && !pass->all_pairs && standard.criterion == CRITERION_PEERS &&
+        !is_late_throughout(pairs, host, partner, &finding))
+        return;
     finding.severity = fails ? SEVERITY_FAIL : SEVERITY_WARN;
     finding.ways = pairs->latency ? 0 : 1U << end;
     /* In a torus or the like, a host that is one hop late may have a switch to itself. */

@@ -89,21 +89,9 @@ static int *find_majorities(const int *keys, const int *values, int hosts, int b
     return chosen;
 }
 
-/* Whether a host's leaf, as measured, has met another, so that they are known to be apart. */
-static bool have_met(const struct locator *locator, int host, int leaf)
-{
-    for (int own = 0; own < locator->pass->hosts; own++)
-        for (int other = 0;
-             locator->measured[own] == locator->measured[host] && other < locator->pass->hosts;
-             other++)
-            if (locator->measured[other] == leaf &&
-                isfinite(distance(&locator->latencies, own, other)))
-                return true;
-    return false;
-}
-
-/* A listed leaf keeps the hosts that measure like most of them. Any other host goes to the listed
- * leaf that it measures like, or else to a leaf of those that measure like it. */
+/* A listed leaf keeps the hosts that measure like most of them, or all if few pairs were measured.
+ * Any other host goes to the listed leaf that it measures like, or else to a leaf of those that
+ * measure like it. */
 static void choose_leaves(struct locator *locator)
 {
     int hosts = locator->pass->hosts;
@@ -112,8 +100,8 @@ static void choose_leaves(struct locator *locator)
     for (int host = 0; host < hosts; host++) {
         int listed = locator->listed[host];
         int measured = locator->measured[host];
-        bool moves = listed < 0 || (measured >= 0 && measured != home[listed] &&
-                                    have_met(locator, host, home[listed]));
+        bool moves =
+            listed < 0 || (locator->pass->all_pairs && measured >= 0 && measured != home[listed]);
         staying[host] = moves ? -1 : listed;
     }
     int *owner = find_majorities(locator->measured, staying, hosts, hosts);

@@ -54,13 +54,15 @@ static struct standard standard_of_hosts(const struct pairs *pairs, int src, int
     return standard;
 }
 
-/* A late host, or a leaf with long cables, adds the same to all its pairs. */
+/* A late host adds the same to all its pairs. So does a leaf behind a further switch, unless
+ * ibnetdiscover has shown that there is none. */
 static double delay_us(const struct paths *paths, const struct way_class *class, int level,
                        int host)
 {
     double leaf_us = class->least_us[unit_of(paths->tree, level, host)] - class->usual_us;
     return fmax(paths->pairs->ends[host][SENDER].time_us - paths->nearest_us, 0) +
-           (level > LEVEL_LEAF ? fmax(leaf_us, 0) : 0);
+           (level > LEVEL_LEAF && !paths->pairs->pass->criteria->topology.cabled ? fmax(leaf_us, 0)
+                                                                                 : 0);
 }
 
 static struct standard standard_of(const struct paths *paths, int src, int dst)
@@ -214,14 +216,14 @@ static void judge_remote_leaves(const struct paths *paths)
     struct pass *pass = pairs->pass;
     const struct tree *tree = paths->tree;
     const struct way_class *classes = paths->classes[0];
-    bool cabled = pass->criteria->topology.cabled;
+
     for (int leaf = tree->host_count; tree->nodes[leaf].level == LEVEL_LEAF; leaf++) {
         int level = LEVEL_POD;
         while (level < tree->depth && classes[level].least_us[leaf] == 0)
             level++;
         bool apart = level == tree->depth && level > LEVEL_POD &&
                      tree->nodes[tree->node_count - 1].children == 2;
-        const struct way_class *others = &classes[cabled ? level : tree->depth - apart];
+        const struct way_class *others = &classes[tree->depth - apart];
         double hosts_us = INFINITY;
         for (int i = 0; i < tree->nodes[leaf].count; i++)
             hosts_us = fmin(hosts_us, delay_us(paths, &classes[LEVEL_LEAF], LEVEL_LEAF,
@@ -232,7 +234,7 @@ static void judge_remote_leaves(const struct paths *paths)
             continue;
 
         struct finding finding = finding_of_time(pairs, time_us, others->standard);
-        bool beyond = cabled || time_us > REMOTE_MOST * others->standard.expected_us;
+        bool beyond = time_us > REMOTE_MOST * others->standard.expected_us;
         finding.severity = beyond && pass->input->finished ? SEVERITY_FAIL : SEVERITY_WARN;
         finding.detail = text_copy(beyond ? "to all other leaves"
                                           : "to all other leaves, which longer cables or a "
@@ -307,7 +309,8 @@ static void set_classes(struct paths *paths, size_t generations)
     }
     if (pairs->latency)
         expect_latencies(paths);
-    if (pairs->latency && tree_count(paths->tree, LEVEL_LEAF) >= PEERS_LEAST)
+    if (pairs->latency && !pass->criteria->topology.cabled &&
+        tree_count(paths->tree, LEVEL_LEAF) >= PEERS_LEAST)
         judge_remote_leaves(paths);
     if (pass->all_pairs && pairs->comparable)
         pass->estimates->far_us[pairs->size] =
