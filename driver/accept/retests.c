@@ -86,7 +86,8 @@ static struct round pack_round(const struct survey *survey, const struct topolog
     return packing.round;
 }
 
-/* What has been begun comes first, so that it is proven and can explain the rest. */
+/* What has been begun comes first. Until that is proven, and can explain the rest, no other suspect
+ * is tried alone. */
 static int urgency(const struct retest *retest)
 {
     return retest->tries > 0 ? 2 : retest->of_host;
@@ -101,6 +102,8 @@ void schedule_retests(struct schedule *schedule, const struct judgement *judgeme
     bool *taken = allocate(hosts * hosts, sizeof *taken);
     bool *tried = allocate(hosts, sizeof *tried);
     size_t alone_left = (size_t)FIRST_WAVE_ALONE << MIN(wave, 10);
+    for (size_t i = 0; i < plan->retest_count; i++)
+        alone_left *= plan->retests[i].tries == 0;
     struct pair *queue = NULL;
     size_t count = 0;
     int step = scrambling_step((int)plan->retest_count);

@@ -183,7 +183,7 @@ static struct evidence weigh(const struct pairs *pairs, int host, enum end end, 
         evidence.quiet |= cell->quiet;
         evidence.witnesses += witness;
         evidence.retests += witness * retests;
-        evidence.tried += witness && (retests > 0 || (cell->quiet && !pass->leaves_known));
+        evidence.tried += witness && (retests > 0 || (cell->quiet && !pass->all_pairs));
         evidence.has_mate |= witness && mate;
         evidence.tried_mate |= witness && mate && retests > 0;
         /* A witness, on its own leaf at first; else one of its generation; then the least tried. */
@@ -205,14 +205,17 @@ static bool confirm(struct pairs *pairs, int host, enum end end, double limit_us
 {
     struct pass *pass = pairs->pass;
     *evidence = weigh(pairs, host, end, limit_us);
-    bool blind = !pass->leaves_known && !pass->as_found &&
-                 (pairs->latency || pairs->ends[host][SENDER].time_us <= limit_us);
+    bool blind =
+        !pass->as_found && pairs->comparable &&
+        (pairs->latency ? pass->survey->source == TREE_GUESSED
+                        : !pass->leaves_known && pairs->ends[host][SENDER].time_us <= limit_us);
     if (blind && evidence->tried < fmin(BLIND_WITNESSES, evidence->witnesses)) {
         /* As many again, since the next may be the one that clears it. */
         int step = scrambling_step(pairs->hosts);
         for (int i = 1, left = evidence->tried + 1; i < pairs->hosts && left > 0; i++) {
             int partner = (host + i * step) % pairs->hosts;
             if (is_witness(pairs, partner, end, limit_us) &&
+                (!pairs->latency || are_mates(pairs, host, partner)) &&
                 !end_cell(pairs, host, end, partner)->quiet && left--)
                 plan_retest(pass, (struct retest){host, partner}, gap);
         }
