@@ -50,3 +50,7 @@ test('readers', executable('test_readers', 'unit/test_readers.c', 'fuzz/readers.
 trial = declare_dependency(link_with: static_library('trial', 'unit/trial.c',
   dependencies: [plain, paper]), dependencies: [plain, paper])
 executable('trials', 'unit/trials.c', dependencies: trial)
+foreach name : ['acceptance', 'blame']
+  test(name, executable('test_' + name, 'unit/test_' + name + '.c',
+    dependencies: [trial, cmocka]), suite: 'unit', timeout: 300)
+endforeach

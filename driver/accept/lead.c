@@ -176,9 +176,9 @@ static bool follow_plans(struct leader *leader)
     struct session *session = leader->session;
     const struct acceptance *acceptance = &session->acceptance;
     const struct topology *topology = &acceptance->criteria.topology;
-    double soak_s = acceptance->run.duration_s;
-    double span_s = soak_s > 0 ? MIN(RETEST_SPAN_S, RETEST_SPAN_SHARE * soak_s) : RETEST_SPAN_S;
+    double span_s = retest_span_s(&acceptance->run);
     size_t most = RETEST_ROUNDS_MORE + RETEST_ROUNDS_A_HOST * (size_t)leader->lineup.count;
+    double started_s = journal_elapsed_s(session); /* the last wave */
     for (int wave = 0;; wave++) {
         journal_think(session, "judging the rounds so far");
         struct judgement judgement;
@@ -192,8 +192,11 @@ static bool follow_plans(struct leader *leader)
         bool loads = schedule.count == 0;
         if (ok && loads && wave < WAVES_MOST + 2 * LOAD_ATTEMPTS)
             schedule_loads(&schedule, &judgement, topology, session->absent);
-        if (schedule.count > 0 && repeats_itself(&judgement, loads))
-            journal_pause(session, span_s / ((loads ? LOAD_ATTEMPTS : RETESTS) - 1));
+        double due_s = started_s + span_s / ((loads ? LOAD_ATTEMPTS : RETESTS) - 1);
+        if (schedule.count > 0 && repeats_itself(&judgement, loads) &&
+            due_s > journal_elapsed_s(session))
+            journal_pause(session, due_s - journal_elapsed_s(session));
+        started_s = journal_elapsed_s(session);
         judgement_free(&judgement);
         if (schedule.count == 0)
             return ok;

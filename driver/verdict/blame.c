@@ -308,7 +308,9 @@ static void report_element(struct blame *blame, int number)
     const struct element *element = &blame->elements[number];
     struct finding finding =
         finding_of_time(blame->pairs, element->example->time_us, element->example->standard);
-    finding.severity = severity_of_path(blame->pass, &finding);
+    /* A fault between switches is no reason to keep one repaired host out. */
+    bool aside = blame->pass->input->run->scope == SCOPE_HOST && finding.metric != METRIC_DELIVERY;
+    finding.severity = aside ? SEVERITY_WARN : severity_of_path(blame->pass, &finding);
     char *const *names = blame->pass->readings->hosts.names.items;
     finding.detail = text_format("%sas from %s to %s",
                                  number >= blame->first_cable ? ""

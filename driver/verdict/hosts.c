@@ -153,8 +153,9 @@ struct evidence {
     int tried;     /* of those */
     bool has_mate; /* among those */
     bool tried_mate;
-    bool quiet; /* with anyone */
-    int next;   /* -1 if nobody is there */
+    bool quiet;     /* with anyone */
+    bool half_seen; /* a partner is fast the other way, and this way is missing from the table */
+    int next;       /* -1 if nobody is there */
 };
 
 /* Whether a partner has been fast enough to show that a host's end is slower than this. */
@@ -181,6 +182,8 @@ static struct evidence weigh(const struct pairs *pairs, int host, enum end end, 
             cell->time_us > 0 ? retests_of(pairs, cell, pairs->ends[host][end].peers_us) : 0;
         any_retests += retests;
         evidence.quiet |= cell->quiet;
+        double back_us = end_cell(pairs, host, !end, partner)->time_us;
+        evidence.half_seen |= cell->time_us == 0 && back_us > 0 && back_us <= limit_us;
         evidence.witnesses += witness;
         evidence.retests += witness * retests;
         evidence.tried += witness && (retests > 0 || (cell->quiet && !pass->all_pairs));
@@ -221,7 +224,11 @@ static bool confirm(struct pairs *pairs, int host, enum end end, double limit_us
         }
         return false;
     }
-    if (evidence->retests >= RETESTS && evidence->tried_mate == evidence->has_mate &&
+    const struct estimate_of_end *own = &pairs->ends[host][end];
+    bool lasting = own->last_s - own->first_s >= retest_span_s(pass->input->run) ||
+                   is_final(pairs, own->time_us, own->peers_us, true);
+    if (lasting && evidence->retests >= RETESTS && !evidence->half_seen &&
+        evidence->tried_mate == evidence->has_mate &&
         evidence->tried >= fmin(WITNESSES, evidence->witnesses))
         return true;
     if (evidence->next >= 0)
@@ -373,6 +380,27 @@ static bool is_late_throughout(struct pairs *pairs, int host, int partner, struc
     return false;
 }
 
+/* A host that is alone on its leaf is no faster than the uplinks. Those are as narrow for others
+ * if its partner, on quiet cables, does no better with a third leaf. */
+static bool is_way_narrow(struct pairs *pairs, int host, enum end end, int partner)
+{
+    int third = -1;
+    float third_us = INFINITY;
+    for (int other = 0; other < pairs->hosts; other++) {
+        float time_us = end_cell(pairs, partner, !end, other)->time_us;
+        if (other != host && time_us > 0 && time_us < third_us &&
+            !are_mates(pairs, partner, other)) {
+            third = other;
+            third_us = time_us;
+        }
+    }
+    if (third < 0 || third_us * pairs->warning_factor < pairs->ends[host][end].time_us)
+        return false;
+    if (!end_cell(pairs, partner, !end, third)->quiet)
+        plan_retest(pairs->pass, (struct retest){partner, third}, !pairs->pass->as_found);
+    return true;
+}
+
 /* Only a mate can tell a host from its leaf's cables. Without one, a host that also sends slowly
  * is still at fault, since what it sends takes all the cables. */
 static void judge_end(struct pairs *pairs, int host, enum end end)
@@ -390,6 +418,9 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
     if (time_us <= standard.limit_us)
         return;
     pass->plan->sound[host] &= !fails;
+    if (tree_node(pass->tree, LEVEL_LEAF, host)->count == 1 && !pairs->latency &&
+        is_way_narrow(pairs, host, end, partner))
+        return;
     struct evidence evidence;
     if (!confirm(pairs, host, end, standard.limit_us, fails, &evidence))
         return;
@@ -409,7 +440,8 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
     if (evidence.has_mate || (evidence.witnesses > 0 && leaf->count < SWITCH_HOSTS_LEAST &&
                               sending->time_us > sending->standard.limit_us)) {
         report_hosts(pass, finding, KIND_HOST, &host, 1);
-    } else if (evidence.witnesses == 0 && !pairs->latency) {
+    } else if (pairs->latency ? leaf->count == 2 && pass->survey->source == TREE_LISTED
+                              : evidence.witnesses == 0) {
         finding.ways = 0;
         report_hosts(pass, finding, KIND_LINK, (int[]){host, partner}, 2);
     } else {
@@ -422,6 +454,26 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
     }
 }
 
+/* In a soak test a host can turn slow after its best reading, so once it has been retested only
+ * the retests count. */
+static void note_retests(struct pairs *pairs)
+{
+    const struct readings *readings = pairs->pass->readings;
+    bool soak = pairs->pass->input->run->duration_s > 0 && !pairs->pass->as_found;
+    for (const struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
+        for (enum end end = SENDER;
+             row->phase == PHASE_RETEST && row->size == pairs->size && end <= RECEIVER; end++) {
+            struct estimate_of_end *own = &pairs->ends[end == SENDER ? row->src : row->dst][end];
+            if (pairs->latency && !are_mates(pairs, row->src, row->dst))
+                continue;
+            if (soak)
+                own->time_us =
+                    isinf(own->first_s) ? row->time_us : fmin(own->time_us, row->time_us);
+            own->first_s = fmin(own->first_s, row->elapsed_s);
+            own->last_s = row->elapsed_s;
+        }
+}
+
 void judge_hosts(struct pairs *pairs)
 {
     struct pass *pass = pairs->pass;
@@ -430,9 +482,10 @@ void judge_hosts(struct pairs *pairs)
     pairs->limit_us *= 1 + ROUNDING;
     for (int host = 0; host < pairs->hosts; host++)
         for (enum end end = SENDER; end <= RECEIVER; end++)
-            pairs->ends[host][end] =
-                (struct estimate_of_end){best_us(pairs, host, end, own_partners(pairs)),
-                                         .standard = {0, INFINITY}, .warning = {0, INFINITY}};
+            pairs->ends[host][end] = (struct estimate_of_end){
+                best_us(pairs, host, end, own_partners(pairs)), .standard = {0, INFINITY},
+                .warning = {0, INFINITY}, .first_s = INFINITY};
+    note_retests(pairs);
     for (int rate = 0; rate <= (int)pass->criteria->line_rate_count; rate++)
         set_standards(pairs, rate);
     for (int host = 0; host < pairs->hosts; host++)

@@ -50,6 +50,9 @@ void judgement_free(struct judgement *judgement);
 int survey_route(const struct survey *survey, const struct topology *topology, int src, int dst,
                  int hops[ROUTE_HOPS_MAX]);
 
+/* The time over which a slow reading is retested. */
+double retest_span_s(const struct run *run);
+
 /* A step that visits all of `count` places before any twice, and lands far from the last. */
 int scrambling_step(int count);
 

@@ -49,8 +49,7 @@ static void note_load(struct pass *pass, const struct flow_reading *flows, size_
             bool whole = own.flows == (int)count;
             for (int i = 0; whole && i < tree->nodes[node].count; i++) {
                 int host = tree->nodes[node].hosts[i];
-                whole = traffic[host][end].flows > 0 || !is_present(pass, host) ||
-                        flows->row.phase == PHASE_UPLINK;
+                whole = traffic[host][end].flows > 0 || !is_present(pass, host);
             }
             struct cut *cut = &pass->survey->cuts[node];
             cut->attempts += whole && end == RECEIVER && flows->row.phase == PHASE_LOAD;

@@ -98,11 +98,22 @@ void pairs_free(struct pairs *pairs)
 
 /* Where no more can be had, one retest has to do if there was no plan for more, and none if the
  * reading shows no disturbance and is slow only by a limit that came later. */
-int retests_of(const struct pairs *pairs, const struct cell *cell, double usual_us)
+bool is_final(const struct pairs *pairs, double time_us, double usual_us, bool retested)
 {
     const struct pass *pass = pairs->pass;
-    bool enough = (pass->as_found && cell->retests > 0) || cell->time_us <= usual_us * UNDISTURBED;
-    return pass->input->finished && enough ? RETESTS : cell->retests;
+    return pass->input->finished &&
+           ((pass->as_found && retested) || time_us <= usual_us * UNDISTURBED);
+}
+
+int retests_of(const struct pairs *pairs, const struct cell *cell, double usual_us)
+{
+    return is_final(pairs, cell->time_us, usual_us, cell->retests > 0) ? RETESTS : cell->retests;
+}
+
+double retest_span_s(const struct run *run)
+{
+    return run->duration_s > 0 ? fmin(RETEST_SPAN_S, RETEST_SPAN_SHARE * run->duration_s)
+                               : RETEST_SPAN_S;
 }
 
 double allowance_us(const struct pairs *pairs, int level, double time_us)

@@ -54,6 +54,8 @@ struct estimate_of_end {
     double peers_us;
     struct standard standard; /* the strictest for a failure, */
     struct standard warning;  /* and for a warning */
+    double first_s;           /* when it was retested alone */
+    double last_s;
 };
 
 /* One size's readings. */
@@ -121,6 +123,8 @@ size_t load_end(const struct flow_reading *flows, size_t count, size_t first);
 
 /* pairs.c. The retests that a slow reading has stood, of the RETESTS that prove it. */
 int retests_of(const struct pairs *pairs, const struct cell *cell, double usual_us);
+/* Whether a slow reading stands without further retests. */
+bool is_final(const struct pairs *pairs, double time_us, double usual_us, bool retested);
 /* What a longer way's latency may add to a message's time. */
 double allowance_us(const struct pairs *pairs, int level, double time_us);
 struct finding finding_of_time(const struct pairs *pairs, double time_us, struct standard standard);

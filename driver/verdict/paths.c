@@ -50,7 +50,7 @@ static struct standard standard_of_hosts(const struct pairs *pairs, int src, int
     }
     double more_us = allowance_us(pairs, level, standard.expected_us);
     standard.expected_us += more_us;
-    standard.limit_us += more_us;
+    standard.limit_us += more_us * pairs->fail_factor;
     return standard;
 }
 

@@ -82,7 +82,12 @@ static void judge_hidden_cuts(const struct pairs *pairs)
         sentence_add(&pass->verdict->gaps, "load slows some hosts, but latency shows no leaves, so "
                                            "their uplinks could not be tested; give --topology");
     else if (usual > UNDISTURBED)
-        pass->survey->fits = false;
+        report_hosts(pass,
+                     (struct finding){SEVERITY_WARN, .metric = METRIC_BLOCKING,
+                                      .detail = text_copy(
+                                          "pairs slowed each other under load, but latency shows "
+                                          "no leaves, so no uplink was tested; give --topology")},
+                     KIND_FABRIC, NULL, 0);
     free(values);
     free(loads);
 }
@@ -123,8 +128,8 @@ void plan_samples(const struct pairs *pairs)
 void judge_load_without_leaves(const struct pairs *pairs)
 {
     const struct pass *pass = pairs->pass;
-    if (pass->all_pairs && !pass->as_found && pass->tree->depth == LEVEL_LEAF &&
-        pass->survey->fits && !pass->input->run->shared_cores && !pass->input->run->per_rank &&
-        pairs->hosts >= 2 * SWITCH_HOSTS_LEAST)
+    if (pass->all_pairs && !pass->as_found && pass->readings->pass == 1 &&
+        pass->tree->depth == LEVEL_LEAF && pass->survey->fits && !pass->input->run->shared_cores &&
+        !pass->input->run->per_rank && pairs->hosts >= 2 * SWITCH_HOSTS_LEAST)
         judge_hidden_cuts(pairs);
 }

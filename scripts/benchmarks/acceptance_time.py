@@ -6,8 +6,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from rigs.simulated import Fabric, even_leaves, leaf_and_spine, simulate
+from rigs.simulated import Fabric, command, even_leaves, leaf_and_spine, simulate
 
+from .acceptance import LEAN
+from .acceptance_paper import TRIALS
 from .common import KIB, MIB, PIPESWEEP, ROOT, Report, timed
 
 
@@ -30,10 +32,29 @@ def durations_s(ends_s: list[float]) -> list[float]:
 def time_rounds(report: Report) -> None:
     for name, ratio in ("non-blocking", 1), ("4:1 uplinks", 4):
         ends, _ = round_ends_s(leaf_and_spine([4, 4, 4], oversubscription=ratio))
-        longest_s = max(durations_s(ends["pairs"]))
-        report.figure(f"longest round at 100 Gbit/s, {name} (simulated)", 1e3 * longest_s, most=50,
-                      unit=" ms")
-        report.figure(f"499 such rounds, {name}", 499 * longest_s, most=30, unit=" s")
+        report.figure(f"longest round at 100 Gbit/s, {name} (simulated)",
+                      1e3 * max(durations_s(ends["pairs"])), most=50, unit=" ms")
+    for line in timed(TRIALS).text.splitlines():
+        name, status, seconds = line.split("\t")
+        if status != "0":
+            raise SystemExit(f"500 sound hosts at {name} ended with status {status}")
+        report.figure(f"all pairs of 500 hosts at {name}, with retests and loads (on paper)",
+                      float(seconds), most=30, unit=" s")
+
+
+def cover_cables(report: Report) -> None:
+    fabric = leaf_and_spine(even_leaves(1024, 32), spines=32, routing="ftree", variation=0.02)
+    fabric.cable("leaf17:40").slow(0.75)
+    with tempfile.TemporaryDirectory() as name:
+        words = command(fabric, Path(name), "accept", "--screen", *LEAN, "-o", "out",
+                        "--topology", "ibnetdiscover.txt", "--routes", "routes.txt")
+        done = subprocess.run(words, cwd=name, capture_output=True, text=True)
+        with open(Path(name, "out/links.csv"), newline="") as file:
+            rounds = {row["round"] for row in csv.DictReader(file) if row["phase"] != "retest"}
+    report.figure("--screen of 1,024 hosts crosses all 1,024 cables and names the slow one (1: yes)",
+                  "1024 of 1024 cables" in done.stdout and done.stdout.count("  fail  ") == 1
+                  and "cable leaf17 port 40 to" in done.stdout, least=1)
+    report.figure("its rounds, without the retests of single pairs", len(rounds), most=24)
 
 
 def time_screen(report: Report) -> None:
@@ -86,7 +107,10 @@ def time_judge(report: Report) -> None:
 
 
 def run(report: Report) -> None:
+    timed(ROOT / "scripts/setup", "test", "infiniband")
+    timed(ROOT / "scripts/build", "mpich", "-Dtests=enabled")
     timed(ROOT / "scripts/build", "simgrid")
     time_rounds(report)
     time_screen(report)
+    cover_cables(report)
     time_judge(report)

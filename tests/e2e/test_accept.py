@@ -8,7 +8,7 @@ import unittest
 from harness import BUILD, Case, program, read_rows
 from rigs import simulated
 from rigs.namespaces import Cluster, unavailable
-from rigs.planted import KINDS, plant
+from rigs.platform_xml import Spell
 from rigs.simulated import leaf_and_spine
 
 LEAN = ["--sizes", "8,256K", "--repeats", "1", "--samples", "1"]
@@ -39,14 +39,44 @@ class Simulated(Acceptance):
     def accept(self, fabric, *arguments, folder="out", status=0):
         return self.execute(self.command(fabric, "-o", folder, *arguments), status=status)
 
-    def test_planted_faults(self):
-        for seed, kind in enumerate(KINDS):
-            with self.subTest(kind):
-                shutil.rmtree(self.folder / "out", ignore_errors=True)
-                planted = plant(seed, most_hosts=10)
-                done = self.execute(self.command(planted.fabric, *planted.arguments(self.folder),
-                                                 *LEAN), status=None)
-                self.assertEqual(planted.errors(self.folder, done.returncode), [], done.stdout)
+    def test_opensm_s_fat_tree_passes_or_has_its_slow_cable_named(self):
+        fabric = leaf_and_spine([3, 3, 3], spines=3, routing="ftree", variation=0.02, seed=1)
+        given = [*LEAN, "--topology", "ibnetdiscover.txt", "--routes", "routes.txt",
+                 "--line-rate", "100Gb/s", "--blocking", "1:1"]
+        done = self.accept(fabric, *given, folder="sound")
+        self.assertEqual(self.rows("findings.csv", "sound"), [])
+        self.assertIn("9 of 9 cables", done.stdout)
+        self.assertIn("oversubscription 1.0:1", done.stdout)
+
+        fabric.cable("leaf01:5").slow(0.75)
+        for folder, scope in ("screen", ["--screen"]), ("out", []):
+            done = self.accept(fabric, *given, *scope, folder=folder, status=1)
+            self.assertEqual([(row["kind"], row["element"], row["subject"])
+                              for row in self.rows("findings.csv", folder)],
+                             [("cable", "leaf01 port 5 to spine01 port 2",
+                               "node0003 node0004 node0005")])
+            self.assertEqual(self.drained(folder), [])
+        for name in "ibnetdiscover.txt", "routes.txt":
+            (self.folder / name).unlink()
+        self.assertEqual(self.pipesweep("judge", "out", status=1).stdout, done.stdout)
+        self.assertIn("leaf01 port 5", (self.folder / "out/report.html").read_text())
+
+    def test_uplinks_are_held_to_the_design_and_the_baseline(self):
+        done = self.accept(leaf_and_spine([4, 4], oversubscription=2), *LEAN, folder="before")
+        self.assertIn("oversubscribed 2.0:1", done.stdout)
+        self.pipesweep("judge", "before", "--blocking", "2:1")
+        self.assertEqual(self.rows("findings.csv", "before"), [])
+        self.assertIn("shown to carry enough",
+                      self.pipesweep("judge", "before", "--blocking", "1:1", status=3).stdout)
+        narrower = leaf_and_spine([4, 4], oversubscription=3)
+        for folder, given in ("a", ["--baseline", "before"]), ("b", ["--blocking", "2:1"]):
+            self.accept(narrower, *LEAN, *given, folder=folder, status=1)
+            self.assertEqual(self.findings(folder=folder), [("fabric", "")])
+            self.pipesweep("judge", folder, status=1)
+
+    def test_a_long_way_meets_its_line_rate(self):
+        self.accept(leaf_and_spine([2], latency_s=50e-6), "--sizes", "4M", "--line-rate", "100Gb/s")
+        self.assertGreater(min(float(row["mb_per_s"]) for row in self.rows("links.csv")), 12000)
 
     def test_defaults_measure_every_pair_with_one_rank_a_host(self):
         fabric = leaf_and_spine([5], ranks_per_host=(2, 1), round_robin=True)
@@ -91,18 +121,13 @@ class Simulated(Acceptance):
         self.pipesweep("judge", "out", "--line-rate", "200Gb/s", status=1)
 
     def test_a_soak_test_tells_when(self):
-        command = self.command(leaf_and_spine([6]), "-o", "out", "--duration", "200ms", *LEAN)
-        (self.folder / "dip.txt").write_text("0.08 6e9\n0.12 12.5e9\n")
-        platform = self.folder / "platform.xml"
-        link = re.search(r'src="node0002" dst="leaf00"[^>]*><link_ctn id="(\d+)"',
-                         platform.read_text())[1]
-        platform.write_text(platform.read_text().replace(
-            f'<link id="{link}" ', f'<link id="{link}" bandwidth_file="dip.txt" '))
-        done = self.execute(command, status=1)
+        fabric = leaf_and_spine([6])
+        fabric.spells.append((fabric.host("node0002"), Spell(0.5, 0.08, 0.14)))
+        done = self.accept(fabric, "--duration", "200ms", *LEAN, status=1)
         finding = self.rows("findings.csv")[0]
         self.assertEqual(self.findings(), [("host", "node0002")])
         self.assertAlmostEqual(float(finding["first_s"]), 0.08, delta=0.025)
-        self.assertAlmostEqual(float(finding["last_s"]), 0.12, delta=0.02)
+        self.assertAlmostEqual(float(finding["last_s"]), 0.14, delta=0.03)
         self.assertEqual(self.pipesweep("judge", "out", status=1).stdout, done.stdout)
 
     def interrupt(self, kept_bytes):

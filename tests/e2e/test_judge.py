@@ -100,6 +100,39 @@ class Judge(Case):
                              {("fabric", "")})
             self.pipesweep("judge", "out", status=1)
 
+    def test_rates_can_stand_for_times(self):
+        rows = [["src", "dst", "bytes", "MB per s"]] + [
+            [src, dst, "4M", "6000" if "n3" in (src, dst) else "12000"]
+            for src, dst in itertools.permutations(HOSTS, 2)]
+        self.assertEqual(self.failures(self.write("t.csv", as_csv(rows))), {("host", "n3")})
+        self.assertEqual(read_rows(self.folder / "out/findings.csv")[0]["measured"], "6000")
+        rows[0][3] = "speed"
+        self.assert_said_once(self.pipesweep("judge", self.write("t.csv", as_csv(rows)), status=2),
+                              'no column "time_us" or "mb_per_s"')
+
+    def test_each_generation_has_its_line_rate(self):
+        self.spread("t.csv", lambda a, b: 1, lambda a, b: 43 if min(a, b) >= 8 else 86)
+        rates = ["--line-rate", "100Gb/s", "--line-rate", "N[8-11].cluster=200Gb/s"]
+        self.assertIn("200 Gb/s for N[8-11]", self.pipesweep("judge", "t.csv", *rates).stdout)
+        self.assertEqual(self.failures("t.csv", *rates[:3], "n[7-11]=200Gb/s"), {("host", "n7")})
+        self.pipesweep("judge", "out", status=1)
+        self.pipesweep("judge", "t.csv", "--line-rate", "other[1-2]=1Gb/s", status=3)
+        for wrong, cause in ("n8=1Gb/s", "two lists"), ("1Gb/s", "all hosts"), ("n1=", "a rate"):
+            self.assert_said_once(
+                self.pipesweep("judge", "t.csv", *rates, "--line-rate", wrong, status=2), cause)
+        for wrong in "2:", "0", "a:1", "1,1,1,1", "-2":
+            self.assert_said_once(
+                self.pipesweep("judge", "t.csv", "--blocking", wrong, status=2), "not a ratio")
+
+    def test_a_topology_is_kept_whole_and_only_warned_of(self):
+        self.spread("t.csv", lambda a, b: 1 if a // 4 == b // 4 else 1.5, lambda a, b: 100)
+        self.write("racks.conf", "SwitchName=a Nodes=n[0-4]\nSwitchName=A Nodes=n[5-7]\n")
+        self.write("t.conf", "Include racks.conf\nSwitchName=c Nodes=n[8-11]\n")
+        done = self.pipesweep("judge", "t.csv", "--topology", "t.conf", "-o", "out")
+        self.assertIn("puts n4 on leaf a, but it measures as on leaf A", done.stdout)
+        (self.folder / "racks.conf").unlink()
+        self.assertEqual(self.pipesweep("judge", "out").stdout, done.stdout)
+
     def test_a_cut_table_never_passes(self):
         text = as_csv(table())
         for length in [0, 10, 22, len(text) // 2, *range(len(text) - 24, len(text) - 1)]:
@@ -164,13 +197,20 @@ class FormatOne(Case):
         done = self.pipesweep("judge", "v1", status=1)
         self.assertEqual([(row["severity"], row["kind"], row["subject"], row["metric"])
                           for row in read_rows(self.run_folder / "findings.csv")],
-                         [("fail", "group", "node0006 node0007 node0008", "uplink"),
-                          ("fail", "host", "node0001", "bandwidth")])
+                         [("fail", "host", "node0001", "bandwidth"),
+                          ("warn", "fabric", "", "coverage")])
+        # Its uplink rows are lower bounds, so a leaf that carried little is not shown to be sound.
+        self.assertIn("not all uplinks have been shown to carry enough", done.stdout)
         for part in ("9 hosts on 3 leaves (from the topology), 36 of 36 pairs", "2 passes",
                      "12% less bandwidth",
                      "peers, baseline, 90% of a line rate of 100 Gb/s, limits"):
             self.assertIn(part, done.stdout)
         self.assertIn("--tolerance 12", (self.run_folder / "report.html").read_text())
+
+    def test_one_that_passed_still_passes(self):
+        shutil.copytree(ROOT / "tests/e2e/data/accept-v1-passed", self.folder / "passed")
+        self.assertIn("capacity was not judged", self.pipesweep("judge", "passed").stdout)
+        self.pipesweep("judge", "passed", "--blocking", "2:1", status=3)
 
     def test_lost_rows_are_noticed(self):
         links = self.run_folder / "links.csv"
@@ -179,5 +219,5 @@ class FormatOne(Case):
 
     def test_a_later_format_is_refused(self):
         run = self.run_folder / "run.csv"
-        run.write_text(run.read_text().replace("format,1", "format,2"))
-        self.assert_said_once(self.pipesweep("judge", "v1", status=2), "has format 2")
+        run.write_text(run.read_text().replace("format,1", "format,3"))
+        self.assert_said_once(self.pipesweep("judge", "v1", status=2), "has format 3")

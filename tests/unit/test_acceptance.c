@@ -1,365 +1,368 @@
-/* Schedules and verdict together, as `accept` runs them, on clusters with planted faults. */
-#include "cluster.h"
+/* The planner and the verdict together, as `accept` runs them, on fabrics on paper. */
+#include "unit.h"
 
-#include "accept/schedule.h"
+#include "base/memory.h"
+#include "report/report.h"
+#include "trial.h"
 
-#define SEEDS 40
-
-enum fault {
-    NONE,
-    SLOW_HOST,
-    SLOW_SENDER,
-    SLOW_RECEIVER,
-    LATE_HOST,
-    FIFTH,
-    SLOW_LINK,
-    HALF_UPLINK,
-    SLOW_FABRIC,
-};
-
-static int seeds = SEEDS;
-
-/* One reading in so many is a hiccup; 0 for none. */
-static void measure(struct cluster *cluster, struct schedule *schedule, size_t hiccups)
-{
-    struct readings *readings = &cluster->acceptance.readings;
-    for (struct round *round = schedule->rounds; round < schedule->rounds + schedule->count;
-         round++) {
-        int flows[PAPER_HOSTS][2] = {0};
-        for (struct pair *pair = round->pairs; pair < round->pairs + round->count; pair++) {
-            bool far = cluster->leaf_of[pair->initiator] != cluster->leaf_of[pair->responder];
-            flows[cluster->leaf_of[pair->initiator]][0] += far;
-            flows[cluster->leaf_of[pair->responder]][1] += far;
-        }
-        uint32_t number = readings->count ? readings->rows[readings->count - 1].round + 1 : 1;
-        for (size_t i = 0; i < round->count * 2 * readings->size_count; i++) {
-            struct pair pair = round->pairs[i / 2 / readings->size_count];
-            struct reading row = {.round = number, .phase = round->phase, .turn = i % 2};
-            row.size = i / 2 % readings->size_count;
-            row.src = row.turn ? pair.responder : pair.initiator;
-            row.dst = row.turn ? pair.initiator : pair.responder;
-            int sharing[] = {flows[cluster->leaf_of[row.src]][row.turn],
-                             flows[cluster->leaf_of[row.dst]][!row.turn]};
-            row.time_us =
-                cluster_time_us(cluster, row.src, row.dst, readings->sizes[row.size], sharing);
-            if (hiccups && random_below(&cluster->random, hiccups) == 0)
-                row.time_us *= between(cluster, 1, 1.6);
-            *APPEND(readings->rows, readings->count) = row;
-        }
+#define LEAVES(...)                                                                                \
+    (int[])                                                                                        \
+    {                                                                                              \
+        __VA_ARGS__, 0                                                                             \
     }
-    schedule_free(schedule);
-}
-
-static void run(struct cluster *cluster, enum scope scope, int focus, size_t hiccups)
-{
-    struct acceptance *acceptance = &cluster->acceptance;
-    cluster_add_size(cluster, 8);
-    cluster_add_size(cluster, 4 * MIB);
-    acceptance->readings.scheduled = true;
-    acceptance->run.scope = scope;
-    acceptance->run.focus = text_copy(acceptance->readings.hosts.items[focus]);
-    int hosts[PAPER_HOSTS];
-    int unknown[PAPER_HOSTS] = {0};
-    bool absent[PAPER_HOSTS] = {0};
-    for (int host = 0; host < cluster->hosts; host++)
-        hosts[host] = host;
-    struct lineup lineup = {hosts,
-                            acceptance->criteria.topology.switch_count ? cluster->leaf_of : unknown,
-                            cluster->hosts};
-    struct schedule schedule = {0};
-    if (scope == SCOPE_ALL)
-        schedule_all_pairs(&schedule, &lineup);
-    else if (scope == SCOPE_SCREEN)
-        schedule_screen(&schedule, &lineup, 1);
-    else
-        schedule_host(&schedule, &lineup, focus);
-
-    struct problem problem = {0};
-    struct verdict_input input = {&acceptance->readings, &acceptance->run, &acceptance->criteria};
-    for (struct effort effort = {0}; schedule.count > 0;) {
-        measure(cluster, &schedule, hiccups);
-        struct verdict verdict = {0};
-        assert_true(verdict_judge(&verdict, &input, &problem));
-        schedule_follow_up(&schedule, &verdict, absent, &effort);
-        verdict_free(&verdict);
+#define DESIGN(...) paper_create(&(struct paper_design){__VA_ARGS__, .variation = 0.02, .seed = 1})
+#define SLOW(share, ...)                                                                           \
+    (struct paper_fault)                                                                           \
+    {                                                                                              \
+        .slow = (share), __VA_ARGS__                                                               \
     }
-    acceptance->run.finished = true;
-    assert_true(acceptance_conclude(acceptance, &problem));
+#define RUN(paper, ...) run(paper, &(struct trial_options){__VA_ARGS__})
+
+static const enum paper_routing fixed_routes[] = {PAPER_BY_DESTINATION, PAPER_BY_HASH};
+
+/* The latest; it holds until the next. */
+static struct trial trial;
+
+static void run(struct paper *paper, const struct trial_options *options)
+{
+    trial_free(&trial);
+    trial_run(&trial, paper, options);
 }
 
-static void draw_cluster(struct cluster *cluster, enum fault fault, uint64_t seed)
+static int forget_trial(void **unused)
 {
-    uint64_t random = seed;
-    int sizes[16] = {0};
-    int count = (fault == HALF_UPLINK ? 3 : 1) + (int)random_below(&random, 6);
-    int least = fault == HALF_UPLINK ? 4 : count == 1 ? 5 : count == 2 ? 3 : 2;
-    int spread = 1 + (int)random_below(&random, 9);
-    bool equal = fault == HALF_UPLINK || random_below(&random, 2);
-    int largest = 0;
-    for (int leaf = 0; leaf < count; leaf++) {
-        sizes[leaf] = least + (equal ? spread - 1 : (int)random_below(&random, spread));
-        largest = sizes[leaf] > largest ? sizes[leaf] : largest;
-    }
-    /* A slow link cannot be seen behind a narrow uplink. */
-    bool narrow = fault != SLOW_LINK && random_below(&random, 2);
-    double uplink = fmax(largest / (narrow ? 4.0 : 1), fault == HALF_UPLINK ? 2.1 : 1);
-    static const double uplink_us[] = {0.06, 0.1, 0.15, 0.25, 0.5, 1};
-    cluster_create(cluster, sizes, uplink * PAPER_RATE,
-                   uplink_us[random_below(&random, COUNT_OF(uplink_us))], seed);
-    if (random_below(&random, 2))
-        cluster_tell_topology(cluster);
-    if (fault == SLOW_FABRIC || random_below(&random, 3) == 0)
-        cluster->acceptance.criteria.tolerances.line_rate_mb_per_s = PAPER_RATE;
+    (void)unused;
+    trial_free(&trial);
+    return 0;
 }
 
-static void spoil(struct cluster *cluster, int host, enum fault fault)
+#define EXPECT(expected_status, failures, warnings)                                                \
+    do {                                                                                           \
+        char *found[] = {findings_text(&trial.acceptance.verdict, SEVERITY_FAIL),                  \
+                         findings_text(&trial.acceptance.verdict, SEVERITY_WARN)};                 \
+        assert_string_equal(found[0], failures);                                                   \
+        assert_string_equal(found[1], warnings);                                                   \
+        assert_int_equal(trial.status, expected_status);                                           \
+        free(found[0]);                                                                            \
+        free(found[1]);                                                                            \
+    } while (0)
+#define PASSES(warnings) EXPECT(STATUS_DONE, "", warnings)
+#define FAILS(failures, warnings) EXPECT(STATUS_FAILED, failures, warnings)
+
+static void take_baseline(struct baseline *baseline, struct paper *paper)
 {
-    double share = random_below(&cluster->random, 2) ? 0.85 : between(cluster, 0.2, 0.85);
-    cluster->rates[host][0] *= fault == SLOW_HOST || fault == SLOW_SENDER ? share : 1;
-    cluster->rates[host][1] *= fault == SLOW_HOST || fault == SLOW_RECEIVER ? share : 1;
-    cluster->latency_us[host] += fault == LATE_HOST ? 0.5 * 0.85 / share : 0;
+    RUN(paper, 0);
+    *baseline = (struct baseline){0};
+    baseline_copy(baseline, &trial.acceptance.estimates);
 }
 
-/* Gives the failures that the verdict should have. */
-static char *plant(struct cluster *cluster, enum fault fault, int victim)
+/* scripts/bench has thousands, and says which faults can escape. */
+TEST(planted_fabrics_fail_nothing_sound_and_hide_no_slow_host_or_cable)
 {
-    struct text_builder builder;
-    FILE *stream = text_begin(&builder);
-    if (fault == FIFTH) {
-        for (int host = 0, left = cluster->hosts / 5; host < cluster->hosts; host++) {
-            if ((int)random_below(&cluster->random, cluster->hosts - host) >= left)
-                continue;
-            spoil(cluster, host, SLOW_HOST + random_below(&cluster->random, 4));
-            fprintf(stream, "%shost n%d", left-- < cluster->hosts / 5 ? ", " : "", host);
-        }
-    } else if (fault == SLOW_LINK) {
-        cluster->link[0] = victim / 2;
-        cluster->link[1] = victim / 2 + 1 + (int)random_below(&cluster->random, cluster->hosts / 2);
-        cluster->link_share = 0.85;
-        fprintf(stream, "link n%d n%d", cluster->link[0], cluster->link[1]);
-    } else if (fault == HALF_UPLINK) {
-        cluster->uplink_rates[cluster->leaf_of[victim]] /= 2;
-        fputs("group", stream);
-        for (int host = 0; host < cluster->hosts; host++)
-            if (cluster->leaf_of[host] == cluster->leaf_of[victim])
-                fprintf(stream, " n%d", host);
-    } else if (fault == SLOW_FABRIC) {
-        for (int host = 0; host < cluster->hosts; host++)
-            cluster->rates[host][0] *= 0.85;
-        fputs("fabric", stream);
-    } else if (fault != NONE) {
-        spoil(cluster, victim, fault);
-        fprintf(stream, "host n%d", victim);
-    }
-    return text_end(&builder);
-}
-
-static bool is_named_rightly(enum scope scope, enum fault fault, size_t hiccups, int seed)
-{
-    struct cluster cluster;
-    draw_cluster(&cluster, fault, random_stream(seed, fault));
-    int victim = (int)random_below(&cluster.random, cluster.hosts);
-    char *planted = plant(&cluster, fault, victim);
-    run(&cluster, scope, victim, hiccups);
-    const struct verdict *verdict = &cluster.acceptance.verdict;
-    char *found = failures_of(verdict);
-    bool right = strcmp(found, planted) == 0 && verdict->gaps.count == 0;
-    if (!right)
-        print_message("scope %d, fault %d, seed %d, %d hosts on %d leaves, taken for %d: \"%s\" "
-                      "instead of \"%s\"; %s\n",
-                      scope, fault, seed, cluster.hosts, cluster.leaf_count,
-                      verdict->leaves.inferred ? verdict->leaves.count : 0, found, planted,
-                      verdict->gaps.count ? verdict->gaps.items[0] : "complete");
-    free(found);
-    free(planted);
-    acceptance_free(&cluster.acceptance);
-    return right;
-}
-
-static void check(enum scope scope, enum fault last, size_t hiccups)
-{
-    int wrong = 0;
-    for (enum fault fault = NONE; fault <= last; fault++)
-        for (int seed = 0; seed < seeds; seed++)
-            wrong += !is_named_rightly(scope, fault, hiccups, seed);
-    assert_int_equal(wrong, 0);
-}
-
-TEST(all_pairs_name_exactly_the_fault)
-{
-    check(SCOPE_ALL, SLOW_FABRIC, 0);
-}
-
-TEST(hiccups_condemn_nobody)
-{
-    check(SCOPE_ALL, SLOW_FABRIC, 200);
-}
-
-TEST(a_screen_names_exactly_the_bad_hosts)
-{
-    check(SCOPE_SCREEN, FIFTH, 0);
-}
-
-TEST(one_host_is_judged_by_a_few)
-{
-    check(SCOPE_HOST, LATE_HOST, 0);
-}
-
-static void expect(struct cluster *cluster, enum scope scope, const char *failures)
-{
-    run(cluster, scope, 0, 0);
-    char *found = failures_of(&cluster->acceptance.verdict);
-    assert_string_equal(found, failures);
-    assert_int_equal(cluster->acceptance.verdict.gaps.count, 0);
-    free(found);
-    acceptance_free(&cluster->acceptance);
-}
-
-TEST(a_delay_just_past_the_tolerance_is_the_host_s)
-{
-    for (int seed = 0; seed < seeds; seed++) {
-        struct cluster cluster;
-        draw_cluster(&cluster, LATE_HOST, seed);
-        cluster.latency_us[1] += 0.25;
-        expect(&cluster, SCOPE_ALL, "host n1");
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        struct planted planted;
+        planted_draw(&planted, seed, 48);
+        char why[400];
+        trial_free(&trial);
+        unsigned errors = trial_planted(&trial, &planted, false, seed, why);
+        bool promised =
+            strcmp(planted.kind, "slow host") == 0 || strcmp(planted.kind, "slow cable") == 0;
+        if (errors & PLANTED_SOUND_DRAINED || (planted.sound && trial.status == STATUS_FAILED) ||
+            (promised && errors))
+            fail_msg("seed %d: %s: %s", (int)seed, planted.description, why);
+        planted_free(&planted);
     }
 }
 
-TEST(contention_drains_nobody_where_latency_shows_no_leaves)
+TEST(a_slow_cable_is_one_finding_and_drains_nobody)
 {
-    struct cluster cluster;
-    cluster_create(&cluster, (int[]){16, 16, 16, 16, 0}, 4 * PAPER_RATE, 0, 1);
-    cluster.uplink_rates[1] /= 2;
-    cluster.rates[40][0] *= 0.85;
-    run(&cluster, SCOPE_ALL, 0, 0);
-    char *found = failures_of(&cluster.acceptance.verdict);
-    assert_string_equal(found, "host n40");
-    assert_int_equal(cluster.acceptance.verdict.gaps.count, 1);
-    free(found);
-    acceptance_free(&cluster.acceptance);
-}
-
-TEST(a_screen_sees_through_contention_in_every_round)
-{
-    struct cluster cluster;
-    cluster_create(&cluster, (int[]){32, 32, 32, 32, 32, 32, 32, 32, 0}, 8 * PAPER_RATE, 0.25, 1);
-    for (int host = 0; host < cluster.hosts; host++)
-        cluster.leaf_of[host] = host % 8;
-    cluster.rates[77][1] *= 0.85;
-    expect(&cluster, SCOPE_SCREEN, "host n77");
-}
-
-TEST(contention_between_leaves_misses_no_line_rate)
-{
-    struct cluster cluster;
-    cluster_create(&cluster, (int[]){8, 8, 8, 0}, 2 * PAPER_RATE, 8, 1);
-    cluster.acceptance.criteria.tolerances.line_rate_mb_per_s = PAPER_RATE;
-    expect(&cluster, SCOPE_SCREEN, "");
-}
-
-TEST(two_late_neighbours_are_no_group)
-{
-    struct cluster cluster;
-    cluster_create(&cluster, (int[]){7, 7, 19, 25, 0}, 25 * PAPER_RATE, 0.5, 1);
-    cluster.latency_us[12] += 0.5;
-    cluster.latency_us[13] += 0.5;
-    expect(&cluster, SCOPE_SCREEN, "host n12, host n13");
-}
-
-TEST(uplinks_in_proportion_to_their_leaves_pass)
-{
-    struct cluster cluster;
-    int sizes[] = {16, 12, 8, 16, 0};
-    cluster_create(&cluster, sizes, PAPER_RATE, 0.25, 1);
-    for (int leaf = 0; leaf < 4; leaf++)
-        cluster.uplink_rates[leaf] *= sizes[leaf] / 4.0;
-    expect(&cluster, SCOPE_ALL, "");
-}
-
-TEST(uplinks_narrower_than_a_host_pass_only_if_all_are)
-{
-    struct cluster cluster;
-    cluster_create(&cluster, (int[]){3, 3, 3, 0}, 0.75 * PAPER_RATE, 0.25, 1);
-    expect(&cluster, SCOPE_ALL, "");
-    cluster_create(&cluster, (int[]){3, 3, 3, 0}, 3 * PAPER_RATE, 0.25, 1);
-    cluster.uplink_rates[2] = 0.75 * PAPER_RATE;
-    expect(&cluster, SCOPE_ALL, "group n6 n7 n8");
-}
-
-TEST(small_leaves_do_not_hide_a_weak_uplink)
-{
-    struct cluster cluster;
-    cluster_create(&cluster, (int[]){8, 2, 8, 3, 4, 0}, 8 * PAPER_RATE, 0.25, 1);
-    cluster.uplink_rates[0] /= 2;
-    expect(&cluster, SCOPE_ALL, "group n0 n1 n2 n3 n4 n5 n6 n7");
-}
-
-TEST(one_sound_uplink_shows_up_the_rest)
-{
-    struct cluster cluster;
-    cluster_create(&cluster, (int[]){3, 3, 3, 3, 0}, 1.5 * PAPER_RATE, 0.25, 1);
-    cluster.uplink_rates[3] *= 2;
-    expect(&cluster, SCOPE_ALL, "group n0 n1 n2, group n3 n4 n5, group n6 n7 n8");
-}
-
-TEST(a_small_leaf_in_proportion_is_no_lost_cable)
-{
-    static const int sizes[][4] = {{8, 6, 3, 0}, {8, 8, 2, 0}};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        struct cluster cluster;
-        cluster_create(&cluster, sizes[i], PAPER_RATE, 0.25, 1);
-        for (int leaf = 0; leaf < 3; leaf++)
-            cluster.uplink_rates[leaf] = PAPER_RATE * sizes[i][leaf] / 2;
-        expect(&cluster, SCOPE_ALL, "");
-    }
-}
-
-TEST(a_narrow_uplink_never_passes_where_latency_shows_no_leaves)
-{
-    for (int size = 4; size <= 16; size += 4)
-        for (int variant = 0; variant < 4; variant++) {
-            bool halved = variant % 2;
-            struct cluster cluster;
-            cluster_create(&cluster, (int[]){size, size, size, size, 0},
-                           size * PAPER_RATE / (variant < 2 ? 1 : 4), 0, 1);
-            cluster.uplink_rates[1] /= halved ? 2 : 1;
-            run(&cluster, SCOPE_ALL, 0, 0);
-            assert_int_equal(verdict_status(&cluster.acceptance.verdict) != STATUS_DONE, halved);
-            acceptance_free(&cluster.acceptance);
+    for (size_t routing = 0; routing < COUNT_OF(fixed_routes); routing++)
+        for (enum paper_way way = PAPER_BOTH_WAYS; way <= PAPER_DOWN; way++) {
+            struct paper *paper =
+                DESIGN(LEAVES(8, 8, 8, 8), .spines = 4, .routing = fixed_routes[routing]);
+            RUN(paper, PLANTED_SLURM, .blocking = "2:1", .line_rates = {"100Gb/s"});
+            PASSES("");
+            paper_harm_cable(paper, paper_cable(paper, "leaf1", "spine2", 0),
+                             SLOW(0.25, .way = way));
+            RUN(paper, PLANTED_SLURM, .blocking = "2:1", .line_rates = {"100Gb/s"});
+            FAILS("group leaf1", "");
+            RUN(paper, .blocking = "2:1");
+            FAILS("group n8 n9 n10 n11 n12 n13 n14 n15", "");
+            paper_free(paper);
         }
 }
 
-TEST(a_link_slower_than_its_load_explains_is_found)
+TEST(routes_name_the_cable_or_the_switch)
 {
-    struct cluster cluster;
-    cluster_create(&cluster, (int[]){8, 8, 8, 8, 0}, 2 * PAPER_RATE, 0.25, 1);
-    cluster.link[0] = 3;
-    cluster.link[1] = 20;
-    cluster.link_share = 0.2;
-    expect(&cluster, SCOPE_ALL, "link n3 n20");
+    struct paper *paper = DESIGN(LEAVES(4, 4, 4, 4), .spines = 4, .routing = PAPER_BY_OPENSM);
+    RUN(paper, PLANTED_ROUTES);
+    PASSES("");
+    paper_harm_spine(paper, 3, SLOW(0.25, .until_s = 100));
+    RUN(paper, PLANTED_ROUTES);
+    FAILS("switch spine3", "");
+    paper_free(paper);
+
+    struct paper_fault faults[] = {SLOW(0.25, .way = PAPER_UP), {.late_us = 2}};
+    for (size_t i = 0; i < 2 * COUNT_OF(faults); i++) {
+        paper = DESIGN(LEAVES(4, 4, 4, 4), .spines = 4);
+        paper_harm_cable(paper, paper_cable(paper, "leaf2", "spine1", 0), faults[i / 2]);
+        RUN(paper, PLANTED_ROUTES, .screen = i % 2);
+        FAILS("cable leaf2 port 6 to spine1 port 3", "");
+        paper_free(paper);
+    }
 }
 
-/* An argument asks for that many seeds. */
-int main(int argc, char **argv)
+TEST(a_cable_that_is_faster_than_a_host_is_filled_with_several_flows)
 {
-    seeds = argc > 1 ? (int)strtol(argv[1], NULL, 10) : SEEDS;
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(all_pairs_name_exactly_the_fault),
-        cmocka_unit_test(hiccups_condemn_nobody),
-        cmocka_unit_test(a_screen_names_exactly_the_bad_hosts),
-        cmocka_unit_test(one_host_is_judged_by_a_few),
-        cmocka_unit_test(a_delay_just_past_the_tolerance_is_the_host_s),
-        cmocka_unit_test(contention_drains_nobody_where_latency_shows_no_leaves),
-        cmocka_unit_test(a_screen_sees_through_contention_in_every_round),
-        cmocka_unit_test(contention_between_leaves_misses_no_line_rate),
-        cmocka_unit_test(two_late_neighbours_are_no_group),
-        cmocka_unit_test(uplinks_in_proportion_to_their_leaves_pass),
-        cmocka_unit_test(uplinks_narrower_than_a_host_pass_only_if_all_are),
-        cmocka_unit_test(small_leaves_do_not_hide_a_weak_uplink),
-        cmocka_unit_test(one_sound_uplink_shows_up_the_rest),
-        cmocka_unit_test(a_small_leaf_in_proportion_is_no_lost_cable),
-        cmocka_unit_test(a_narrow_uplink_never_passes_where_latency_shows_no_leaves),
-        cmocka_unit_test(a_link_slower_than_its_load_explains_is_found),
+    struct paper *paper = DESIGN(LEAVES(8, 8, 8, 8), .spines = 4, .uplink_rate = 25000);
+    RUN(paper, PLANTED_ROUTES);
+    PASSES("");
+    paper_harm_cable(paper, paper_cable(paper, "leaf1", "spine0", 0), SLOW(0.25, .way = PAPER_UP));
+    RUN(paper, PLANTED_ROUTES);
+    FAILS("cable leaf1 port 9 to spine0 port 2", "");
+    paper_free(paper);
+}
+
+TEST(a_screen_with_routes_crosses_every_cable_in_few_rounds)
+{
+    struct paper *paper = DESIGN(LEAVES(16, 16, 16, 16, 16, 16, 16, 16), .leaves_per_pod = 4,
+                                 .spines = 16, .cores = 64);
+    RUN(paper, PLANTED_ROUTES, .screen = true);
+    PASSES("");
+    assert_int_equal(trial.acceptance.survey.cable_count, 8 * 16 + 2 * 64);
+    assert_in_range(trial.planned_rounds, 1, 24);
+    paper_free(paper);
+}
+
+TEST(a_short_leaf_or_pod_is_found_by_its_peers)
+{
+    for (size_t routing = 0; routing < COUNT_OF(fixed_routes); routing++) {
+        struct paper *paper =
+            DESIGN(LEAVES(8, 8, 8, 8, 8, 8), .leaves_per_pod = 2, .uplink_rate = 50000, .cores = 4,
+                   .routing = fixed_routes[routing]);
+        RUN(paper, 0);
+        PASSES("");
+        paper_harm_pod(paper, 1, SLOW(0.5));
+        RUN(paper, PLANTED_SLURM);
+        FAILS("group leaf[2-3]", "");
+        paper_free(paper);
+        paper = DESIGN(LEAVES(8, 8, 8, 8), .uplink_rate = 50000, .routing = fixed_routes[routing]);
+        paper_harm_leaf(paper, 3, SLOW(0.15));
+        RUN(paper, PLANTED_SLURM);
+        FAILS("group leaf3", "");
+        paper_free(paper);
+    }
+}
+
+TEST(oversubscription_takes_the_design_or_a_baseline)
+{
+    static const int shapes[][5] = {{8, 8}, {16, 8, 8}, {8, 8, 8, 8}};
+    for (size_t shape = 0; shape < COUNT_OF(shapes); shape++) {
+        int hosts = shapes[shape][0];
+        struct paper *paper = DESIGN(shapes[shape], .spines = 1, .uplink_rate = 12500 * hosts / 2);
+        struct baseline baseline;
+        take_baseline(&baseline, paper);
+        PASSES("fabric");
+        assert_near(trial.acceptance.survey.oversubscription[LEVEL_LEAF], 2, 0.1);
+        RUN(paper, .blocking = "2:1");
+        PASSES("");
+        RUN(paper, .baseline = &baseline);
+        PASSES("");
+        RUN(paper, PLANTED_SLURM, .blocking = "1.5");
+        FAILS(shape == 1 ? "group leaf0" : "fabric", "");
+        paper_harm_spine(paper, 0, SLOW(0.6));
+        RUN(paper, .baseline = &baseline);
+        FAILS("fabric", "");
+        baseline_free(&baseline);
+        paper_free(paper);
+    }
+}
+
+TEST(a_small_leaf_with_uplinks_in_proportion_only_warns)
+{
+    struct paper *paper = DESIGN(LEAVES(8, 8, 4), .spines = 1, .uplink_rate = 50000);
+    paper_harm_leaf(paper, 2, SLOW(0.5));
+    RUN(paper, PLANTED_SLURM, .blocking = "2:1");
+    PASSES("group leaf2");
+    paper_free(paper);
+}
+
+TEST(a_host_with_a_warning_does_not_spare_its_leaf_the_load)
+{
+    struct paper *paper = DESIGN(LEAVES(4, 4, 4), .spines = 1, .uplink_rate = 50000);
+    for (int host = 4; host < 7; host++)
+        paper_harm_host(paper, host, SLOW(0.07));
+    paper_harm_leaf(paper, 1, SLOW(0.5));
+    RUN(paper, PLANTED_SLURM);
+    FAILS("group leaf1", "host n4, host n5, host n6");
+    paper_free(paper);
+}
+
+TEST(generations_are_held_to_their_own_line_rates_and_peers)
+{
+    struct paper *paper = DESIGN(LEAVES(6, 6, 6), .spines = 6, .old_hosts = 9);
+    RUN(paper, .line_rates = {"n[0-8]=50Gb/s", "100Gb/s"});
+    assert_int_equal(trial.status, STATUS_DONE);
+    paper_harm_host(paper, 2, SLOW(0.15));
+    paper_harm_host(paper, 10, SLOW(0.15, .way = PAPER_DOWN));
+    RUN(paper, .line_rates = {"n[0-8]=50Gb/s", "100Gb/s"}, .screen = true);
+    FAILS("host n2, host n10", "");
+    paper_free(paper);
+}
+
+TEST(hosts_that_are_all_slow_are_the_fabric_s_fault)
+{
+    struct paper *paper = DESIGN(LEAVES(4, 4), .spines = 4, .host_rate = 10000);
+    RUN(paper, 0);
+    PASSES("");
+    RUN(paper, .line_rates = {"100Gb/s"});
+    FAILS("fabric", "");
+    paper_free(paper);
+}
+
+TEST(what_is_no_tree_has_only_its_hosts_judged)
+{
+    for (enum paper_shape shape = PAPER_DRAGONFLY; shape <= PAPER_TORUS; shape++) {
+        struct paper *paper = DESIGN(LEAVES(3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3), .shape = shape);
+        RUN(paper, 0);
+        PASSES("fabric");
+        assert_false(trial.acceptance.survey.fits);
+        paper_harm_host(paper, 7, SLOW(0.15));
+        RUN(paper, 0);
+        FAILS("host n7", "fabric");
+        paper_free(paper);
+    }
+}
+
+TEST(leaves_show_behind_twenty_times_their_latency)
+{
+    struct paper *paper = DESIGN(LEAVES(6, 6, 6), .spines = 6, .host_us = 10, .uplink_us = 0.5);
+    RUN(paper, 0);
+    PASSES("");
+    assert_int_equal(tree_count(&trial.acceptance.survey.tree, LEVEL_LEAF), 3);
+    paper_free(paper);
+}
+
+TEST(uneven_load_is_no_pass_where_no_leaves_show)
+{
+    struct paper *paper =
+        DESIGN(LEAVES(8, 8, 8, 8), .spines = 1, .uplink_rate = 100000, .uplink_us = 1e-6);
+    RUN(paper, 0);
+    PASSES("");
+    paper_harm_leaf(paper, 1, SLOW(0.5));
+    RUN(paper, 0);
+    EXPECT(STATUS_INCOMPLETE, "", "fabric");
+    RUN(paper, PLANTED_SLURM);
+    FAILS("group leaf1", "");
+    paper_free(paper);
+}
+
+TEST(a_coarse_or_wrong_topology_only_warns)
+{
+    static const char *const cases[][2] = {
+        {"SwitchName=a Nodes=n[0-4]\nSwitchName=b Nodes=n[5-7]\nSwitchName=c Nodes=n[8-11]\n",
+         "host n4"},
+        {"SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\nSwitchName=c Nodes=n[8-9]\n",
+         "group n10 n11"},
+        {"SwitchName=a Nodes=n[0-4]\nSwitchName=b Nodes=n[4-7]\nSwitchName=c Nodes=n[8-11]\n", ""},
+        {"SwitchName=a Nodes=n[0-7]\nSwitchName=c Nodes=n[8-11]\n", "group n4 n5 n6 n7"},
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    struct paper *paper = DESIGN(LEAVES(4, 4, 4), .spines = 4);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        RUN(paper, .topology = cases[i][0]);
+        PASSES(cases[i][1]);
+        RUN(paper, .topology = cases[i][0], .screen = true);
+        assert_int_equal(trial.status, STATUS_DONE);
+    }
+    paper_free(paper);
+    paper = DESIGN(LEAVES(4, 4, 4, 4), .leaves_per_pod = 2, .spines = 4, .cores = 8);
+    RUN(paper, PLANTED_COARSE);
+    PASSES("fabric");
+    paper_free(paper);
+}
+
+TEST(one_host_is_judged_by_a_few_and_no_leaves_are_claimed)
+{
+    struct paper *paper = DESIGN(LEAVES(16, 16, 16, 16), .spines = 4);
+    paper_harm_host(paper, 20, SLOW(0.15));
+    paper_harm_host(paper, 40, (struct paper_fault){.late_us = 0.5});
+    RUN(paper, .host = "n20");
+    FAILS("host n20", "");
+    RUN(paper, .host = "n40");
+    FAILS("host n40", "");
+    RUN(paper, .host = "n21");
+    PASSES("host n20");
+    const struct acceptance *acceptance = &trial.acceptance;
+    struct notes facts =
+        report_facts(&(struct report){&acceptance->verdict, &acceptance->survey, acceptance});
+    assert_contains(notes_get(&facts, "coverage"), "64 hosts, ");
+    notes_free(&facts);
+    paper_free(paper);
+}
+
+TEST(noise_alone_fails_nothing_however_long_the_run)
+{
+    static const int shapes[][4] = {{8}, {4, 4, 4}};
+    for (size_t shape = 0; shape < COUNT_OF(shapes); shape++) {
+        struct paper *paper = DESIGN(shapes[shape], .spines = 4, .dips = 0.02);
+        RUN(paper, .duration_s = 300, .hiccups = 0.03, .line_rates = {"100Gb/s"});
+        assert_int_equal(trial.status, STATUS_DONE);
+        assert_true(trial.acceptance.verdict.passes > 200);
+        paper_free(paper);
+    }
+}
+
+TEST(a_soak_test_tells_when_a_host_or_all_of_them_were_slow)
+{
+    for (int slow_hosts = 1; slow_hosts <= 8; slow_hosts += 7) {
+        struct paper *paper = DESIGN(LEAVES(8));
+        for (int host = 0; host < slow_hosts; host++)
+            paper_harm_host(paper, host, SLOW(0.2, .from_s = 4, .until_s = 6));
+        RUN(paper, .duration_s = 10);
+        FAILS(slow_hosts == 1 ? "host n0" : "fabric", "");
+        assert_near(trial.acceptance.verdict.findings.items->first_s, 4, 0.4);
+        assert_near(trial.acceptance.verdict.findings.items->last_s, 6, 0.4);
+        paper_free(paper);
+    }
+}
+
+TEST(a_failure_outranks_an_interruption_once_it_is_proven)
+{
+    struct paper *paper = DESIGN(LEAVES(4, 4, 4), .spines = 4);
+    paper_harm_host(paper, 5, SLOW(0.5));
+    RUN(paper, .most_rounds = 12);
+    assert_int_equal(trial.status, STATUS_INCOMPLETE);
+    assert_false(trial.failure_noted);
+    RUN(paper, 0);
+    RUN(paper, .most_rounds = readings_last(&trial.acceptance.readings)->round - 1);
+    assert_false(trial.acceptance.run.finished);
+    assert_int_equal(trial.status, STATUS_FAILED);
+    assert_true(trial.failure_noted);
+    paper_free(paper);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(planted_fabrics_fail_nothing_sound_and_hide_no_slow_host_or_cable),
+        cmocka_unit_test(a_slow_cable_is_one_finding_and_drains_nobody),
+        cmocka_unit_test(routes_name_the_cable_or_the_switch),
+        cmocka_unit_test(a_cable_that_is_faster_than_a_host_is_filled_with_several_flows),
+        cmocka_unit_test(a_screen_with_routes_crosses_every_cable_in_few_rounds),
+        cmocka_unit_test(a_short_leaf_or_pod_is_found_by_its_peers),
+        cmocka_unit_test(oversubscription_takes_the_design_or_a_baseline),
+        cmocka_unit_test(a_small_leaf_with_uplinks_in_proportion_only_warns),
+        cmocka_unit_test(a_host_with_a_warning_does_not_spare_its_leaf_the_load),
+        cmocka_unit_test(generations_are_held_to_their_own_line_rates_and_peers),
+        cmocka_unit_test(hosts_that_are_all_slow_are_the_fabric_s_fault),
+        cmocka_unit_test(what_is_no_tree_has_only_its_hosts_judged),
+        cmocka_unit_test(leaves_show_behind_twenty_times_their_latency),
+        cmocka_unit_test(uneven_load_is_no_pass_where_no_leaves_show),
+        cmocka_unit_test(a_coarse_or_wrong_topology_only_warns),
+        cmocka_unit_test(one_host_is_judged_by_a_few_and_no_leaves_are_claimed),
+        cmocka_unit_test(noise_alone_fails_nothing_however_long_the_run),
+        cmocka_unit_test(a_soak_test_tells_when_a_host_or_all_of_them_were_slow),
+        cmocka_unit_test(a_failure_outranks_an_interruption_once_it_is_proven),
+    };
+    return cmocka_run_group_tests(tests, NULL, forget_trial);
 }

@@ -12,7 +12,8 @@
 #include "report/report.h"
 
 #define LOAD_BYTES (256 * KIB)
-#define LOAD_S 0.02
+/* What one direction of a load takes on real hosts. */
+#define LOAD_S 0.13
 
 struct crew {
     struct paper *paper;
@@ -143,8 +144,7 @@ bool journal_next_pass(struct session *session, struct problem *problem)
     return ok;
 }
 
-/* A file in memory, which goes when it is closed. */
-static FILE *open_scratch(char path[32])
+FILE *open_scratch(char path[32])
 {
     int descriptor = memfd_create("input", MFD_CLOEXEC);
     snprintf(path, 32, "/proc/self/fd/%d", descriptor);

@@ -31,8 +31,11 @@ struct trial {
 void trial_run(struct trial *trial, struct paper *paper, const struct trial_options *options);
 void trial_free(struct trial *trial);
 
+/* A file in memory, which goes when it is closed. */
+FILE *open_scratch(char path[32]);
+
 /* The findings of this severity, as "cable leaf1 port 3 to spine0 port 2, host n1, link n2 n3" in
- * alphabetical order, with the element where there is one. The caller frees the text. */
+ * natural order, with the element where there is one. The caller frees the text. */
 char *findings_text(const struct verdict *verdict, enum severity severity);
 
 /* Runs a planted fabric with the inputs that it comes with, and gives planted_check's errors. */
