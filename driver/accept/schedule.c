@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+/* Up to this many hosts, time is no concern and full load shows more. */
+#define SWAPPING_HOSTS 128
 #define NEAR_ROUNDS 3
 #define FAR_ROUNDS 2
 #define NEAR_PARTNERS 4
@@ -35,7 +37,9 @@ void schedule_one(struct schedule *schedule, enum phase phase, int first, int se
     schedule_add(schedule, round);
 }
 
-/* The circle method: one seat stays, and the others turn past it. */
+/* The circle method: one seat stays, and the others turn past it. In every other round of a large
+ * cluster, half of a leaf sends first and half receives, which halves the load on its uplinks and
+ * so the wait. The parity of the bits splits them evenly whatever power of two the routes go by. */
 void schedule_all_pairs(struct schedule *schedule, const struct lineup *lineup)
 {
     int turning = lineup->count - 1 + lineup->count % 2;
@@ -43,9 +47,12 @@ void schedule_all_pairs(struct schedule *schedule, const struct lineup *lineup)
         struct round round = {PHASE_PAIRS};
         if (turning < lineup->count)
             round_add(&round, lineup->hosts[turn], lineup->hosts[turning]);
-        for (int step = 1; 2 * step < turning; step++)
-            round_add(&round, lineup->hosts[(turn + step) % turning],
-                      lineup->hosts[(turn + turning - step) % turning]);
+        for (int step = 1; 2 * step < turning; step++) {
+            int ends[] = {lineup->hosts[(turn + step) % turning],
+                          lineup->hosts[(turn + turning - step) % turning]};
+            bool swapped = turning > SWAPPING_HOSTS && turn % 2 && __builtin_parity(step);
+            round_add(&round, ends[swapped], ends[!swapped]);
+        }
         schedule_add(schedule, round);
     }
 }

@@ -95,6 +95,10 @@ static void report_unused_criteria(struct pass *pass)
                          limit_suits_links(limit) ? "was not measured"
                                                   : "only a sweep can meet it");
     }
+    if (criteria->topology.routed && pass->tree->depth > LEVEL_LEAF &&
+        pass->survey->cable_count == 0 && pass->readings->count > 0 &&
+        pass->input->run->scope != SCOPE_HOST)
+        sentence_add(&verdict->gaps, "--routes gave the route of no pair between leaves");
     if (criteria->line_rate_count > 0)
         report_line_rates(pass);
     if (!criteria->baseline.hosts)

@@ -38,6 +38,7 @@ struct reach {
     int *hosts;
     int count;
     int cables;
+    bool has_other_hosts; /* on its own ports */
 };
 
 static struct reach reach_of(const struct pass *pass, int switch_index)
@@ -49,6 +50,7 @@ static struct reach reach_of(const struct pass *pass, int switch_index)
     for (size_t i = 0; i < topology->attachment_count; i++) {
         int host = roster_find(&pass->readings->hosts, topology->attachments[i].host);
         int away = cables[topology->attachments[i].switch_index];
+        reach.has_other_hosts |= host < 0 && away == 0;
         if (host < 0 || away < 0 || away > reach.cables)
             continue;
         reach.count = away < reach.cables ? 0 : reach.count;
@@ -93,6 +95,10 @@ void report_cables(struct pass *pass, struct finding finding, const int *cables,
         struct reach reaches[] = {reach_of(pass, cable->switches[0]),
                                   reach_of(pass, cable->switches[1])};
         int low = reaches[1].cables < reaches[0].cables;
+        /* ibnetdiscover also shows cables that lead only to hosts outside the job. */
+        if (finding.metric == METRIC_CABLING && pass->survey->fits && reaches[!low].cables > 0 &&
+            (reaches[!low].cables >= pass->tree->depth || reaches[!low].has_other_hosts))
+            finding.severity = SEVERITY_WARN;
         sentence_add(&names, "%s port %d to %s port %d",
                      topology->switches[cable->switches[low]].name, cable->ports[low],
                      topology->switches[cable->switches[!low]].name, cable->ports[!low]);

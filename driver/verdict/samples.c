@@ -78,16 +78,19 @@ static void judge_hidden_cuts(const struct pairs *pairs)
     }
     double usual = median_of(loads, pairs->hosts);
     double worst = loads[pairs->hosts - SWITCH_HOSTS_LEAST];
-    if (worst > UNEVEN_LOAD * usual || (usual > UNDISTURBED && pass->criteria->blocking_count > 0))
+    if (worst > UNEVEN_LOAD * usual || (worst > UNDISTURBED && pass->criteria->blocking_count > 0))
         sentence_add(&pass->verdict->gaps, "load slows some hosts, but latency shows no leaves, so "
                                            "their uplinks could not be tested; give --topology");
-    else if (usual > UNDISTURBED)
+    else if (worst > UNDISTURBED)
         report_hosts(pass,
                      (struct finding){SEVERITY_WARN, .metric = METRIC_BLOCKING,
                                       .detail = text_copy(
                                           "pairs slowed each other under load, but latency shows "
                                           "no leaves, so no uplink was tested; give --topology")},
                      KIND_FABRIC, NULL, 0);
+    else if (pass->survey->source == TREE_INFERRED)
+        sentence_add(&pass->verdict->remarks,
+                     "Latency shows only one switch, so no uplink was loaded.");
     free(values);
     free(loads);
 }
