@@ -30,7 +30,7 @@ static struct round load_cut(const struct tree *tree, const struct node *cut, in
                 ring[count++] = around->hosts[i];
         int partners = MIN(count, PARTNERS * (attempts + 1));
         long step = scrambling_step(count);
-        for (int flow = 0; flow < cut->count * partners; flow++)
+        for (int flow = 0; count > 0 && flow < cut->count * partners; flow++)
             if (!absent[cut->hosts[flow / partners]])
                 round_add(&round, cut->hosts[flow / partners],
                           ring[(flow + attempts * cut->count) * step % count]);

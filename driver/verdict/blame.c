@@ -186,7 +186,7 @@ static bool is_within_fault(const struct blame *blame, const struct slow_pair *p
 
 static void report_link(const struct blame *blame, const struct slow_pair *pair)
 {
-    char *const *names = blame->pass->readings->hosts.names.items;
+    char *const *names = blame->pass->names;
     struct finding finding = finding_of_time(blame->pairs, pair->time_us, pair->standard);
     if (!blame->pairs->latency)
         finding.ways = strverscmp(names[pair->src], names[pair->dst]) < 0 ? WAY_SEND : WAY_RECEIVE;
@@ -309,9 +309,9 @@ static void report_element(struct blame *blame, int number)
     struct finding finding =
         finding_of_time(blame->pairs, element->example->time_us, element->example->standard);
     /* A fault between switches is no reason to keep one repaired host out. */
-    bool aside = blame->pass->input->run->scope == SCOPE_HOST && finding.metric != METRIC_DELIVERY;
+    bool aside = blame->pass->run->scope == SCOPE_HOST && finding.metric != METRIC_DELIVERY;
     finding.severity = aside ? SEVERITY_WARN : severity_of_path(blame->pass, &finding);
-    char *const *names = blame->pass->readings->hosts.names.items;
+    char *const *names = blame->pass->names;
     finding.detail = text_format("%sas from %s to %s",
                                  number >= blame->first_cable ? ""
                                  : number == blame->pass->tree->node_count - 1
@@ -344,7 +344,7 @@ void blame_pairs(const struct pairs *pairs, struct slow_pair *slow, size_t count
 {
     struct pass *pass = pairs->pass;
     const struct tree *tree = pass->tree;
-    const struct topology *topology = &pass->criteria->topology;
+    const struct topology *topology = pass->topology;
     struct blame blame = {pairs, pass, topology, bounds, slow, .first_cable = tree->node_count};
     blame.first_switch = blame.first_cable + (int)topology->cable_count;
     int elements = blame.first_switch + (int)topology->switch_count;

@@ -15,9 +15,8 @@ int survey_route(const struct survey *survey, const struct topology *topology, i
 
 static int round_trip(const struct pass *pass, int src, int dst, int hops[2 * ROUTE_HOPS_MAX])
 {
-    int out = survey_route(pass->survey, &pass->criteria->topology, src, dst, hops);
-    int back =
-        out < 0 ? -1 : survey_route(pass->survey, &pass->criteria->topology, dst, src, hops + out);
+    int out = survey_route(pass->survey, pass->topology, src, dst, hops);
+    int back = out < 0 ? -1 : survey_route(pass->survey, pass->topology, dst, src, hops + out);
     return back < 0 ? -1 : out + back;
 }
 
@@ -25,7 +24,7 @@ int cables_of(const struct pairs *pairs, int src, int dst, int hops[2 * ROUTE_HO
 {
     const struct pass *pass = pairs->pass;
     return pairs->latency ? round_trip(pass, src, dst, hops)
-                          : survey_route(pass->survey, &pass->criteria->topology, src, dst, hops);
+                          : survey_route(pass->survey, pass->topology, src, dst, hops);
 }
 
 /* One direction of a cable. */
@@ -96,9 +95,9 @@ static bool *find_fast(const struct pairs *pairs)
 double *bound_cables(const struct pairs *pairs)
 {
     struct pass *pass = pairs->pass;
-    if (!pass->criteria->topology.routed)
+    if (!pass->topology->routed)
         return NULL;
-    size_t count = 2 * pass->criteria->topology.cable_count;
+    size_t count = 2 * pass->topology->cable_count;
     size_t all = count + 2 * (size_t)pass->tree->node_count;
     double *bounds = allocate(all, sizeof *bounds);
     struct hop_state *states = allocate(count, sizeof *states);
@@ -128,7 +127,7 @@ double *bound_cables(const struct pairs *pairs)
                 states[hops[i]].tries += sound && cell->quiet;
             }
         }
-    if (pass->input->run->scope != SCOPE_HOST)
+    if (pass->run->scope != SCOPE_HOST)
         plan_pairs(pairs, states, count, fast);
     size_t crossed = 0;
     for (size_t hop = 0; hop < count; hop += 2)

@@ -23,14 +23,14 @@ void note_coverage(const struct pairs *pairs, struct coverage *coverage)
 
 static void report_untried(struct pass *pass, const bool *untried)
 {
-    const struct run *run = pass->input->run;
+    const struct run *run = pass->run;
     int *chosen = allocate(pass->hosts, sizeof *chosen);
     int count = 0;
     for (int host = 0; host < pass->hosts; host++)
         if (untried[host] &&
-            (run->scope != SCOPE_HOST || host == roster_find(&pass->readings->hosts, run->focus)))
+            (run->scope != SCOPE_HOST || host == roster_find(pass->roster, run->focus)))
             chosen[count++] = host;
-    char *names = roster_brief(&pass->readings->hosts, chosen, count);
+    char *names = roster_brief(pass->roster, chosen, count);
     if (count > 0)
         sentence_add(&pass->verdict->gaps, "not measured both ways at every size: %s", names);
     free(names);
@@ -46,7 +46,7 @@ static int remark_on_hosts(struct pass *pass, const char *text,
     for (int host = 0; host < pass->hosts; host++)
         if (lacks(pass, host))
             chosen[count++] = host;
-    char *names = roster_brief(&pass->readings->hosts, chosen, count);
+    char *names = roster_brief(pass->roster, chosen, count);
     if (count > 0)
         sentence_add(&pass->verdict->remarks, "%s: %s.", text, names);
     free(names);
@@ -56,7 +56,7 @@ static int remark_on_hosts(struct pass *pass, const char *text,
 
 static bool lacks_baseline(const struct pass *pass, int host)
 {
-    return !baseline_find(&pass->criteria->baseline, pass->readings->hosts.names.items[host]);
+    return !baseline_find(&pass->criteria->baseline, pass->names[host]);
 }
 
 static bool lacks_line_rate(const struct pass *pass, int host)
@@ -97,7 +97,7 @@ static void report_unused_criteria(struct pass *pass)
     }
     if (criteria->topology.routed && pass->tree->depth > LEVEL_LEAF &&
         pass->survey->cable_count == 0 && pass->readings->count > 0 &&
-        pass->input->run->scope != SCOPE_HOST)
+        pass->run->scope != SCOPE_HOST)
         sentence_add(&verdict->gaps, "--routes gave the route of no pair between leaves");
     if (criteria->line_rate_count > 0)
         report_line_rates(pass);
@@ -114,7 +114,7 @@ static void report_unused_criteria(struct pass *pass)
 
 void report_coverage(struct pass *pass, const struct coverage *coverage)
 {
-    char *const *names = pass->readings->hosts.names.items;
+    char *const *names = pass->names;
     size_t hosts = pass->hosts;
     size_t example = 0;
     size_t worst = 0;

@@ -86,8 +86,8 @@ static double by_earlier(const struct capacities *all, const struct baseline *ba
     double sums[HISTORY_PASSES] = {0};
     for (int i = 0; i < count; i++)
         for (int at = 0; at < node->count; at++) {
-            const struct baseline_host *before = baseline_find(
-                &baselines[i], all->pass->readings->hosts.names.items[node->hosts[at]]);
+            const struct baseline_host *before =
+                baseline_find(&baselines[i], all->pass->names[node->hosts[at]]);
             sums[i] += before ? before->cut_mb_per_s[node->level - LEVEL_LEAF] : 0;
         }
     return count > 0 ? percentile_of(sums, count, 0.5) : 0;
@@ -332,7 +332,7 @@ void judge_cuts(struct pass *pass)
         state_oversubscription(&all, level);
     plan_loads(&all);
     if (pass->criteria->blocking_count > fmax(tree->depth - LEVEL_LEAF, 1) &&
-        !pass->criteria->topology.cabled)
+        !pass->topology->cabled)
         sentence_add(&pass->verdict->gaps,
                      "--blocking gives %d levels, but no pods show among these hosts; list them in "
                      "--topology, or give one ratio",

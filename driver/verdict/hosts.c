@@ -21,7 +21,7 @@ static bool are_mates(const struct pairs *pairs, int host, int other)
 {
     return (pairs->latency && pairs->pass->survey->source == TREE_GUESSED &&
             !pairs->pass->criteria->baseline.hosts) ||
-           tree_level(pairs->pass->tree, host, other) == LEVEL_LEAF;
+           tree_level(pairs->tree, host, other) == LEVEL_LEAF;
 }
 
 enum among {
@@ -92,8 +92,7 @@ static double earlier_us(const struct pairs *pairs, const struct baseline *basel
     double times_us[HISTORY_PASSES];
     size_t found = 0;
     for (const struct baseline *baseline = baselines; baseline < baselines + count; baseline++) {
-        const struct baseline_host *before =
-            baseline_find(baseline, pairs->pass->readings->hosts.names.items[host]);
+        const struct baseline_host *before = baseline_find(baseline, pairs->pass->names[host]);
         int size = readings_find_size(&baseline->index, pairs->bytes);
         if (before && size >= 0 && before->time_us[size][end] > 0)
             times_us[found++] = before->time_us[size][end];
@@ -117,8 +116,8 @@ static double line_mb_per_s(const struct pass *pass, int host)
                          : fmax(others, criteria->line_rates[pass->rate_of[other]].mb_per_s);
     if (others < own)
         sentence_add(&pass->verdict->remarks,
-                     "No other host is as fast as %s, so it was held to %s.",
-                     pass->readings->hosts.names.items[host], format_bit_rate(others).text);
+                     "No other host is as fast as %s, so it was held to %s.", pass->names[host],
+                     format_bit_rate(others).text);
     return fmin(own, others);
 }
 
@@ -225,7 +224,7 @@ static bool confirm(struct pairs *pairs, int host, enum end end, double limit_us
         return false;
     }
     const struct estimate_of_end *own = &pairs->ends[host][end];
-    bool lasting = own->last_s - own->first_s >= retest_span_s(pass->input->run) ||
+    bool lasting = own->last_s - own->first_s >= retest_span_s(pass->run) ||
                    is_final(pairs, own->time_us, own->peers_us, true);
     if (lasting && evidence->retests >= RETESTS && !evidence->half_seen &&
         evidence->tried_mate == evidence->has_mate &&
@@ -261,8 +260,9 @@ static void apply(struct pairs *pairs, int rate, enum criterion criterion)
     pass->verdict->criteria |= (count > 0) << criterion;
     bool relative = criterion != CRITERION_LINE_RATE && criterion != CRITERION_LIMITS;
     double shared = percentile_of(ratios, count, 0.5);
-    bool missed = count > 0 && shared * held->standard.expected_us > held->standard.limit_us;
-    bool drifted = missed || (relative && shared > pairs->warning_factor);
+    bool typical = count >= 2 * (size_t)fmin(PEERS_LEAST, pairs->hosts);
+    bool missed = typical && shared * held->standard.expected_us > held->standard.limit_us;
+    bool drifted = missed || (typical && relative && shared > pairs->warning_factor);
 
     size_t proven = 0;
     size_t planned = pass->plan->retest_count;
@@ -286,7 +286,9 @@ static void apply(struct pairs *pairs, int rate, enum criterion criterion)
         struct finding finding =
             finding_of_time(pairs, shared * held->standard.expected_us, held->standard);
         finding.severity = missed ? SEVERITY_FAIL : SEVERITY_WARN;
-        finding.detail = text_copy("this is the typical host");
+        finding.detail =
+            text_format("this is the typical host%s",
+                        pass->criteria->line_rate_count > 1 ? " of those with its line rate" : "");
         report_hosts(pass, finding, KIND_FABRIC, NULL, 0);
     } else if (missed) {
         sentence_add(&pass->verdict->gaps, "most hosts were slow, and have not been retested");
@@ -303,7 +305,7 @@ static void compare_with_fastest(struct pairs *pairs, int rate, double fast_us, 
 {
     struct pass *pass = pairs->pass;
     double limit_us = fast_us * pairs->fail_factor;
-    if (pairs->latency || pass->input->run->per_rank || typical_us <= limit_us)
+    if (pairs->latency || pass->run->per_rank || typical_us <= limit_us)
         return;
     size_t planned = pass->plan->retest_count;
     for (int host = 0; host < pairs->hosts; host++)
@@ -355,7 +357,7 @@ static bool is_late_throughout(struct pairs *pairs, int host, int partner, struc
             end_cell(pairs, partner, SENDER, other)->time_us >
                 (far < 0 ? 0 : end_cell(pairs, partner, SENDER, far)->time_us))
             far = other;
-    if (far < 0 || pass->criteria->topology.cabled || pass->as_found)
+    if (far < 0 || pass->topology->cabled || pass->as_found)
         return true;
     const struct cell *cells[] = {end_cell(pairs, host, SENDER, far),
                                   end_cell(pairs, partner, SENDER, far)};
@@ -459,7 +461,7 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
 static void note_retests(struct pairs *pairs)
 {
     const struct readings *readings = pairs->pass->readings;
-    bool soak = pairs->pass->input->run->duration_s > 0 && !pairs->pass->as_found;
+    bool soak = pairs->pass->run->duration_s > 0 && !pairs->pass->as_found;
     for (const struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
         for (enum end end = SENDER;
              row->phase == PHASE_RETEST && row->size == pairs->size && end <= RECEIVER; end++) {

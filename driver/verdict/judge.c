@@ -8,11 +8,11 @@
 /* What ibnetdiscover shows by itself. It fails only what these hosts are attached to. */
 void judge_cabling(struct pass *pass)
 {
-    const struct topology *topology = &pass->criteria->topology;
+    const struct topology *topology = pass->topology;
     int *host_of = allocate(topology->attachment_count, sizeof *host_of);
     int *group_of = allocate(topology->attachment_count, sizeof *group_of);
     for (size_t i = 0; i < topology->attachment_count; i++) {
-        host_of[i] = roster_find(&pass->readings->hosts, topology->attachments[i].host);
+        host_of[i] = roster_find(pass->roster, topology->attachments[i].host);
         group_of[i] = host_of[i] < 0 ? -1 : pass->rate_of[host_of[i]];
     }
     struct oddity *oddities = NULL;
@@ -69,7 +69,7 @@ static void judge_size(struct pass *pass, int size, struct coverage *coverage)
 /* A screen loads the cuts only for --blocking, which takes knowing them. */
 static void judge_capacity(struct pass *pass)
 {
-    const struct run *run = pass->input->run;
+    const struct run *run = pass->run;
     bool designed = pass->criteria->blocking_count > 0;
     bool known = pass->all_pairs ||
                  (run->scope == SCOPE_SCREEN && designed && pass->survey->source == TREE_LISTED);
@@ -77,7 +77,7 @@ static void judge_capacity(struct pass *pass)
         report_hosts(pass,
                      (struct finding){SEVERITY_WARN, .metric = METRIC_TOPOLOGY,
                                       .detail = text_copy(
-                                          pass->criteria->topology.routed
+                                          pass->topology->routed
                                               ? "the fabric is no tree, so its hosts and cables "
                                                 "were judged, but not its capacity under load"
                                               : "the readings do not fit a tree of switches, so "
@@ -87,7 +87,7 @@ static void judge_capacity(struct pass *pass)
     if (known && pass->survey->fits && !run->per_rank &&
         readings_largest_size(pass->readings) >= 0) {
         measure_cuts(pass);
-        if (pass->all_pairs && pass->criteria->topology.routed)
+        if (pass->all_pairs && pass->topology->routed)
             judge_wide_cables(pass);
         judge_cuts(pass);
     } else if (designed && run->scope != SCOPE_HOST) {
@@ -109,7 +109,7 @@ static void note_times(struct pass *pass)
     if (readings->count == 0)
         return;
     verdict->elapsed_s = readings_last(readings)->elapsed_s;
-    bool soak = pass->input->run->duration_s > 0 || readings->pass > 1;
+    bool soak = pass->run->duration_s > 0 || readings->pass > 1;
     for (size_t i = 0; soak && i < verdict->findings.count; i++) {
         verdict->findings.items[i].first_s = readings->rows[0].elapsed_s;
         verdict->findings.items[i].last_s = verdict->elapsed_s;
@@ -126,7 +126,12 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
     struct pass pass = {
         .input = input,
         .readings = readings,
+        .roster = &readings->hosts,
+        .names = readings->hosts.names.items,
+        .run = input->run,
         .criteria = input->criteria,
+        .topology = &input->criteria->topology,
+        .finished = input->finished,
         .verdict = &judgement->verdict,
         .survey = &judgement->survey,
         .estimates = &judgement->estimates,

@@ -25,7 +25,7 @@ static struct distances gather_latencies(const struct pass *pass)
 {
     const struct readings *readings = pass->readings;
     struct distances latencies = distances_create(pass->hosts);
-    int size = pass->input->run->shared_cores ? -1 : readings_latency_size(readings);
+    int size = pass->run->shared_cores ? -1 : readings_latency_size(readings);
     for (const struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
         if (row->size == size)
             distances_note(&latencies, row->src, row->dst, row->time_us);
@@ -153,8 +153,7 @@ static void warn_of_moves(const struct locator *locator)
         warn_of_file(pass, chosen[1], counts[1],
                      text_format("the topology puts %s on leaf %s, but it measures as on %s%s%s; "
                                  "correct the file or the cabling",
-                                 pass->readings->hosts.names.items[host],
-                                 switches[locator->listed[host]].name,
+                                 pass->names[host], switches[locator->listed[host]].name,
                                  leaf < locator->bound ? "leaf " : "another leaf",
                                  leaf < locator->bound ? switches[leaf].name : "",
                                  counts[1] > 1 ? ", and the others are misplaced too" : ""));
@@ -266,7 +265,7 @@ static bool shows_leaves(const struct locator *locator)
 
 void locate_hosts(struct pass *pass)
 {
-    const struct topology *topology = &pass->criteria->topology;
+    const struct topology *topology = pass->topology;
     bool listed = topology->switch_count > 0;
     struct locator locator = {
         .pass = pass,

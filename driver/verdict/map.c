@@ -29,7 +29,7 @@ static void count_values(const struct pairs *pairs, struct map *map)
 /* A bin shows its worst pair, so that one slow link among a million stays visible. */
 void draw_map(const struct pairs *pairs, struct map *map)
 {
-    const int *order = pairs->pass->tree->order;
+    const int *order = pairs->tree->order;
     int per_bin = howmany(pairs->hosts, MAP_BINS);
     int bins = howmany(pairs->hosts, per_bin);
     *map = (struct map){pairs->bytes, bins, per_bin, allocate((size_t)bins * bins, sizeof(float)),
@@ -49,7 +49,7 @@ void draw_map(const struct pairs *pairs, struct map *map)
         return;
     }
     for (int bin = 0; bin < bins; bin++)
-        names_add(&map->labels, pairs->pass->readings->hosts.names.items[order[bin * per_bin]]);
+        names_add(&map->labels, pairs->pass->names[order[bin * per_bin]]);
 
     /* The scale reaches past the tolerance, or it would paint a sound fabric's noise as faults. */
     double failing = pairs->fail_factor * pairs->fail_factor;

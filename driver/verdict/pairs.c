@@ -76,11 +76,12 @@ void pairs_create(struct pairs *pairs, struct pass *pass, int size)
         latency ? 1 + LATENCY_WARNING_SHARE * tolerances->latency : 1 / (1 - tolerances->warning);
     *pairs = (struct pairs){
         .pass = pass,
+        .tree = pass->tree,
         .hosts = pass->hosts,
         .size = size,
         .bytes = bytes,
         .latency = latency,
-        .comparable = !(latency && pass->input->run->shared_cores),
+        .comparable = !(latency && pass->run->shared_cores),
         .fail_factor = fail * (1 - ROUNDING),
         .warning_factor = fmin(warning, fail) * (1 - ROUNDING),
         .cells = allocate((size_t)pass->hosts * pass->hosts, sizeof *pairs->cells),
@@ -101,8 +102,7 @@ void pairs_free(struct pairs *pairs)
 bool is_final(const struct pairs *pairs, double time_us, double usual_us, bool retested)
 {
     const struct pass *pass = pairs->pass;
-    return pass->input->finished &&
-           ((pass->as_found && retested) || time_us <= usual_us * UNDISTURBED);
+    return pass->finished && ((pass->as_found && retested) || time_us <= usual_us * UNDISTURBED);
 }
 
 int retests_of(const struct pairs *pairs, const struct cell *cell, double usual_us)
@@ -122,7 +122,7 @@ double allowance_us(const struct pairs *pairs, int level, double time_us)
     int size = readings_latency_size(pass->readings);
     if (pairs->latency || level == LEVEL_LEAF)
         return 0;
-    if (size < 0 || pass->input->run->shared_cores)
+    if (size < 0 || pass->run->shared_cores)
         return WINDOW_LATENCY_SHARE * time_us;
     const double *latency_us = pass->survey->typical_us[size];
     double detour_us = WINDOW_CROSSINGS * fmax(latency_us[level] - latency_us[LEVEL_LEAF], 0);

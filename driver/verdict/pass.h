@@ -13,14 +13,19 @@
 struct pass {
     const struct verdict_input *input;
     const struct readings *readings;
+    const struct roster *roster;
+    char *const *names; /* by host */
+    const struct run *run;
     const struct criteria *criteria;
+    const struct topology *topology;
     struct verdict *verdict;
     struct survey *survey;
     struct baseline *estimates;
     struct retest_plan *plan;
     const struct tree *tree;
     int hosts;
-    int *rate_of;   /* by host: its line rate, and so its peers */
+    int *rate_of; /* by host: its line rate, and so its peers */
+    bool finished;
     bool all_pairs; /* were to be measured */
     /* Not measured to this model's plan, as a bare table is not, so what it has must do. */
     bool as_found;
@@ -61,6 +66,7 @@ struct estimate_of_end {
 /* One size's readings. */
 struct pairs {
     struct pass *pass;
+    const struct tree *tree;
     int hosts;
     int size;
     uint64_t bytes;
@@ -148,7 +154,7 @@ void blame_pairs(const struct pairs *pairs, struct slow_pair *slow, size_t count
 /* reporting.c. Each adds a finding, on hosts, a node of the tree, a cable or a switch. */
 void report_hosts(struct pass *pass, struct finding finding, enum kind kind, const int *hosts,
                   int count);
-void report_node(struct pass *pass, struct finding finding, int node);
+void report_node(struct pass *pass, struct finding finding, int number);
 /* Several are alternatives that the readings cannot tell apart. */
 void report_cables(struct pass *pass, struct finding finding, const int *cables, int count);
 void report_switch(struct pass *pass, struct finding finding, int switch_index);

@@ -61,8 +61,7 @@ static double delay_us(const struct paths *paths, const struct way_class *class,
 {
     double leaf_us = class->least_us[unit_of(paths->tree, level, host)] - class->usual_us;
     return fmax(paths->pairs->ends[host][SENDER].time_us - paths->nearest_us, 0) +
-           (level > LEVEL_LEAF && !paths->pairs->pass->criteria->topology.cabled ? fmax(leaf_us, 0)
-                                                                                 : 0);
+           (level > LEVEL_LEAF && !paths->pairs->pass->topology->cabled ? fmax(leaf_us, 0) : 0);
 }
 
 static struct standard standard_of(const struct paths *paths, int src, int dst)
@@ -144,14 +143,14 @@ static void expect_latencies(struct paths *paths)
                 time_us - delay_us(paths, class, level, src) - delay_us(paths, class, level, dst) >
                 class->usual_us * HOP_CLASS_WIDTH * HOP_CLASS_WIDTH;
         }
-    if (pass->all_pairs && pairs->comparable && !pass->criteria->topology.cabled &&
+    if (pass->all_pairs && pairs->comparable && !pass->topology->cabled &&
         outlying >= fmax(MISFIT_SHARE * inner, 2 * pairs->hosts))
         pass->survey->fits = false;
     for (int level = LEVEL_LEAF; level <= paths->tree->depth; level++) {
         double mean_us = counts[level] > 0 ? sums_us[level] / counts[level] : 0;
         /* Among few pairs, only a topology can say which are alike. */
         bool known =
-            pass->all_pairs || pass->criteria->topology.cabled ||
+            pass->all_pairs || pass->topology->cabled ||
             (level == LEVEL_LEAF && pass->survey->source == TREE_LISTED && pass->leaves_known);
         pass->survey->typical_us[pairs->size][level] = mean_us;
         if (known && pairs->comparable && pass->survey->fits && pairs->hosts >= PEERS_LEAST)
@@ -171,7 +170,7 @@ static void expect_bandwidths(struct paths *paths, struct way_class *classes)
         *typical_us = fmax(*typical_us, usual_us);
         double near_us = classes[LEVEL_LEAF].usual_us;
         near_us += allowance_us(pairs, level, near_us);
-        bool ranks = pass->input->run->per_rank;
+        bool ranks = pass->run->per_rank;
         if (level == LEVEL_LEAF || classes[LEVEL_LEAF].usual_us == 0 ||
             usual_us <= near_us * pairs->warning_factor ||
             (fmin(tree_count(paths->tree, level - 1), classes[level].count) < PEERS_LEAST &&
@@ -235,7 +234,7 @@ static void judge_remote_leaves(const struct paths *paths)
 
         struct finding finding = finding_of_time(pairs, time_us, others->standard);
         bool beyond = time_us > REMOTE_MOST * others->standard.expected_us;
-        finding.severity = beyond && pass->input->finished ? SEVERITY_FAIL : SEVERITY_WARN;
+        finding.severity = beyond && pass->finished ? SEVERITY_FAIL : SEVERITY_WARN;
         finding.detail = text_copy(beyond ? "to all other leaves"
                                           : "to all other leaves, which longer cables or a "
                                             "further switch would explain");
@@ -309,7 +308,7 @@ static void set_classes(struct paths *paths, size_t generations)
     }
     if (pairs->latency)
         expect_latencies(paths);
-    if (pairs->latency && !pass->criteria->topology.cabled &&
+    if (pairs->latency && !pass->topology->cabled &&
         tree_count(paths->tree, LEVEL_LEAF) >= PEERS_LEAST)
         judge_remote_leaves(paths);
     if (pass->all_pairs && pairs->comparable)

@@ -8,13 +8,13 @@
 void report_hosts(struct pass *pass, struct finding finding, enum kind kind, const int *hosts,
                   int count)
 {
-    const struct run *run = pass->input->run;
+    const struct run *run = pass->run;
     finding.kind = kind;
-    finding.subject = roster_list(&pass->readings->hosts, hosts, count);
+    finding.subject = roster_list(pass->roster, hosts, count);
     /* With --host, the others are only there to compare with. */
     bool concerned = kind == KIND_FABRIC || run->scope != SCOPE_HOST;
     for (int i = 0; !concerned && i < count; i++)
-        concerned = hosts[i] == roster_find(&pass->readings->hosts, run->focus);
+        concerned = hosts[i] == roster_find(pass->roster, run->focus);
     if (!concerned && finding.metric != METRIC_DELIVERY)
         finding.severity = SEVERITY_WARN;
     findings_add(&pass->verdict->findings, finding);
@@ -28,7 +28,7 @@ void report_node(struct pass *pass, struct finding finding, int number)
         report_hosts(pass, finding, KIND_FABRIC, NULL, 0);
         return;
     }
-    bool real = node->name && node->level == LEVEL_LEAF && pass->criteria->topology.cabled;
+    bool real = node->name && node->level == LEVEL_LEAF && pass->topology->cabled;
     finding.element = node->name ? text_copy(node->name) : NULL;
     report_hosts(pass, finding, real ? KIND_SWITCH : KIND_GROUP, node->hosts, node->count);
 }
@@ -43,12 +43,12 @@ struct reach {
 
 static struct reach reach_of(const struct pass *pass, int switch_index)
 {
-    const struct topology *topology = &pass->criteria->topology;
+    const struct topology *topology = pass->topology;
     int *cables = allocate(topology->switch_count, sizeof *cables);
     topology_distances(topology, &switch_index, 1, cables);
     struct reach reach = {allocate(pass->hosts, sizeof(int)), 0, INT32_MAX};
     for (size_t i = 0; i < topology->attachment_count; i++) {
-        int host = roster_find(&pass->readings->hosts, topology->attachments[i].host);
+        int host = roster_find(pass->roster, topology->attachments[i].host);
         int away = cables[topology->attachments[i].switch_index];
         reach.has_other_hosts |= host < 0 && away == 0;
         if (host < 0 || away < 0 || away > reach.cables)
@@ -78,7 +78,7 @@ static void blame_cut(struct pass *pass, const struct finding *finding, struct r
 void report_switch(struct pass *pass, struct finding finding, int switch_index)
 {
     struct reach reach = reach_of(pass, switch_index);
-    finding.element = text_copy(pass->criteria->topology.switches[switch_index].name);
+    finding.element = text_copy(pass->topology->switches[switch_index].name);
     blame_cut(pass, &finding, reach);
     pass->blamed_switches[switch_index] |= finding.metric == METRIC_BANDWIDTH;
     report_hosts(pass, finding, KIND_SWITCH, reach.hosts, reach.count);
@@ -87,7 +87,7 @@ void report_switch(struct pass *pass, struct finding finding, int switch_index)
 
 void report_cables(struct pass *pass, struct finding finding, const int *cables, int count)
 {
-    const struct topology *topology = &pass->criteria->topology;
+    const struct topology *topology = pass->topology;
     struct names names = {0};
     bool *below = allocate(pass->hosts, sizeof *below);
     for (int i = 0; i < count; i++) {
@@ -124,14 +124,14 @@ void report_cables(struct pass *pass, struct finding finding, const int *cables,
 
 enum severity severity_of_path(const struct pass *pass, const struct finding *finding)
 {
-    bool judged = pass->survey->fits || pass->criteria->topology.routed ||
+    bool judged = pass->survey->fits || pass->topology->routed ||
                   finding->metric == METRIC_DELIVERY || finding->criterion == CRITERION_LIMITS;
     return judged ? SEVERITY_FAIL : SEVERITY_WARN;
 }
 
 void plan_retest(struct pass *pass, struct retest retest, bool gap)
 {
-    char *const *names = pass->readings->hosts.names.items;
+    char *const *names = pass->names;
     if (gap && !pass->retests_lacking)
         sentence_add(&pass->verdict->gaps,
                      "some pairs have yet to be tried on quiet cables, such as %s and %s",

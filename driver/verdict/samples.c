@@ -26,7 +26,8 @@ int scrambling_step(int count)
 static double slowness(const struct pairs *pairs, int host, int partner)
 {
     const struct cell *cells[] = {cell_of(pairs, host, partner), cell_of(pairs, partner, host)};
-    return fmax(cells[0]->loaded_us / cells[0]->limit_us, cells[1]->loaded_us / cells[1]->limit_us);
+    return fmaxf(cells[0]->loaded_us / cells[0]->limit_us,
+                 cells[1]->loaded_us / cells[1]->limit_us);
 }
 
 /* Returns whether it was planned. */
@@ -43,7 +44,7 @@ static bool plan_if_open(const struct pairs *pairs, int host, int partner)
 /* By host and level, the samples still due. A part-filled leaf has the cables of a full one. */
 static int (*find_due(const struct pairs *pairs))[LEVELS]
 {
-    const struct tree *tree = pairs->pass->tree;
+    const struct tree *tree = pairs->tree;
     int(*due)[LEVELS] = allocate(pairs->hosts, sizeof *due);
     int largest[LEVELS] = {0};
     for (const struct node *node = tree->nodes; node < tree->nodes + tree->node_count; node++)
@@ -132,7 +133,7 @@ void judge_load_without_leaves(const struct pairs *pairs)
 {
     const struct pass *pass = pairs->pass;
     if (pass->all_pairs && !pass->as_found && pass->readings->pass == 1 &&
-        pass->tree->depth == LEVEL_LEAF && pass->survey->fits && !pass->input->run->shared_cores &&
-        !pass->input->run->per_rank && pairs->hosts >= 2 * SWITCH_HOSTS_LEAST)
+        pass->tree->depth == LEVEL_LEAF && pass->survey->fits && !pass->run->shared_cores &&
+        !pass->run->per_rank && pairs->hosts >= 2 * SWITCH_HOSTS_LEAST)
         judge_hidden_cuts(pairs);
 }

@@ -43,8 +43,8 @@ static void note_load(const struct pass *pass, struct hop_load *loads,
     for (int summed = 0; summed < 2; summed++)
         for (const struct flow_reading *flow = flows; flow < flows + count; flow++) {
             int hops[ROUTE_HOPS_MAX];
-            for (int i = survey_route(pass->survey, &pass->criteria->topology, flow->row.src,
-                                      flow->row.dst, hops);
+            for (int i =
+                     survey_route(pass->survey, pass->topology, flow->row.src, flow->row.dst, hops);
                  i-- > 0;) {
                 struct hop_load *load = &loads[hops[i]];
                 if (summed && load->flows == count && offered >= 0 && flows->row.turn == 0) {
@@ -64,7 +64,7 @@ static void note_load(const struct pass *pass, struct hop_load *loads,
 static bool is_switch_short(const struct pass *pass, const struct hop_load *loads, size_t hop,
                             enum end end)
 {
-    const struct topology *topology = &pass->criteria->topology;
+    const struct topology *topology = pass->topology;
     int short_count = 0;
     for (size_t other = 0; other < 2 * topology->cable_count; other++) {
         if (hop_switch(topology, (int)other, end) != hop_switch(topology, (int)hop, end))
@@ -79,7 +79,7 @@ static bool is_switch_short(const struct pass *pass, const struct hop_load *load
 /* Any other cable that has had all the same flows, and carried no more, may be the one. */
 static void report_hop(struct pass *pass, const struct hop_load *loads, size_t hop)
 {
-    const struct topology *topology = &pass->criteria->topology;
+    const struct topology *topology = pass->topology;
     struct finding finding = {.metric = METRIC_UPLINK,
                               .bytes = loads[hop].example->bytes,
                               .measured = loads[hop].most_mb_per_s,
@@ -121,7 +121,7 @@ static double best_of_like(const struct topology *topology, const struct hop_loa
 
 void judge_wide_cables(struct pass *pass)
 {
-    const struct topology *topology = &pass->criteria->topology;
+    const struct topology *topology = pass->topology;
     const struct readings *readings = pass->readings;
     double least_share = 1 - pass->criteria->tolerances.bandwidth;
     size_t count = 2 * topology->cable_count;

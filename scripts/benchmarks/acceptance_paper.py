@@ -37,8 +37,8 @@ def measure(report: Report, name: str, *mode: str) -> None:
                       sum(errors & bits > 0 for _, errors, _ in rows), most=0)
     for kind in sorted(counts.keys() - {"sound"}):
         for what, bits in ("missed", MISSED), ("found, with something sound named too", MISPLACED):
-            count = sum(own == kind and errors & bits > 0 and (bits == MISSED or not errors & MISSED)
-                        for own, errors, _ in rows)
+            count = sum(errors & bits > 0 and (bits == MISSED or not errors & MISSED)
+                        for own, errors, _ in rows if own == kind)
             report.figure(f"{name}, {kind}: {what}, of {counts[kind]}", count,
                           most=0 if kind in PROMISED else None)
 

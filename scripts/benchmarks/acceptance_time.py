@@ -51,7 +51,7 @@ def cover_cables(report: Report) -> None:
         done = subprocess.run(words, cwd=name, capture_output=True, text=True)
         with open(Path(name, "out/links.csv"), newline="") as file:
             rounds = {row["round"] for row in csv.DictReader(file) if row["phase"] != "retest"}
-    report.figure("--screen of 1,024 hosts crosses all 1,024 cables and names the slow one (1: yes)",
+    report.figure("--screen of 1,024 hosts crosses every cable and names the slow one (1: yes)",
                   "1024 of 1024 cables" in done.stdout and done.stdout.count("  fail  ") == 1
                   and "cable leaf17 port 40 to" in done.stdout, least=1)
     report.figure("its rounds, without the retests of single pairs", len(rounds), most=24)

@@ -159,7 +159,7 @@ TEST(oversubscription_takes_the_design_or_a_baseline)
     static const int shapes[][5] = {{8, 8}, {16, 8, 8}, {8, 8, 8, 8}};
     for (size_t shape = 0; shape < COUNT_OF(shapes); shape++) {
         int hosts = shapes[shape][0];
-        struct paper *paper = DESIGN(shapes[shape], .spines = 1, .uplink_rate = 12500 * hosts / 2);
+        struct paper *paper = DESIGN(shapes[shape], .spines = 1, .uplink_rate = 6250 * hosts);
         struct baseline baseline;
         take_baseline(&baseline, paper);
         PASSES("fabric");
