@@ -174,8 +174,13 @@ static void write_node(FILE *stream, const struct report *report, int number)
     const struct node *node = &report->survey->tree.nodes[number];
     const struct cut *cut = &report->survey->cuts[number];
     bool shown = report->survey->source != TREE_GUESSED && (node->parent >= 0 || node->name);
-    fprintf(stream, "<tr><th>%s ", !shown ? "all" : node->level == LEVEL_LEAF ? "leaf" : "pod");
-    write_element(stream, "", shown && node->name ? node->name : "", "</th><td>");
+    fputs(node->level > LEVEL_LEAF && shown ? "<tr><th>pod " : "<tr><th>", stream);
+    write_element(stream, "",
+                  !shown                      ? "all"
+                  : node->name                ? node->name
+                  : node->level == LEVEL_LEAF ? "leaf"
+                                              : "",
+                  "</th><td>");
     if (cut->flows > 0)
         fprintf(stream, "%s%s out, %s in, with %d flows", cut->attempts > 0 ? "" : "at least ",
                 format_bit_rate(cut->mb_per_s[SENDER]).text,

@@ -15,7 +15,7 @@ static bool is_latency(const struct map *map)
 
 static void describe_scale(struct gnuplot *plot, const struct map *map)
 {
-    gnuplot_text(plot, "quantity", is_latency(map) ? "latency (us)" : "bandwidth (MB/s)");
+    gnuplot_text(plot, "quantity", is_latency(map) ? "latency (us)" : "bandwidth (Gb/s)");
     gnuplot_number(plot, "low", map->low);
     gnuplot_number(plot, "high", map->high);
 }
@@ -52,8 +52,7 @@ bool picture_matrix(const struct map *map, struct picture *picture, struct probl
         for (int column = 0; column < map->bins; column++) {
             double time_us = map->worst_us[row * map->bins + column];
             if (time_us > 0)
-                fprintf(data, "%d,%d,%.6g\n", column, row,
-                        is_latency(map) ? time_us : (double)map->bytes / time_us);
+                fprintf(data, "%d,%d,%.6g\n", column, row, map_value(map->bytes, time_us));
         }
     return gnuplot_draw(&plot, "matrix.gp", picture, problem);
 }

@@ -312,7 +312,7 @@ static void report_element(struct blame *blame, int number)
     bool aside = blame->pass->run->scope == SCOPE_HOST && finding.metric != METRIC_DELIVERY;
     finding.severity = aside ? SEVERITY_WARN : severity_of_path(blame->pass, &finding);
     char *const *names = blame->pass->names;
-    finding.detail = text_format("%sas from %s to %s",
+    finding.detail = text_format("%sfor example from %s to %s",
                                  number >= blame->first_cable ? ""
                                  : number == blame->pass->tree->node_count - 1
                                      ? "on some routes between switches, "

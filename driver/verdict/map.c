@@ -6,11 +6,6 @@
 #include "base/memory.h"
 #include "verdict/pass.h"
 
-static double shown(const struct pairs *pairs, double time_us)
-{
-    return pairs->latency ? time_us : (double)pairs->bytes / time_us;
-}
-
 static bool is_drawn(const struct cell *cell)
 {
     return cell->time_us > 0;
@@ -22,7 +17,7 @@ static void count_values(const struct pairs *pairs, struct map *map)
     double width = (map->high - map->low) / HISTOGRAM_BINS;
     for (const struct cell *cell = pairs->cells; cell < end; cell++)
         if (is_drawn(cell))
-            map->counts[(int)fmin((shown(pairs, cell->time_us) - map->low) / width,
+            map->counts[(int)fmin((map_value(pairs->bytes, cell->time_us) - map->low) / width,
                                   HISTOGRAM_BINS - 1)]++;
 }
 
@@ -41,8 +36,8 @@ void draw_map(const struct pairs *pairs, struct map *map)
                 continue;
             float *worst_us = &map->worst_us[row / per_bin * bins + column / per_bin];
             *worst_us = fmaxf(*worst_us, cell->time_us);
-            map->low = fmin(map->low, shown(pairs, cell->time_us));
-            map->high = fmax(map->high, shown(pairs, cell->time_us));
+            map->low = fmin(map->low, map_value(pairs->bytes, cell->time_us));
+            map->high = fmax(map->high, map_value(pairs->bytes, cell->time_us));
         }
     if (map->high == 0) {
         map->bins = 0;

@@ -15,10 +15,16 @@ struct map {
     int hosts_per_bin;
     float *worst_us;     /* by sender's and receiver's bin; 0 where nothing was measured */
     struct names labels; /* each bin's first host */
-    double low;          /* the histogram's ends, in us for a latency and else in MB/s */
+    double low;          /* the histogram's ends, as map_value gives them */
     double high;
     size_t counts[HISTOGRAM_BINS];
 };
+
+/* In us for a latency, and else in Gb/s. */
+static inline double map_value(uint64_t bytes, double time_us)
+{
+    return bytes <= LATENCY_BYTES ? time_us : 8e-3 * (double)bytes / time_us;
+}
 
 enum end {
     SENDER,
