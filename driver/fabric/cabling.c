@@ -6,14 +6,8 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "fabric/thresholds.h"
 #include "fabric/tiers.h"
-
-/* A switch with less than this share of another's load is part-filled, not just short of a host. */
-#define FULL_SHARE 0.75
-/* In a torus or dragonfly, so many slower cables are a class of their own: at least three, and one
- * for every eight switches. */
-#define CLASS_CABLES_MIN 3
-#define CLASS_SWITCHES_PER_CABLE 8
 
 /* Where a switch's port leads. */
 enum side {

@@ -5,12 +5,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "fabric/thresholds.h"
 #include "results/statistics.h"
 
 /* Of the fit of lengths to a tree, which has settled by then. */
 #define SWEEPS 30
-/* From the median deviation of half a sum of three readings, to the whole range of one. */
-#define NOISE_MULTIPLE 10
 
 struct distances distances_create(int count)
 {
@@ -59,18 +58,18 @@ static double *find_nearest(const struct distances *distances, const int *set_of
 
 /* Joins the hosts that are each other's nearest, into cores. One that is late, or alone on its
  * leaf, is nearest to hosts that have nearer neighbours still. */
-static void join_cores(const struct distances *hosts, const double *nearest, double width,
-                       int *leaf_of, bool *in_core)
+static void join_cores(const struct distances *hosts, const double *nearest, int *leaf_of,
+                       bool *in_core)
 {
     bool *stray = allocate(hosts->count, sizeof *stray);
     for (int host = 0; host < hosts->count; host++)
         for (int other = 0; other < hosts->count; other++)
-            stray[host] |= distance(hosts, host, other) < width * nearest[host] &&
-                           width * nearest[other] < nearest[host];
+            stray[host] |= distance(hosts, host, other) < HOP_CLASS_WIDTH * nearest[host] &&
+                           HOP_CLASS_WIDTH * nearest[other] < nearest[host];
     for (int host = 0; host < hosts->count; host++)
         for (int other = 0; !stray[host] && other < host; other++)
-            if (!stray[other] && distance(hosts, host, other) < width * nearest[host] &&
-                distance(hosts, host, other) < width * nearest[other]) {
+            if (!stray[other] && distance(hosts, host, other) < HOP_CLASS_WIDTH * nearest[host] &&
+                distance(hosts, host, other) < HOP_CLASS_WIDTH * nearest[other]) {
                 sets_join(leaf_of, hosts->count, other, host);
                 in_core[host] = in_core[other] = true;
             }
@@ -126,12 +125,13 @@ static double usual(const double *values, size_t stride, const bool *in_core, in
 /* A late host is late with everyone, so its delay shows against the farthest core. Less that
  * delay, it is as near to its own leaf as any host, and nearer to it than to any other. */
 static void place_among_cores(const struct distances *hosts, const struct view *views,
-                              const bool *in_core, double near_us, double width, int *leaf_of)
+                              const bool *in_core, double near_us, int *leaf_of)
 {
     int count = hosts->count;
     double next_us = usual(&views->least_us, sizeof *views, in_core, count);
     double top_us = usual(&views->most_us, sizeof *views, in_core, count);
-    double limit_us = near_us + fmin((next_us - near_us) / 2, (width - 1) * (near_us + top_us));
+    double limit_us =
+        near_us + fmin((next_us - near_us) / 2, (HOP_CLASS_WIDTH - 1) * (near_us + top_us));
     for (int host = 0; host < count; host++) {
         if (in_core[host] || views[host].nearest < 0)
             continue;
@@ -151,7 +151,7 @@ static void place_among_cores(const struct distances *hosts, const struct view *
 /* Beside a single core, a far host is taken to be late, unless another shows that they are on
  * leaves of their own: two late hosts would be later still with each other. */
 static void place_beside_core(const struct distances *hosts, const struct view *views,
-                              const bool *in_core, double near_us, double width, int *leaf_of)
+                              const bool *in_core, double near_us, int *leaf_of)
 {
     for (int host = 0; host < hosts->count; host++) {
         bool apart = in_core[host] || views[host].nearest < 0;
@@ -160,110 +160,23 @@ static void place_beside_core(const struct distances *hosts, const struct view *
             double delay_us = fmax(views[host].least_us, views[other].least_us) - nearer_us;
             if (in_core[other] || isinf(delay_us))
                 continue;
-            bool together = distance(hosts, host, other) - delay_us < width * near_us;
+            bool together = distance(hosts, host, other) - delay_us < HOP_CLASS_WIDTH * near_us;
             if (together)
                 sets_join(leaf_of, hosts->count, other, host);
-            apart |= together || distance(hosts, host, other) < width * nearer_us;
+            apart |= together || distance(hosts, host, other) < HOP_CLASS_WIDTH * nearer_us;
         }
         if (!apart)
             sets_join(leaf_of, hosts->count, views[host].nearest, host);
     }
 }
 
-/* A host's own part of its latencies, from the triangles that it makes with the host that is most
- * like it. Leaves how far those differ in `noise_us`. */
-static double own_part_us(const struct distances *hosts, const double *usual_us, int host,
-                          double *parts_us, double *noise_us)
-{
-    int mate = host;
-    for (int other = 0; other < hosts->count; other++)
-        if (distance(hosts, host, other) - usual_us[other] <
-            distance(hosts, host, mate) - usual_us[mate])
-            mate = other;
-    size_t count = 0;
-    for (int other = 0; other < hosts->count; other++) {
-        parts_us[count] = (distance(hosts, host, mate) + distance(hosts, host, other) -
-                           distance(hosts, mate, other)) /
-                          2;
-        count += isfinite(parts_us[count]);
-    }
-    double part_us = count ? median_of(parts_us, count) : 0;
-    for (size_t i = 0; i < count; i++)
-        parts_us[i] = fabs(parts_us[i] - part_us);
-    *noise_us = count ? median_of(parts_us, count) : INFINITY;
-    return part_us;
-}
-
-/* A late cable or a dip can spoil a host's triangles, so that it seems to have more of a latency
- * than there is. One that does so with several partners gives way first. */
-static void give_way(const struct distances *hosts, double *own_us, double slack_us)
-{
-    for (int several = 1; several >= 0; several--)
-        for (int host = 0; host < hosts->count; host++) {
-            double rests_us[2] = {-slack_us, -slack_us}; /* the least, and the next */
-            for (int other = 0; other < hosts->count; other++) {
-                double rest_us = distance(hosts, host, other) - own_us[host] - own_us[other];
-                rests_us[1] = fmin(rests_us[1], fmax(rests_us[0], rest_us));
-                rests_us[0] = fmin(rests_us[0], rest_us);
-            }
-            own_us[host] += rests_us[several] < -slack_us ? rests_us[several] : 0;
-        }
-}
-
-/* Whether few pairs lie between those within a leaf and those a clear hop apart. */
-static bool has_gap(const struct distances *hosts, const double *own_us, double hop_us,
-                    double share)
-{
-    double near = 0;
-    double between = 0;
-    for (int host = 0; host < hosts->count; host++)
-        for (int other = 0; other < host; other++) {
-            double hops = (distance(hosts, host, other) - own_us[host] - own_us[other]) / hop_us;
-            near += hops < 0.75;
-            between += hops >= 0.75 && hops < 1.5;
-        }
-    return between < share * near;
-}
-
-void discount_hosts(struct distances *hosts, struct resolution resolution)
-{
-    size_t count = hosts->count;
-    double *values = allocate(4 * count, sizeof *values);
-    double *usual_us = values + count;
-    double *own_us = usual_us + count;
-    double *spreads = own_us + count;
-    for (size_t host = 0; host < count; host++) {
-        size_t known = 0;
-        for (size_t other = 0; other < count; other++)
-            if (isfinite(hosts->values[host * count + other]))
-                values[known++] = hosts->values[host * count + other];
-        usual_us[host] = known ? median_of(values, known) : 0;
-        spreads[host] = known ? usual_us[host] / values[0] : 1;
-    }
-    double width = resolution.class_width;
-    if (median_of(spreads, count) < width * width) {
-        for (size_t host = 0; host < count; host++)
-            own_us[host] = own_part_us(hosts, usual_us, (int)host, values, &spreads[host]);
-        double hop_us = fmax(resolution.hop_us, NOISE_MULTIPLE * median_of(spreads, count));
-        double kept_us = hop_us / (width - 1);
-        give_way(hosts, own_us, hop_us);
-        bool helps = median_of(usual_us, count) > kept_us &&
-                     has_gap(hosts, own_us, hop_us, resolution.misfit_share);
-        for (size_t i = 0; helps && i < count * count; i++)
-            hosts->values[i] =
-                (float)(fmax(hosts->values[i] - own_us[i / count] - own_us[i % count], 0) +
-                        kept_us);
-    }
-    free(values);
-}
-
-int *infer_leaves(const struct distances *hosts, struct resolution resolution)
+int *infer_leaves(const struct distances *hosts)
 {
     int count = hosts->count;
     int *leaf_of = sets_create(count);
     double *nearest = find_nearest(hosts, leaf_of);
     bool *in_core = allocate(count, sizeof *in_core);
-    join_cores(hosts, nearest, resolution.class_width, leaf_of, in_core);
+    join_cores(hosts, nearest, leaf_of, in_core);
 
     struct view *views = allocate(count, sizeof *views);
     bool several = false;
@@ -272,8 +185,7 @@ int *infer_leaves(const struct distances *hosts, struct resolution resolution)
         several |= in_core[host] && views[host].nearest >= 0;
     }
     (several ? place_among_cores : place_beside_core)(
-        hosts, views, in_core, usual(nearest, sizeof *nearest, in_core, count),
-        resolution.class_width, leaf_of);
+        hosts, views, in_core, usual(nearest, sizeof *nearest, in_core, count), leaf_of);
     for (int host = 0; host < count; host++)
         leaf_of[host] = isinf(nearest[host]) ? -1 : leaf_of[host];
     free(views);
@@ -317,8 +229,7 @@ static double misfit(const struct distances *leaves, int *const *sets, int level
 }
 
 /* Joins the sets that are nearest to each other; false if that makes no level of its own. */
-static bool join_nearest(const struct distances *leaves, struct resolution resolution,
-                         int *const *sets, int level)
+static bool join_nearest(const struct distances *leaves, int *const *sets, int level)
 {
     const int *set_of = sets[level - 1];
     int *joined = sets[level];
@@ -328,7 +239,7 @@ static bool join_nearest(const struct distances *leaves, struct resolution resol
     memcpy(joined, set_of, count * sizeof *joined);
     for (int leaf = 0; leaf < count; leaf++)
         for (int other = 0; other < leaf; other++)
-            if (distance(leaves, leaf, other) < resolution.class_width * step)
+            if (distance(leaves, leaf, other) < HOP_CLASS_WIDTH * step)
                 sets_join(joined, count, other, leaf);
     free(nearest);
 
@@ -340,7 +251,7 @@ static bool join_nearest(const struct distances *leaves, struct resolution resol
     /* Longer cables make no pod, since they add up. One far leaf may be either. */
     bool is_level =
         isfinite(step) && largest < count &&
-        (largest == count - 1 || misfit(leaves, sets, level - LEVEL_LEAF, resolution.noise) > 0);
+        (largest == count - 1 || misfit(leaves, sets, level - LEVEL_LEAF, HOP_CLASS_NOISE) > 0);
 
     free(sizes);
     return is_level;
@@ -367,18 +278,18 @@ void level_lone_hosts(const struct tree *tree, struct distances *leaves)
     free(most);
 }
 
-bool infer_pods(struct tree *tree, const struct distances *leaves, struct resolution resolution)
+bool infer_pods(struct tree *tree, const struct distances *leaves)
 {
 
     int *sets[LEVELS] = {[LEVEL_LEAF] = sets_create(leaves->count)};
     int top = LEVEL_POD;
     for (; top < LEVELS; top++) {
         sets[top] = allocate(leaves->count, sizeof(int));
-        if (top == LEVELS - 1 || !join_nearest(leaves, resolution, sets, top))
+        if (top == LEVELS - 1 || !join_nearest(leaves, sets, top))
             break;
     }
-    bool fits = misfit(leaves, sets, top - LEVEL_LEAF,
-                       (resolution.class_width + resolution.noise) / 2) < resolution.misfit_share;
+    bool fits = misfit(leaves, sets, top - LEVEL_LEAF, (HOP_CLASS_WIDTH + HOP_CLASS_NOISE) / 2) <
+                MISFIT_SHARE;
 
     int *group_of = allocate(tree->host_count, sizeof *group_of);
     for (int level = LEVEL_POD; fits && level < top; level++) {

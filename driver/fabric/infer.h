@@ -21,20 +21,13 @@ static inline float distance(const struct distances *distances, int first, int s
     return distances->values[(size_t)first * distances->count + second];
 }
 
-struct resolution {
-    double class_width;  /* the factor by which distances differ within one hop class */
-    double noise;        /* and by chance, as the least of many readings */
-    double hop_us;       /* the least that a further switch adds */
-    double misfit_share; /* of the pairs of leaves, that may lie outside a tree's classes */
-};
-
 /* Where the hosts' own latency hides what a switch adds, takes as much of it off as the noise
  * allows. It takes nearly all pairs. */
-void discount_hosts(struct distances *hosts, struct resolution resolution);
+void discount_hosts(struct distances *hosts);
 
 /* From the hosts' latencies, gives each the number of a host of its leaf, or -1 if it has no
  * reading. A late host stays with its leaf. The caller frees the numbers. */
-int *infer_leaves(const struct distances *hosts, struct resolution resolution);
+int *infer_leaves(const struct distances *hosts);
 
 /* A leaf of one host cannot tell that host's latency from its own. Puts it as far from the farthest
  * leaf as the others are. */
@@ -42,6 +35,6 @@ void level_lone_hosts(const struct tree *tree, struct distances *leaves);
 
 /* Adds pods to a tree that has its leaves, from the distances between those, and closes it. False,
  * with no pods added, if the distances are not those of a tree. */
-bool infer_pods(struct tree *tree, const struct distances *leaves, struct resolution resolution);
+bool infer_pods(struct tree *tree, const struct distances *leaves);
 
 #endif

@@ -1,5 +1,6 @@
 plain_sources += files(
   'cabling.c',
+  'discount.c',
   'hostlist.c',
   'ibnetdiscover.c',
   'infer.c',

@@ -2,9 +2,9 @@
 #ifndef PIPESWEEP_ACCEPTANCE_H
 #define PIPESWEEP_ACCEPTANCE_H
 
+#include "fabric/thresholds.h"
 #include "folder/folder.h"
 #include "verdict/judge.h"
-#include "verdict/thresholds.h"
 
 /* All zero is an empty one. */
 struct acceptance {

@@ -7,9 +7,6 @@
 #include "fabric/infer.h"
 #include "verdict/pass.h"
 
-static const struct resolution resolution = {HOP_CLASS_WIDTH, HOP_CLASS_NOISE, HOP_LEAST_US,
-                                             MISFIT_SHARE};
-
 /* A leaf is numbered by its switch, or from `bound` on by a host. */
 struct locator {
     struct pass *pass;
@@ -188,7 +185,7 @@ static bool build_tree(const struct locator *locator, bool listed, struct tree *
     }
     if (!listed)
         level_lone_hosts(tree, &leaves);
-    bool fits = infer_pods(tree, &leaves, resolution);
+    bool fits = infer_pods(tree, &leaves);
     free(cables);
     free(leaves.values);
     return fits;
@@ -278,10 +275,10 @@ void locate_hosts(struct pass *pass)
     pass->survey->source = listed ? TREE_LISTED : pass->all_pairs ? TREE_INFERRED : TREE_GUESSED;
     /* Only a plain difference overrules the leaves of a topology. */
     if (pass->all_pairs && !listed)
-        discount_hosts(&locator.latencies, resolution);
-    locator.measured = infer_leaves(&locator.latencies, resolution);
+        discount_hosts(&locator.latencies);
+    locator.measured = infer_leaves(&locator.latencies);
     if (pass->all_pairs && listed)
-        discount_hosts(&locator.latencies, resolution);
+        discount_hosts(&locator.latencies);
     read_listing(&locator);
     choose_leaves(&locator);
     choose_pods(&locator);

@@ -15,7 +15,9 @@ plain_sources += files(
   'paths.c',
   'reporting.c',
   'samples.c',
+  'standards.c',
   'sweep_limits.c',
   'verdict.c',
   'wide_cables.c',
+  'witnesses.c',
 )

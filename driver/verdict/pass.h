@@ -7,8 +7,8 @@
 #ifndef PIPESWEEP_PASS_H
 #define PIPESWEEP_PASS_H
 
+#include "fabric/thresholds.h"
 #include "verdict/judge.h"
-#include "verdict/thresholds.h"
 
 struct pass {
     const struct verdict_input *input;

@@ -53,6 +53,9 @@
 #define HOP_CLASS_NOISE 1.03
 /* The fastest switches take 90 ns, and a way between leaves has two more than one within. */
 #define HOP_LEAST_US 0.05
+/* A hop must also stand out from the noise. This takes the median deviation of half a sum of three
+ * readings to the whole range of one. */
+#define NOISE_MULTIPLE 10
 /* In a dragonfly or torus, far more than this share of distances lies between a tree's classes. */
 #define MISFIT_SHARE 0.1
 /* A leaf may be this many times as far as others are from each other, behind a further switch. */
@@ -70,6 +73,14 @@
 #define EVEN_FLOWS 0.1
 /* Where no leaves show, hosts that load slows this much more than the rest hide a narrow cut. */
 #define UNEVEN_LOAD 1.25
+
+/* In ibnetdiscover's output, a switch with less than this share of another's load is part-filled,
+ * not just short of a host. */
+#define FULL_SHARE 0.75
+/* In a torus or dragonfly, so many slower cables are a class of their own: at least three, and one
+ * for every eight switches. */
+#define CLASS_CABLES_MIN 3
+#define CLASS_SWITCHES_PER_CABLE 8
 
 /* A soak test holds each pass to the median of this many first sound ones, not to its luckiest. */
 #define HISTORY_PASSES 5
