@@ -58,6 +58,9 @@
 #define NOISE_MULTIPLE 10
 /* In a dragonfly or torus, far more than this share of distances lies between a tree's classes. */
 #define MISFIT_SHARE 0.1
+/* Cables between switches differ by tens of metres, at 5 ns each. So a way between leaves gets the
+ * tolerance of at least this latency, which at 20% is 45 m on each of its two cables. */
+#define CABLED_LATENCY_US 2.25
 /* A leaf may be this many times as far as others are from each other, behind a further switch. */
 #define REMOTE_MOST 3
 
@@ -66,9 +69,6 @@
 /* Fixed routes share cables unevenly by chance. With n flows for each host link's worth of
  * capacity, that costs a sound cut at most this much over n. */
 #define ROUTE_LUCK 1.5
-/* Routes by destination give each host one cable down, and hosts seldom divide evenly among those.
- * That can cost what a cut receives this much. */
-#define CROWDING 0.25
 /* Flows whose rates stray less than this share from their mean met no such luck. */
 #define EVEN_FLOWS 0.1
 /* Where no leaves show, hosts that load slows this much more than the rest hide a narrow cut. */

@@ -7,6 +7,9 @@
 #include "report/report.h"
 #include "table/cells.h"
 
+#define CABLE_US_A_METRE 0.005
+#define LONGEST_CABLE_US 1
+
 const char *const severity_names[] = {"fail", "warn"};
 const char *const kind_names[KIND_COUNT] = {"fabric", "switch", "group", "cable", "host", "link"};
 static const char *const way_names[] = {"", "send", "receive", "both"};
@@ -84,6 +87,10 @@ char *finding_evidence(const struct finding *finding)
                     finding->severity == SEVERITY_FAIL ? "fails" : "is low");
     if (!worded && (finding->topic || finding->detail))
         fprintf(stream, "; %s", finding->topic ? finding->topic : finding->detail);
+    if (finding->metric == METRIC_LATENCY && finding->criterion == CRITERION_PEERS &&
+        finding->measured < finding->expected + LONGEST_CABLE_US)
+        fprintf(stream, "; %.0f m more of cable would add as much",
+                (finding->measured - finding->expected) / CABLE_US_A_METRE);
     if (finding->last_s > 0)
         fprintf(stream, "; seen from %s to %s into the run",
                 format_time(finding->first_s * 1e6).text, format_time(finding->last_s * 1e6).text);

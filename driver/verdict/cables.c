@@ -108,8 +108,7 @@ double *bound_cables(const struct pairs *pairs)
         for (int dst = 0; dst < pairs->hosts; dst++) {
             const struct cell *cell = cell_of(pairs, src, dst);
             int hops[2 * ROUTE_HOPS_MAX];
-            double value =
-                cell->time_us - (pairs->latency ? cell->limit_us / pairs->fail_factor : 0);
+            double value = cell->time_us - (pairs->latency ? cell->expected_us : 0);
             for (int level = cell->time_us > 0 ? tree_level(pass->tree, src, dst) : 0;
                  level-- > LEVEL_POD;)
                 for (enum end end = SENDER; end <= RECEIVER; end++) {

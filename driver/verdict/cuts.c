@@ -60,7 +60,7 @@ static bool is_held_back(const struct capacities *all, int node, enum end end)
     return all->carried[node][end] > all->least_share * most;
 }
 
-/* The upper median of what the peers that could have carried more than this cut have carried. A
+/* The median of what the peers that could have carried more than this cut have carried. A
  * smaller cut may have uplinks in proportion to its hosts, but then hardly less. */
 static double by_peers(const struct capacities *all, int node, enum end end, bool in_proportion)
 {
@@ -74,8 +74,7 @@ static double by_peers(const struct capacities *all, int node, enum end end, boo
             all->least_share * all->offered[peer][end] > all->carried[node][end])
             claims[count++] = all->carried[peer][end] * (in_proportion ? fmin(share, 1) : 1);
     }
-    sort_values(claims, count);
-    double claim = count > 0 ? claims[count / 2] : 0;
+    double claim = count > 0 ? percentile_of(claims, count, 0.5) : 0;
     free(claims);
     return claim;
 }
@@ -128,12 +127,13 @@ static rates *expect(const struct capacities *all, enum criterion criterion)
     for (int node = all->tree->host_count; node < nodes - 1; node++)
         for (enum end end = SENDER; end <= RECEIVER; end++)
             if (expected[node][end] > 0)
-                expected[node][end] = fmin(designed[node][end], room(all, designed, node, end));
+                expected[node][end] =
+                    fmin(designed[node][end],
+                         fmax(room(all, designed, node, end), room(all, all->carried, node, end)));
     free(designed);
     return expected;
 }
 
-/* The share of a cut that the luck of the routes can have cost. */
 /* The share of a cut that the luck of the routes can have cost. Flows that something else has
  * slowed count for less. */
 static double luck(const struct capacities *all, int node, enum end end, double expected)
@@ -155,10 +155,15 @@ static bool has_twins(const struct capacities *all, int node)
 
 /* The ways in which a cut is short. Fixed routes can crowd its flows on to a few cables, so it
  * takes two signs against that to fail it: in either direction, flows that are even, and a loss
- * that is beyond luck. */
-static struct finding shortfall(const struct capacities *all, int node, const rates expected)
+ * that is beyond luck. Routes by destination can also hold back one direction alone, and evenly. */
+static struct finding shortfall(const struct capacities *all, int node, const rates expected,
+                                enum criterion criterion)
 {
-    struct finding finding = {SEVERITY_WARN, .metric = METRIC_UPLINK};
+    const struct readings *readings = all->pass->readings;
+    struct finding finding = {.metric = METRIC_UPLINK,
+                              .bytes = readings->flow_count ? readings->flows->bytes : 0,
+                              .criterion =
+                                  criterion == CRITERION_NONE ? CRITERION_PEERS : criterion};
     int signs = 0;
     for (enum end end = SENDER; end <= RECEIVER; end++) {
         double share = all->carried[node][end] / expected[end];
@@ -172,81 +177,92 @@ static struct finding shortfall(const struct capacities *all, int node, const ra
             finding.expected = expected[end];
         }
     }
-    bool crowded = finding.ways == WAY_RECEIVE &&
-                   finding.measured > (1 - CROWDING) * finding.expected && !has_twins(all, node);
-    finding.severity = signs >= 2 && !crowded ? SEVERITY_FAIL : SEVERITY_WARN;
-    const struct readings *readings = all->pass->readings;
-    finding.bytes = readings->flow_count ? readings->flows->bytes : 0;
+    bool same_routes = criterion == CRITERION_BASELINE || criterion == CRITERION_EARLIER_PASSES ||
+                       (finding.ways == WAY_SEND && has_twins(all, node));
+    bool proven = signs >= 2 && (finding.ways == WAY_BOTH || same_routes);
+    finding.severity = proven && criterion != CRITERION_NONE ? SEVERITY_FAIL : SEVERITY_WARN;
+    finding.detail = criterion == CRITERION_NONE
+                         ? "that is in proportion to its hosts, so it may be the design"
+                     : proven ? "check the cables to the level above, and how the routes use them"
+                              : "routes that share the cables unevenly may explain that";
     return finding;
 }
 
-static void report_cut(const struct capacities *all, struct finding finding, int node, int named,
-                       enum criterion criterion)
+/* `named` is the cut itself, or a node above it that stands for several. */
+static void report_cut(const struct capacities *all, struct finding finding, int node, int named)
 {
     struct pass *pass = all->pass;
     all->doubted[node] = true;
     if (all->cuts[node].attempts < LOAD_ATTEMPTS || pass->blamed[named] ||
         (named != node && pass->blamed[all->tree->node_count - 1]))
         return;
-    finding.criterion = criterion == CRITERION_NONE ? CRITERION_PEERS : criterion;
-    finding.severity = criterion == CRITERION_NONE ? SEVERITY_WARN : finding.severity;
-    finding.detail = text_copy(
-        criterion == CRITERION_NONE ? "that is in proportion to its hosts, so it may be the design"
-        : finding.severity == SEVERITY_WARN ? "the luck of the routes may explain that"
-        : named != node                     ? "all are short alike"
-                                            : "check its cables to the level above");
+    finding.detail =
+        text_format("%s%s", named != node ? "all are short alike; " : "", finding.detail);
     report_node(pass, finding, named);
 }
 
-/* If several cuts are short and none has carried more, or only what holds them back is, the fault
- * is the fabric's. CRITERION_NONE is the peers' whole capacity, which only warns. */
+/* If several cuts fail and none has carried more, the fault is the fabric's, and if all of a pod's
+ * do, the pod's. */
+static void report_level(const struct capacities *all, const struct finding *findings, int first,
+                         int end, bool absolute)
+{
+    const struct node *nodes = all->tree->nodes;
+    int *failing = allocate(all->tree->node_count, sizeof *failing); /* by parent */
+    int count = 0;
+    double most[2] = {0}; /* carried by a cut that does not fail, and by one that does */
+    for (int node = first; node < end; node++) {
+        bool fails = findings[node].ways && findings[node].severity == SEVERITY_FAIL;
+        count += fails;
+        failing[nodes[node].parent] += fails && !all->pass->blamed[node];
+        if (is_judged(all, node))
+            most[fails] = fmax(most[fails], fails ? findings[node].measured
+                                                  : fmin(all->carried[node][SENDER],
+                                                         all->carried[node][RECEIVER]));
+    }
+    bool alike = absolute && count > 1 && all->least_share * most[0] < most[1];
+    for (int node = first; node < end; node++) {
+        int parent = nodes[node].parent;
+        bool whole_pod = failing[parent] == nodes[parent].children && nodes[parent].parent >= 0;
+        if (findings[node].ways)
+            report_cut(all, findings[node], node,
+                       alike       ? all->tree->node_count - 1
+                       : whole_pod ? parent
+                                   : node);
+    }
+    free(failing);
+}
+
+/* A cut that others hold back is no fault, unless they all hold each other back, as two leaves do.
+ * CRITERION_NONE is the peers' whole capacity, which only warns. */
 static void apply(struct capacities *all, enum criterion criterion)
 {
     const struct tree *tree = all->tree;
     rates *expected = expect(all, criterion);
-    bool relative = criterion <= CRITERION_PEERS;
-    int own_faults = 0;
+    struct finding *findings = allocate(tree->node_count, sizeof *findings);
+    bool absolute = criterion > CRITERION_PEERS;
+    bool own_fault = false;
     int held_back = -1;
-    for (int level = LEVEL_LEAF; level < tree->depth; level++) {
-        int *short_nodes = NULL;
-        int count = 0;
-        double most[2] = {0}; /* carried by a cut that is not short, and by one that is */
-        for (int node = tree->host_count; node < tree->node_count; node++) {
-            if (tree->nodes[node].level != level || !is_judged(all, node) ||
-                expected[node][SENDER] + expected[node][RECEIVER] == 0)
-                continue;
-            all->pass->verdict->criteria |= !relative << criterion;
+    for (int node = tree->host_count, first = node; node < tree->node_count - 1; node++) {
+        if (is_judged(all, node) && expected[node][SENDER] + expected[node][RECEIVER] > 0) {
+            all->pass->verdict->criteria |= absolute << criterion;
             all->vouched |= criterion == CRITERION_BLOCKING || criterion == CRITERION_BASELINE;
-            unsigned ways = shortfall(all, node, expected[node]).ways;
-            enum end end = ways & WAY_SEND ? SENDER : RECEIVER;
-            if (ways && is_held_back(all, node, end))
+            struct finding finding = shortfall(all, node, expected[node], criterion);
+            if (finding.ways &&
+                is_held_back(all, node, finding.ways & WAY_SEND ? SENDER : RECEIVER))
                 held_back = node;
-            else if (ways)
-                *APPEND(short_nodes, count) = node;
-            most[ways != 0] = fmax(most[ways != 0], all->carried[node][end]);
+            else
+                findings[node] = finding;
+            own_fault |= findings[node].ways && findings[node].severity == SEVERITY_FAIL;
         }
-        bool alike = !relative && count > 1 && all->least_share * most[0] < most[1];
-        for (int i = 0; i < count; i++) {
-            int node = short_nodes[i];
-            int parent = tree->nodes[node].parent;
-            int siblings = 0;
-            for (int other = 0; other < count; other++)
-                siblings += tree->nodes[short_nodes[other]].parent == parent &&
-                            !all->pass->blamed[short_nodes[other]];
-            bool whole_pod =
-                siblings == tree->nodes[parent].children && tree->nodes[parent].parent >= 0;
-            report_cut(all, shortfall(all, node, expected[node]), node,
-                       alike       ? tree->node_count - 1
-                       : whole_pod ? parent
-                                   : node,
-                       criterion);
+        if (tree->nodes[node + 1].level > tree->nodes[node].level) {
+            report_level(all, findings, first, node + 1, absolute);
+            first = node + 1;
         }
-        own_faults += count;
-        free(short_nodes);
     }
-    if (!relative && own_faults == 0 && held_back >= 0)
-        report_cut(all, shortfall(all, held_back, expected[held_back]), held_back,
-                   tree->node_count - 1, criterion);
+    if (absolute && !own_fault && held_back >= 0)
+        report_cut(all, shortfall(all, held_back, expected[held_back], criterion), held_back,
+                   tree->node_count - 1);
+    free(findings);
     free(expected);
 }
 

@@ -16,12 +16,20 @@ static bool is_late_throughout(struct pairs *pairs, int host, int partner, struc
 {
     struct pass *pass = pairs->pass;
     int far = -1;
-    for (int other = 0; other < pairs->hosts; other++)
-        if (other != host &&
-            pairs->ends[other][SENDER].time_us <= pairs->ends[host][SENDER].standard.limit_us &&
-            end_cell(pairs, partner, SENDER, other)->time_us >
-                (far < 0 ? 0 : end_cell(pairs, partner, SENDER, far)->time_us))
-            far = other;
+    float far_us = 0;
+    for (int near = 0; near < pairs->hosts; near++) {
+        float near_us = end_cell(pairs, host, SENDER, near)->time_us;
+        bool nearest = near_us > 0 && near_us <= HOP_CLASS_NOISE * finding->measured &&
+                       are_mates(pairs, host, near);
+        for (int other = 0; nearest && other < pairs->hosts; other++)
+            if (other != host &&
+                end_cell(pairs, near, SENDER, other)->time_us > HOP_CLASS_WIDTH * far_us &&
+                pairs->ends[other][SENDER].time_us <= pairs->ends[host][SENDER].standard.limit_us) {
+                partner = near;
+                far = other;
+                far_us = end_cell(pairs, near, SENDER, other)->time_us;
+            }
+    }
     if (far < 0 || pass->topology->cabled || pass->as_found)
         return true;
     const struct cell *cells[] = {end_cell(pairs, host, SENDER, far),
@@ -104,7 +112,10 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
             log(HOP_CLASS_NOISE * HOP_CLASS_NOISE))
         finding.severity = SEVERITY_WARN;
     const struct node *leaf = tree_node(pass->tree, LEVEL_LEAF, host);
-    if (evidence.has_mate || (evidence.witnesses > 0 && leaf->count < SWITCH_HOSTS_LEAST &&
+    int alike = 0;
+    for (int i = 0; i < leaf->count; i++)
+        alike += pass->rate_of[leaf->hosts[i]] == pass->rate_of[host];
+    if (evidence.has_mate || (evidence.witnesses > 0 && alike < SWITCH_HOSTS_LEAST &&
                               sending->time_us > sending->standard.limit_us)) {
         report_hosts(pass, finding, KIND_HOST, &host, 1);
     } else if (pairs->latency ? leaf->count == 2 && pass->survey->source == TREE_LISTED
@@ -115,8 +126,8 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
         /* Hosts that only seem to be mates are as late as their real way. */
         if (pairs->latency && pass->survey->source != TREE_LISTED)
             finding.severity = SEVERITY_WARN;
-        finding.detail = text_copy("no sound host shares the leaf, so it may be the hosts, the "
-                                   "switch or its cables");
+        finding.detail = text_copy("no host on the leaf has been faster, so it may be the hosts, "
+                                   "the switch or its cables");
         report_node(pass, finding, pass->tree->node_of[LEVEL_LEAF][host]);
     }
 }

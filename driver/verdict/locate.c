@@ -66,23 +66,20 @@ static void read_listing(struct locator *locator)
     free(twice);
 }
 
-/* For each key, the value that most of its hosts have; -1 if none has one. */
+/* For each key, the value that most of its hosts have; -1 if there is none. */
 static int *find_majorities(const int *keys, const int *values, int hosts, int bound)
 {
     int *chosen = allocate(bound, sizeof *chosen);
-    int *votes = allocate(bound, sizeof *votes);
     for (int key = 0; key < bound; key++)
         chosen[key] = -1;
     for (int host = 0; host < hosts; host++) {
-        int alike = 0;
-        for (int other = 0; keys[host] >= 0 && values[host] >= 0 && other < hosts; other++)
-            alike += keys[other] == keys[host] && values[other] == values[host];
-        if (alike > 0 && alike > votes[keys[host]]) {
-            votes[keys[host]] = alike;
+        int lead = 0;
+        for (int other = 0; keys[host] >= 0 && other < hosts; other++)
+            if (keys[other] == keys[host] && values[other] >= 0)
+                lead += values[other] == values[host] ? 1 : -1;
+        if (lead > 0)
             chosen[keys[host]] = values[host];
-        }
     }
-    free(votes);
     return chosen;
 }
 

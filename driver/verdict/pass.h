@@ -47,6 +47,7 @@ struct standard {
 struct cell {
     float time_us;   /* the best reading; 0 if there is none */
     float loaded_us; /* the reading in the schedule's round; 0 if there is none */
+    float expected_us;
     float limit_us;  /* slower than this, its hosts do not explain it */
     uint8_t retests; /* by itself; as many as it takes for a bare table's */
     bool quiet;      /* retested, or sampled beside a few others */

@@ -18,6 +18,7 @@ struct paths {
     struct pairs *pairs;
     const struct tree *tree;
     struct way_class (*classes)[LEVELS]; /* by generation; for a latency, all are in the first */
+    double oldest_us;                    /* a typical host of the slowest generation */
     double nearest_us;                   /* the latency within a leaf, in the fastest generation */
 };
 
@@ -76,7 +77,10 @@ static struct standard standard_of(const struct paths *paths, int src, int dst)
     } else if (standard.limit_us > 0) {
         standard.expected_us +=
             delay_us(paths, class, level, src) + delay_us(paths, class, level, dst);
-        standard.limit_us = standard.expected_us * pairs->fail_factor;
+        bool long_cables = level > LEVEL_LEAF && standard.criterion == CRITERION_PEERS;
+        standard.limit_us =
+            standard.expected_us +
+            (pairs->fail_factor - 1) * fmax(standard.expected_us, long_cables * CABLED_LATENCY_US);
     } else {
         standard = (struct standard){class->usual_us, INFINITY};
     }
@@ -159,7 +163,8 @@ static void expect_latencies(struct paths *paths)
     }
 }
 
-/* Where most of three or more leaves have no way as wide as a host's link, that is the design. */
+/* Where most of three or more leaves have no way as wide as a host's link, that is the design. So
+ * is a way that suits the oldest generation of hosts. */
 static void expect_bandwidths(struct paths *paths, struct way_class *classes)
 {
     const struct pairs *pairs = paths->pairs;
@@ -171,10 +176,12 @@ static void expect_bandwidths(struct paths *paths, struct way_class *classes)
         double near_us = classes[LEVEL_LEAF].usual_us;
         near_us += allowance_us(pairs, level, near_us);
         bool ranks = pass->run->per_rank;
+        bool shared =
+            fmin(tree_count(paths->tree, level - 1), classes[level].count) >= PEERS_LEAST ||
+            usual_us <=
+                paths->oldest_us * pairs->warning_factor + allowance_us(pairs, level, usual_us);
         if (level == LEVEL_LEAF || classes[LEVEL_LEAF].usual_us == 0 ||
-            usual_us <= near_us * pairs->warning_factor ||
-            (fmin(tree_count(paths->tree, level - 1), classes[level].count) < PEERS_LEAST &&
-             !ranks))
+            usual_us <= near_us * pairs->warning_factor || !(shared || ranks))
             continue;
         classes[level].standard =
             (struct standard){usual_us, usual_us * pairs->fail_factor, CRITERION_PEERS};
@@ -183,7 +190,7 @@ static void expect_bandwidths(struct paths *paths, struct way_class *classes)
         finding.severity = SEVERITY_WARN;
         if (ranks)
             continue;
-        finding.detail = text_copy("between leaves, and for all of them alike");
+        finding.detail = text_copy("between leaves, and for all such pairs alike");
         report_hosts(pass, finding, KIND_FABRIC, NULL, 0);
     }
 }
@@ -270,6 +277,7 @@ static void find_suspects(const struct paths *paths, struct slow_pair *lists[2],
             if (cell->time_us == 0)
                 continue;
             struct standard standard = standard_of(paths, src, dst);
+            cell->expected_us = (float)standard.expected_us;
             cell->limit_us = (float)standard.limit_us;
             if (cell->time_us < fastest_us) {
                 fastest_us = cell->time_us;
@@ -296,9 +304,11 @@ static void set_classes(struct paths *paths, size_t generations)
     struct pairs *pairs = paths->pairs;
     struct pass *pass = pairs->pass;
     int nodes = paths->tree->node_count;
-    for (int host = 0; host < pairs->hosts; host++)
-        if (pairs->ends[host][SENDER].peers_us > 0)
-            paths->nearest_us = fmin(paths->nearest_us, pairs->ends[host][SENDER].peers_us);
+    for (int host = 0; host < pairs->hosts; host++) {
+        double peers_us = pairs->ends[host][SENDER].peers_us;
+        paths->nearest_us = fmin(paths->nearest_us, peers_us > 0 ? peers_us : INFINITY);
+        paths->oldest_us = fmax(paths->oldest_us, peers_us);
+    }
     find_least(paths);
     for (size_t rate = 0; rate < generations; rate++) {
         for (int level = LEVEL_LEAF; level < LEVELS; level++)
@@ -323,7 +333,7 @@ void judge_paths(struct pairs *pairs)
     size_t generations = pass->criteria->line_rate_count + 1;
     size_t nodes = pass->tree->node_count;
     struct paths paths = {pairs, pass->tree, allocate(generations, sizeof *paths.classes),
-                          INFINITY};
+                          .nearest_us = INFINITY};
     double *least_us = allocate(generations * LEVELS * nodes, sizeof *least_us);
     for (size_t i = 0; i < generations * LEVELS; i++)
         paths.classes[i / LEVELS][i % LEVELS].least_us = least_us + i * nodes;

@@ -284,6 +284,8 @@ static bool slow_cable(struct attempt *attempt)
     paper_harm_cable(paper, fault->number, harm);
     if (as_cut && (harm.slow / cables < CUT_SHORT || !cut_shows(attempt, before, harm.way)))
         return false;
+    if (paper->design.routing == PAPER_ADAPTIVE && harm.way != PAPER_BOTH_WAYS)
+        fault->kind = "slow cable, one way, adaptive routes";
 
     double rate = paper->cables[fault->number].rate * (1 - harm.slow);
     if (slows_a_pair(attempt, rate))

@@ -265,7 +265,8 @@ TEST(a_coarse_or_wrong_topology_only_warns)
         {"SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\nSwitchName=c Nodes=n[8-9]\n",
          "group n10 n11"},
         {"SwitchName=a Nodes=n[0-4]\nSwitchName=b Nodes=n[4-7]\nSwitchName=c Nodes=n[8-11]\n", ""},
-        {"SwitchName=a Nodes=n[0-7]\nSwitchName=c Nodes=n[8-11]\n", "group n4 n5 n6 n7"},
+        {"SwitchName=a Nodes=n[0-7]\nSwitchName=c Nodes=n[8-11]\n",
+         "group n0 n1 n2 n3 n4 n5 n6 n7"},
     };
     struct paper *paper = DESIGN(LEAVES(4, 4, 4), .spines = 4);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
