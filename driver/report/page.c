@@ -136,7 +136,8 @@ static bool write_map(FILE *stream, const struct verdict *verdict, const struct 
             format_bytes(map->bytes).text);
     struct text_builder caption;
     fputs("Each pair's best reading, with the hosts in order of their leaves. Dark is slow and "
-          "grey was not measured. A slow host is a line, and a slow link a dot.",
+          "grey was not measured. A slow host is a whole line. A slow cable between switches "
+          "leaves the pairs within each leaf light.",
           text_begin(&caption));
     if (map->hosts_per_bin > 1)
         fprintf(caption.stream,

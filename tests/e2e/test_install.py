@@ -46,8 +46,13 @@ class Installed(Case):
 class Docs(Case):
     def test_links_lead_somewhere(self):
         for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
-            for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
+            for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+                target = page.parent / name if name else page
+                self.assertTrue(target.exists(), f"{page}: {name}")
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", heading).replace(" ", "-")
+                                           for heading in headings], page)
 
     def test_the_options_page_is_current(self):
         written = self.execute([BUILD / "mpich/driver/manual/manual", "markdown"]).stdout

@@ -210,6 +210,45 @@ TEST(generations_are_held_to_their_own_line_rates_and_peers)
     paper_free(paper);
 }
 
+TEST(new_hosts_on_the_old_generation_s_uplinks_fail_nothing)
+{
+    struct paper *paper =
+        DESIGN(LEAVES(6, 6, 6, 6), .spines = 6, .uplink_rate = 6250, .old_hosts = 12);
+    RUN(paper, PLANTED_SLURM, .line_rates = {"n[0-11]=50Gb/s", "100Gb/s"});
+    assert_int_equal(trial.status, STATUS_DONE);
+    paper_harm_cable(paper, paper_cable(paper, "leaf3", "spine2", 0), SLOW(0.25));
+    RUN(paper, PLANTED_SLURM, .line_rates = {"n[0-11]=50Gb/s", "100Gb/s"});
+    assert_int_equal(trial.status, STATUS_FAILED);
+    paper_free(paper);
+}
+
+TEST(sixty_metres_of_cable_are_no_fault_but_three_hundred_are)
+{
+    struct paper *paper = DESIGN(LEAVES(4, 4, 4, 4), .spines = 4, .uplink_us = 0.1);
+    for (int spine = 0; spine < 2; spine++) {
+        int cable = paper_cable(paper, "leaf1", spine ? "spine1" : "spine0", 0);
+        paper_harm_cable(paper, cable, (struct paper_fault){.late_us = spine ? 1.5 : 0.3});
+        RUN(paper, PLANTED_ROUTES);
+        assert_int_equal(trial.status, spine ? STATUS_FAILED : STATUS_DONE);
+    }
+    FAILS("cable leaf1 port 6 to spine1 port 2", "");
+    paper_free(paper);
+}
+
+TEST(a_cut_that_is_short_one_way_fails_only_against_the_same_routes)
+{
+    struct paper *paper = DESIGN(LEAVES(8, 8, 8), .spines = 8, .routing = PAPER_ADAPTIVE);
+    struct baseline baseline;
+    take_baseline(&baseline, paper);
+    paper_harm_leaf(paper, 1, SLOW(0.3, .way = PAPER_DOWN));
+    RUN(paper, PLANTED_SLURM);
+    PASSES("group leaf1");
+    RUN(paper, PLANTED_SLURM, .baseline = &baseline);
+    FAILS("group leaf1", "");
+    baseline_free(&baseline);
+    paper_free(paper);
+}
+
 TEST(hosts_that_are_all_slow_are_the_fabric_s_fault)
 {
     struct paper *paper = DESIGN(LEAVES(4, 4), .spines = 4, .host_rate = 10000);
@@ -355,6 +394,9 @@ int main(void)
         cmocka_unit_test(a_small_leaf_with_uplinks_in_proportion_only_warns),
         cmocka_unit_test(a_host_with_a_warning_does_not_spare_its_leaf_the_load),
         cmocka_unit_test(generations_are_held_to_their_own_line_rates_and_peers),
+        cmocka_unit_test(new_hosts_on_the_old_generation_s_uplinks_fail_nothing),
+        cmocka_unit_test(sixty_metres_of_cable_are_no_fault_but_three_hundred_are),
+        cmocka_unit_test(a_cut_that_is_short_one_way_fails_only_against_the_same_routes),
         cmocka_unit_test(hosts_that_are_all_slow_are_the_fabric_s_fault),
         cmocka_unit_test(what_is_no_tree_has_only_its_hosts_judged),
         cmocka_unit_test(leaves_show_behind_twenty_times_their_latency),
