@@ -159,6 +159,7 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
         names_add(&session->stalled, run->stalled.items[i]);
     forget_stall(run);
     run->finished = false;
+    run->format_1_passes = run->format == 1 ? readings->pass - 1 : run->format_1_passes;
     run->format = FOLDER_FORMAT_VERSION;
     session->crew = crew;
     run->shared_cores |= crew->shared_cores;

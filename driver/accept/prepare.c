@@ -126,6 +126,11 @@ static bool enter_hosts(struct session *session, const struct names *members,
             return false;
 
     struct names *hosts = &session->acceptance.run.hosts;
+    if (session->acceptance.verdict.passes > 0 && readings->hosts.names.count > hosts->count)
+        return REFUSE(
+            problem,
+            "--resume: \"%s\" has missed the passes so far; leave it out, or start a new folder",
+            readings->hosts.names.items[hosts->count]);
     names_free(hosts);
     session->member_of = allocate(readings->hosts.names.count, sizeof *session->member_of);
     session->absent = allocate(readings->hosts.names.count, sizeof *session->absent);

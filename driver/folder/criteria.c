@@ -87,8 +87,7 @@ bool criteria_read(struct criteria *criteria, const struct criteria_options *giv
                    const char *folder, const struct tolerances *defaults, struct problem *problem)
 {
     char *topology = choose(given->topology, run->has_topology, folder, TOPOLOGY_FILE);
-    /* The folder's routes belong to its own topology. */
-    char *routes = choose(given->routes, run->has_routes && !given->topology, folder, ROUTES_FILE);
+    char *routes = choose(given->routes, run->has_routes, folder, ROUTES_FILE);
     char *limits = choose(given->limits, run->has_limits, folder, LIMITS_FILE);
     char *baseline = choose(NULL, run->has_baseline && !given->baseline, folder, BASELINE_FILE);
     bool ok = read_settings(criteria, given, run, defaults, problem) &&

@@ -118,7 +118,8 @@ static bool read_schedule(struct reader *reader, struct reading *row, struct pro
             row->phase = phase;
     if (!readings->scheduled)
         return true;
-    if (row->phase == PHASE_GIVEN || (!row->corrupt && strcasecmp(status, "ok") != 0))
+    if (row->phase == PHASE_GIVEN ||
+        (row->corrupt ? row->phase == PHASE_LOAD : strcasecmp(status, "ok") != 0))
         return TABLE_REFUSE(table, problem, "unknown phase \"%s\" or status \"%s\"",
                             table_text(table, PHASE), status);
 

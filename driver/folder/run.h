@@ -28,7 +28,8 @@ struct tolerances {
 
 /* All zero is that of a bare table. */
 struct run {
-    uint64_t format; /* as read */
+    uint64_t format;          /* as read */
+    uint64_t format_1_passes; /* of a soak test that was then resumed in a later format */
     enum scope scope;
     char *focus; /* the one host of SCOPE_HOST */
     char *sizes; /* in bytes, separated by spaces */
@@ -53,6 +54,11 @@ struct run {
     struct names stalled; /* the hosts that it was waiting for then */
     struct notes setup;
 };
+
+static inline bool run_has_format_1(const struct run *run, uint32_t pass)
+{
+    return run->format == 1 || (pass > 0 && pass <= run->format_1_passes);
+}
 
 /* Call run_free whatever this returns. */
 bool run_read(const char *path, struct run *run, struct problem *problem);

@@ -95,7 +95,7 @@ bool folder_keep_criteria(const char *folder, struct run *run, const struct crit
         !copy_into(folder, LIMITS_FILE, given->limits, run->has_limits, problem))
         return false;
     run->has_topology |= given->topology != NULL;
-    run->has_routes = criteria->topology.routed;
+    run->has_routes |= given->routes != NULL;
     run->has_limits |= given->limits != NULL;
     run->has_baseline |= given->baseline != NULL;
     return true;

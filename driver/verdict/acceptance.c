@@ -32,7 +32,7 @@ bool acceptance_end_pass(struct acceptance *acceptance, bool finished, struct pr
     }
     /* Format 1 compared passes without a retest, so its readings cannot show a change. */
     if (status == STATUS_DONE && acceptance->history_count < HISTORY_PASSES &&
-        acceptance->run.format != 1)
+        !run_has_format_1(&acceptance->run, acceptance->readings.pass))
         baseline_copy(&acceptance->history[acceptance->history_count++], &pass.estimates);
     verdict_include(&acceptance->verdict, &pass.verdict);
     judgement_free(&pass);

@@ -56,7 +56,7 @@ static void plan_pair(struct pass *pass, struct hop_state *states, int host, int
         return;
     for (int i = 0; i < count; i++)
         states[hops[i]].planned = true;
-    plan_retest(pass, (struct retest){host, partner}, !pass->as_found);
+    plan_retest(pass, (struct retest){host, partner}, pass->owes_retests);
 }
 
 static void plan_pairs(const struct pairs *pairs, struct hop_state *states, size_t count,

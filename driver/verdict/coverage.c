@@ -37,9 +37,9 @@ static void report_untried(struct pass *pass, const bool *untried)
     free(chosen);
 }
 
-/* Adds a remark that names the hosts for which `lacks` holds, and gives their number. */
-static int remark_on_hosts(struct pass *pass, const char *text,
-                           bool (*lacks)(const struct pass *pass, int host))
+/* Names the hosts that a criterion leaves out. That of --host must not be among them. */
+static void remark_on_hosts(struct pass *pass, const char *text,
+                            bool (*lacks)(const struct pass *pass, int host))
 {
     int *chosen = allocate(pass->hosts, sizeof *chosen);
     int count = 0;
@@ -49,9 +49,12 @@ static int remark_on_hosts(struct pass *pass, const char *text,
     char *names = roster_brief(pass->roster, chosen, count);
     if (count > 0)
         sentence_add(&pass->verdict->remarks, "%s: %s.", text, names);
+    if (pass->run->scope == SCOPE_HOST && !pass->as_found &&
+        lacks(pass, roster_find(pass->roster, pass->run->focus)))
+        sentence_add(&pass->verdict->gaps, "a line rate or baseline was given, but not for %s",
+                     pass->run->focus);
     free(names);
     free(chosen);
-    return count;
 }
 
 static bool lacks_baseline(const struct pass *pass, int host)
@@ -69,9 +72,16 @@ static void report_line_rates(struct pass *pass)
     const struct criteria *criteria = pass->criteria;
     int size = readings_largest_size(pass->readings);
     remark_on_hosts(pass, "Without a line rate", lacks_line_rate);
-    if (!(pass->verdict->criteria & 1U << CRITERION_LINE_RATE))
-        sentence_add(&pass->verdict->gaps, "there is a line rate, but %s",
-                     size < 0 ? "no bandwidth was measured" : "it lists none of these hosts");
+    if (size < 0)
+        sentence_add(&pass->verdict->gaps, "there is a line rate, but no bandwidth was measured");
+    for (size_t rate = 0; rate < criteria->line_rate_count; rate++) {
+        bool applied = criteria->line_rates[rate].hosts.count == 0;
+        for (int host = 0; host < pass->hosts; host++)
+            applied |= pass->rate_of[host] == (int)rate;
+        if (!applied)
+            sentence_add(&pass->verdict->gaps, "--line-rate %s lists none of these hosts",
+                         pass->run->line_rates.items[rate]);
+    }
     int faster = 0;
     for (int host = 0; size >= 0 && host < pass->hosts; host++)
         faster += !lacks_line_rate(pass, host) &&
@@ -106,10 +116,17 @@ static void report_unused_criteria(struct pass *pass)
     remark_on_hosts(pass, "Not in the baseline", lacks_baseline);
     if (!(verdict->criteria & 1U << CRITERION_BASELINE))
         sentence_add(&verdict->gaps, "the baseline has no host and size in common with this run");
-    for (int size = 0; size < pass->readings->size_count; size++)
-        if (readings_find_size(&criteria->baseline.index, pass->readings->sizes[size]) < 0)
+    bool bandwidth = readings_largest_size(pass->readings) < 0 || pass->run->format == 1;
+    for (int size = 0; size < pass->readings->size_count; size++) {
+        uint64_t bytes = pass->readings->sizes[size];
+        if (readings_find_size(&criteria->baseline.index, bytes) >= 0)
+            bandwidth |= bytes > LATENCY_BYTES;
+        else
             sentence_add(&verdict->remarks, "The baseline has nothing to compare with at %s.",
-                         format_bytes(pass->readings->sizes[size]).text);
+                         format_bytes(bytes).text);
+    }
+    if (!bandwidth)
+        sentence_add(&verdict->gaps, "the baseline has no bandwidth at these --sizes");
 }
 
 void report_coverage(struct pass *pass, const struct coverage *coverage)

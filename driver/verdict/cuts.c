@@ -17,8 +17,7 @@ struct capacities {
     rates *offered;     /* by its hosts together */
     rates *carried;     /* as measured, or where it was not, as offered */
     bool *doubted;
-    bool mixed;   /* there are hosts of several generations */
-    bool vouched; /* the design or a baseline has said what to expect */
+    bool mixed; /* there are hosts of several generations */
 };
 
 /* What a node's children can give it. */
@@ -245,7 +244,6 @@ static void apply(struct capacities *all, enum criterion criterion)
     for (int node = tree->host_count, first = node; node < tree->node_count - 1; node++) {
         if (is_judged(all, node) && expected[node][SENDER] + expected[node][RECEIVER] > 0) {
             all->pass->verdict->criteria |= absolute << criterion;
-            all->vouched |= criterion == CRITERION_BLOCKING || criterion == CRITERION_BASELINE;
             struct finding finding = shortfall(all, node, expected[node], criterion);
             if (finding.ways &&
                 is_held_back(all, node, finding.ways & WAY_SEND ? SENDER : RECEIVER))
@@ -266,6 +264,19 @@ static void apply(struct capacities *all, enum criterion criterion)
     free(expected);
 }
 
+/* Whether the design says what to expect of a cut, or a baseline that had nearly all its hosts. */
+static bool is_vouched(const struct capacities *all, const struct node *node)
+{
+    const struct criteria *criteria = all->pass->criteria;
+    int known = 0;
+    for (int at = 0; at < node->count; at++) {
+        const struct baseline_host *before =
+            baseline_find(&criteria->baseline, all->pass->names[node->hosts[at]]);
+        known += before && before->cut_mb_per_s[node->level - LEVEL_LEAF] > 0;
+    }
+    return criteria->blocking_count > 0 || known > all->least_share * node->count;
+}
+
 /* That of the narrowest cut that has no fault, and that its own uplinks limit if there is any. */
 static void state_oversubscription(const struct capacities *all, int level)
 {
@@ -281,11 +292,12 @@ static void state_oversubscription(const struct capacities *all, int level)
         double share = all->carried[node][end] / offered;
         double *ratio = &ratios[!is_held_back(all, node, end)];
         *ratio = fmax(*ratio, fmax(1 / share, 1));
-        beyond_luck |= share <= all->least_share && (all->cuts[node].scatter[end] < EVEN_FLOWS ||
-                                                     1 - share > luck(all, node, end, offered));
+        beyond_luck |= share <= all->least_share && !is_vouched(all, &all->tree->nodes[node]) &&
+                       (all->cuts[node].scatter[end] < EVEN_FLOWS ||
+                        1 - share > luck(all, node, end, offered));
     }
     double ratio = pass->survey->oversubscription[level] = ratios[ratios[1] > 0];
-    if (beyond_luck && !all->vouched && !pass->blamed[all->tree->node_count - 1])
+    if (beyond_luck && !pass->blamed[all->tree->node_count - 1])
         report_hosts(
             pass,
             (struct finding){

@@ -72,7 +72,7 @@ static bool is_way_narrow(struct pairs *pairs, int host, enum end end, int partn
     if (third < 0 || third_us * pairs->warning_factor < pairs->ends[host][end].time_us)
         return false;
     if (!end_cell(pairs, partner, !end, third)->quiet)
-        plan_retest(pairs->pass, (struct retest){partner, third}, !pairs->pass->as_found);
+        plan_retest(pairs->pass, (struct retest){partner, third}, pairs->pass->owes_retests);
     return true;
 }
 
@@ -94,8 +94,14 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
         return;
     pass->plan->sound[host] &= !fails;
     if (tree_node(pass->tree, LEVEL_LEAF, host)->count == 1 && !pairs->latency &&
-        is_way_narrow(pairs, host, end, partner))
+        is_way_narrow(pairs, host, end, partner)) {
+        if (standard.criterion == CRITERION_LINE_RATE)
+            sentence_add(
+                &pass->verdict->gaps,
+                "%s is alone on its leaf, and the uplinks are too narrow to show its line rate",
+                pass->names[host]);
         return;
+    }
     struct evidence evidence;
     if (!confirm(pairs, host, end, standard.limit_us, fails, &evidence))
         return;

@@ -116,12 +116,22 @@ static void note_times(struct pass *pass)
     }
 }
 
+/* A links.csv away from its folder may be that of an unfinished run. Format 1 ended on uplinks. */
+static bool is_own_table(const struct readings *readings)
+{
+    for (size_t i = 0; i < readings->count; i++)
+        if (readings->rows[i].phase == PHASE_UPLINK)
+            return false;
+    return readings->scheduled;
+}
+
 bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
                 struct problem *problem)
 {
     const struct readings *readings = input->readings;
     enum scope scope = input->run->scope;
     size_t hosts = readings->hosts.names.count;
+    bool format_1 = run_has_format_1(input->run, readings->pass);
     *judgement = (struct judgement){.plan.sound = allocate(hosts, sizeof(bool))};
     struct pass pass = {
         .input = input,
@@ -139,7 +149,8 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
         .tree = &judgement->survey.tree,
         .hosts = (int)hosts,
         .all_pairs = scope == SCOPE_ALL || scope == SCOPE_TABLE,
-        .as_found = scope == SCOPE_TABLE || input->run->format == 1,
+        .as_found = scope == SCOPE_TABLE || format_1,
+        .owes_retests = scope == SCOPE_TABLE ? is_own_table(readings) : !format_1,
     };
     bool ok = criteria_assign_rates(input->criteria, &readings->hosts, &pass.rate_of, problem);
     if (ok && hosts > 0) {

@@ -29,6 +29,7 @@ struct pass {
     bool all_pairs; /* were to be measured */
     /* Not measured to this model's plan, as a bare table is not, so what it has must do. */
     bool as_found;
+    bool owes_retests; /* a slow reading without them leaves it incomplete */
     bool leaves_known; /* hosts of one leaf really share a switch */
     bool *blamed;      /* by node: a fault in its uplinks has been named */
     bool *blamed_switches;

@@ -350,7 +350,7 @@ void judge_paths(struct pairs *pairs)
             plan_retest(pass,
                         (struct retest){pair->src, pair->dst,
                                         cell_of(pairs, pair->src, pair->dst)->retests, true},
-                        !pass->as_found);
+                        pass->owes_retests);
     plan_samples(pairs);
     free(bounds);
     free(lists[0]);

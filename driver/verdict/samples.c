@@ -37,7 +37,7 @@ static bool plan_if_open(const struct pairs *pairs, int host, int partner)
     bool open = !out->quiet && (is_slow(out) || is_slow(cell_of(pairs, partner, host))) &&
                 is_present(pairs->pass, host) && is_present(pairs->pass, partner);
     if (open)
-        plan_retest(pairs->pass, (struct retest){host, partner}, !pairs->pass->as_found);
+        plan_retest(pairs->pass, (struct retest){host, partner}, pairs->pass->owes_retests);
     return open;
 }
 

@@ -169,7 +169,7 @@ static void compare_with_fastest(struct pairs *pairs, int rate, double fast_us, 
             struct evidence evidence = weigh(pairs, host, end, limit_us);
             if (pairs->ends[host][end].time_us > limit_us && !evidence.quiet && evidence.next >= 0)
                 plan_retest(pass, (struct retest){host, evidence.next, .of_host = true},
-                            !pass->as_found);
+                            pass->owes_retests);
         }
     if (pass->plan->retest_count > planned)
         return;

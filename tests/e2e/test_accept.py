@@ -5,7 +5,7 @@ import signal
 import time
 import unittest
 
-from harness import BUILD, Case, program, read_rows
+from harness import BUILD, ROOT, Case, program, read_rows
 from rigs import simulated
 from rigs.namespaces import Cluster, unavailable
 from rigs.platform_xml import Spell
@@ -56,6 +56,12 @@ class Simulated(Acceptance):
                              [("cable", "leaf01 port 5 to spine01 port 2",
                                "node0003 node0004 node0005")])
             self.assertEqual(self.drained(folder), [])
+        self.assertEqual(self.pipesweep("judge", "out", "--topology", "ibnetdiscover.txt",
+                                        status=1).stdout, done.stdout)
+        lines = (self.folder / "out/links.csv").read_text().splitlines(True)
+        (self.folder / "unfinished.csv").write_text(
+            lines[0] + "".join(line for line in lines if ",pairs," in line))
+        self.assertIn("yet to be tried", self.pipesweep("judge", "unfinished.csv", status=3).stdout)
         for name in "ibnetdiscover.txt", "routes.txt":
             (self.folder / name).unlink()
         self.assertEqual(self.pipesweep("judge", "out", status=1).stdout, done.stdout)
@@ -114,6 +120,26 @@ class Simulated(Acceptance):
         self.assertEqual((self.findings(), self.drained()), ([("fabric", "")], []))
         shutil.rmtree(self.folder / "before")
         self.pipesweep("judge", "out", status=1)
+
+    def test_a_criterion_that_misses_its_hosts_or_sizes_is_no_pass(self):
+        self.accept(leaf_and_spine([2, 2]), *LEAN, folder="small")
+        fabric = leaf_and_spine([8, 8], oversubscription=2)
+        self.assertIn("oversubscribed", self.accept(fabric, *LEAN, "--baseline", "small").stdout)
+        for cause, given in (
+                ("no bandwidth at these", ["--baseline", "small", "--sizes", "8,128K"]),
+                ("not for node0006", ["--baseline", "small", "--host", "node0006"]),
+                ("lists none", ["--line-rate", "100Gb/s", "--line-rate", "node[4-7]=200Gb/s"])):
+            done = self.accept(fabric, *given, *([] if "--sizes" in given else LEAN), folder=cause,
+                               status=3)
+            self.assertIn(cause, done.stdout)
+
+    def test_a_soak_test_is_resumed_with_its_own_hosts_and_format(self):
+        self.accept(leaf_and_spine([4]), "--duration", "10ms", *LEAN)
+        self.assertIn("has missed the passes",
+                      self.accept(leaf_and_spine([5]), "--resume", status=2).stderr)
+        shutil.copytree(ROOT / "tests/e2e/data/accept-v1", self.folder / "v1")
+        done = self.accept(leaf_and_spine([3, 3, 3]), "--resume", folder="v1", status=1)
+        self.assertEqual(self.pipesweep("judge", "v1", status=1).stdout, done.stdout)
 
     def test_two_hosts_need_another_yardstick(self):
         self.assertIn("nothing to judge by", self.accept(leaf_and_spine([2]), status=3).stdout)

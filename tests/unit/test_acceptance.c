@@ -249,6 +249,16 @@ TEST(a_cut_that_is_short_one_way_fails_only_against_the_same_routes)
     paper_free(paper);
 }
 
+TEST(a_line_rate_that_a_lone_host_cannot_show_is_no_pass)
+{
+    struct paper *paper = DESIGN(LEAVES(1, 4, 4), .uplink_rate = 6250);
+    RUN(paper, PLANTED_SLURM);
+    assert_int_equal(trial.status, STATUS_DONE);
+    RUN(paper, PLANTED_SLURM, .line_rates = {"100Gb/s"});
+    assert_int_equal(trial.status, STATUS_INCOMPLETE);
+    paper_free(paper);
+}
+
 TEST(hosts_that_are_all_slow_are_the_fabric_s_fault)
 {
     struct paper *paper = DESIGN(LEAVES(4, 4), .spines = 4, .host_rate = 10000);
@@ -397,6 +407,7 @@ int main(void)
         cmocka_unit_test(new_hosts_on_the_old_generation_s_uplinks_fail_nothing),
         cmocka_unit_test(sixty_metres_of_cable_are_no_fault_but_three_hundred_are),
         cmocka_unit_test(a_cut_that_is_short_one_way_fails_only_against_the_same_routes),
+        cmocka_unit_test(a_line_rate_that_a_lone_host_cannot_show_is_no_pass),
         cmocka_unit_test(hosts_that_are_all_slow_are_the_fabric_s_fault),
         cmocka_unit_test(what_is_no_tree_has_only_its_hosts_judged),
         cmocka_unit_test(leaves_show_behind_twenty_times_their_latency),
