@@ -60,7 +60,7 @@ static void note_load(const struct pass *pass, struct hop_load *loads,
 }
 
 /* Whether the switch at one end has other cables that are short in this direction, and none that
- * has carried clearly more. */
+ * has carried clearly more. One that the same flows pass through is no other. */
 static bool is_switch_short(const struct pass *pass, const struct hop_load *loads, size_t hop,
                             enum end end)
 {
@@ -71,7 +71,8 @@ static bool is_switch_short(const struct pass *pass, const struct hop_load *load
             continue;
         if (loads[other].most_mb_per_s > SCATTER * SCATTER * loads[hop].most_mb_per_s)
             return false;
-        short_count += loads[other].expected_mb_per_s > 0;
+        short_count +=
+            loads[other].expected_mb_per_s > 0 && loads[other ^ 1].example != loads[hop].example;
     }
     return short_count > 1;
 }

@@ -123,6 +123,15 @@ TEST(a_cable_that_is_faster_than_a_host_is_filled_with_several_flows)
     paper_free(paper);
 }
 
+TEST(a_spine_is_not_blamed_for_one_of_its_two_cables)
+{
+    struct paper *paper = DESIGN(LEAVES(6, 6), .spines = 3, .uplink_rate = 25000);
+    paper_harm_cable(paper, paper_cable(paper, "leaf1", "spine0", 0), SLOW(0.25));
+    RUN(paper, PLANTED_ROUTES);
+    FAILS("cable leaf0 port 7 to spine0 port 1 or leaf1 port 7 to spine0 port 2", "");
+    paper_free(paper);
+}
+
 TEST(a_screen_with_routes_crosses_every_cable_in_few_rounds)
 {
     struct paper *paper = DESIGN(LEAVES(16, 16, 16, 16, 16, 16, 16, 16), .leaves_per_pod = 4,
@@ -398,6 +407,7 @@ int main(void)
         cmocka_unit_test(a_slow_cable_is_one_finding_and_drains_nobody),
         cmocka_unit_test(routes_name_the_cable_or_the_switch),
         cmocka_unit_test(a_cable_that_is_faster_than_a_host_is_filled_with_several_flows),
+        cmocka_unit_test(a_spine_is_not_blamed_for_one_of_its_two_cables),
         cmocka_unit_test(a_screen_with_routes_crosses_every_cable_in_few_rounds),
         cmocka_unit_test(a_short_leaf_or_pod_is_found_by_its_peers),
         cmocka_unit_test(oversubscription_takes_the_design_or_a_baseline),
