@@ -10,6 +10,27 @@ static enum among own_partners(const struct pairs *pairs)
     return pairs->latency ? MATES : ANYONE;
 }
 
+/* Hosts that seem equally late may share a small leaf, which only meeting each other shows. */
+static bool has_met_its_like(struct pairs *pairs, int host)
+{
+    int met = 0;
+    int next = -1;
+    for (int other = 0; other < pairs->hosts; other++) {
+        double ratio = pairs->ends[other][SENDER].time_us / pairs->ends[host][SENDER].time_us;
+        if (other == host || fabs(log(ratio)) > log(HOP_CLASS_WIDTH) ||
+            !is_present(pairs->pass, other))
+            continue;
+        if (end_cell(pairs, host, SENDER, other)->time_us > 0)
+            met++;
+        else
+            next = other;
+    }
+    if (next < 0 || met >= SAMPLES_A_HOST || pairs->pass->as_found || pairs->pass->topology->cabled)
+        return true;
+    plan_retest(pairs->pass, (struct retest){host, next, .of_host = true}, true);
+    return false;
+}
+
 /* Among few pairs, a host may only seem late for being on another leaf than its partners. A late
  * one is also later than they are to the farthest host that they have met. */
 static bool is_late_throughout(struct pairs *pairs, int host, int partner, struct finding *finding)
@@ -108,7 +129,7 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
 
     struct finding finding = finding_of_time(pairs, own->time_us, standard);
     if (pairs->latency && !pass->all_pairs && standard.criterion == CRITERION_PEERS &&
-        !is_late_throughout(pairs, host, partner, &finding))
+        !(has_met_its_like(pairs, host) && is_late_throughout(pairs, host, partner, &finding)))
         return;
     finding.severity = fails ? SEVERITY_FAIL : SEVERITY_WARN;
     finding.ways = pairs->latency ? 0 : 1U << end;

@@ -132,6 +132,17 @@ TEST(a_spine_is_not_blamed_for_one_of_its_two_cables)
     paper_free(paper);
 }
 
+TEST(a_screen_takes_no_small_leaf_for_late_hosts)
+{
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        struct paper *paper = paper_create(
+            &(struct paper_design){LEAVES(24, 3), .spines = 3, .shuffled = true, .seed = seed});
+        RUN(paper, .screen = true);
+        PASSES("");
+        paper_free(paper);
+    }
+}
+
 TEST(a_screen_with_routes_crosses_every_cable_in_few_rounds)
 {
     struct paper *paper = DESIGN(LEAVES(16, 16, 16, 16, 16, 16, 16, 16), .leaves_per_pod = 4,
@@ -408,6 +419,7 @@ int main(void)
         cmocka_unit_test(routes_name_the_cable_or_the_switch),
         cmocka_unit_test(a_cable_that_is_faster_than_a_host_is_filled_with_several_flows),
         cmocka_unit_test(a_spine_is_not_blamed_for_one_of_its_two_cables),
+        cmocka_unit_test(a_screen_takes_no_small_leaf_for_late_hosts),
         cmocka_unit_test(a_screen_with_routes_crosses_every_cable_in_few_rounds),
         cmocka_unit_test(a_short_leaf_or_pod_is_found_by_its_peers),
         cmocka_unit_test(oversubscription_takes_the_design_or_a_baseline),
