@@ -8,8 +8,8 @@
 
 /* One direction of a cable. */
 struct hop_load {
-    double most_mb_per_s; /* that it has carried */
-    double full_mb_per_s; /* that flows of its own have offered it in vain; 0 if they have not */
+    double most_mb_per_s;     /* that it has carried */
+    double full_mb_per_s;     /* that flows of its own have offered it */
     double expected_mb_per_s; /* once it is proven short of that */
     int attempts;
     const struct flow_reading *example; /* the first of those flows */
@@ -17,29 +17,39 @@ struct hop_load {
     size_t flows;
 };
 
-/* If the flows are of hosts that have no other, and something held them all back, what they could
- * have carried; else 0. Negative if a host has several. */
-static double offered_in_vain(const struct pass *pass, const struct flow_reading *flows,
-                              size_t count, double least_share)
+/* What a flow could carry by itself; 0 if its way has a fault that has been named. */
+static double own_rate(const struct pass *pass, const struct reading *row)
+{
+    double own =
+        fmin(host_mb_per_s(pass, row->src, SENDER), host_mb_per_s(pass, row->dst, RECEIVER));
+    int hops[ROUTE_HOPS_MAX];
+    for (int i = survey_route(pass->survey, pass->topology, row->src, row->dst, hops); i-- > 0;) {
+        if (pass->blamed_cables[hops[i] / 2] ||
+            pass->blamed_switches[hop_switch(pass->topology, hops[i], SENDER)] ||
+            pass->blamed_switches[hop_switch(pass->topology, hops[i], RECEIVER)])
+            return 0;
+        own = fmin(own, pass->topology->cables[hops[i] / 2].speed.mb_per_s);
+    }
+    return own;
+}
+
+/* What the flows could have carried, if each is of hosts that have no other; else negative. */
+static double offered_by(const struct pass *pass, const struct flow_reading *flows, size_t count)
 {
     double offered = 0;
-    bool held_back = true;
     for (const struct flow_reading *flow = flows; flow < flows + count; flow++) {
         for (const struct flow_reading *other = flows; other < flow; other++)
             if (other->row.src == flow->row.src || other->row.dst == flow->row.dst)
                 return -1;
-        double own = fmin(host_mb_per_s(pass, flow->row.src, SENDER),
-                          host_mb_per_s(pass, flow->row.dst, RECEIVER));
-        held_back &= flow->bytes / flow->row.time_us <= least_share * own;
-        offered += own;
+        offered += own_rate(pass, &flow->row);
     }
-    return held_back ? offered : 0;
+    return offered;
 }
 
 static void note_load(const struct pass *pass, struct hop_load *loads,
-                      const struct flow_reading *flows, size_t count, double least_share)
+                      const struct flow_reading *flows, size_t count)
 {
-    double offered = offered_in_vain(pass, flows, count, least_share);
+    double offered = offered_by(pass, flows, count);
     for (int summed = 0; summed < 2; summed++)
         for (const struct flow_reading *flow = flows; flow < flows + count; flow++) {
             int hops[ROUTE_HOPS_MAX];
@@ -129,7 +139,7 @@ void judge_wide_cables(struct pass *pass)
     struct hop_load *loads = allocate(count, sizeof *loads);
     for (size_t first = 0, end; first < readings->flow_count; first = end) {
         end = load_end(readings->flows, readings->flow_count, first);
-        note_load(pass, loads, readings->flows + first, end - first, least_share);
+        note_load(pass, loads, readings->flows + first, end - first);
     }
     double host_port = INFINITY;
     for (int host = 0; host < pass->hosts; host++)
