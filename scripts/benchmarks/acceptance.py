@@ -42,6 +42,9 @@ def attempt(seed: int, options: Sequence[str]) -> Optional[Outcome]:
     planted = plant(seed)
     if "--screen" in options and not screen_covers(planted):
         return None
+    # A screen cannot apply --blocking without a topology that lists every cut.
+    if "--screen" in options and planted.design.topology in ("none", "coarse"):
+        planted.design.blocking = False
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         try:
