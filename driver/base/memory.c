@@ -54,3 +54,11 @@ char *text_end(struct text_builder *builder)
 {
     return granted(fclose(builder->stream) == 0 ? builder->text : NULL);
 }
+
+void text_print(struct text_builder *builder, FILE *stream)
+{
+    char *text = text_end(builder);
+    fputs(text, stream);
+    fflush(stream);
+    free(text);
+}

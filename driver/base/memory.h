@@ -32,5 +32,8 @@ struct text_builder {
 FILE *text_begin(struct text_builder *builder) __attribute__((returns_nonnull));
 /* The caller frees the text. */
 char *text_end(struct text_builder *builder) __attribute__((returns_nonnull));
+/* Ends it, and writes it in one piece, since a launcher mixes short writes with standard error's.
+ */
+void text_print(struct text_builder *builder, FILE *stream);
 
 #endif

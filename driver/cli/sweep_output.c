@@ -65,13 +65,9 @@ static bool write_table(const struct sweep_output *output, const struct result *
     const char **contests = allocate(result->curve_count, sizeof *contests);
     for (size_t i = 0; i < result->curve_count; i++)
         contests[i] = output->sweep->tracks[i].series->contest;
-    /* In one piece, since a launcher mixes short writes with standard error's. */
     struct text_builder table;
     terminal_write(text_begin(&table), result, contests);
-    char *text = text_end(&table);
-    fputs(text, stdout);
-    fflush(stdout);
-    free(text);
+    text_print(&table, stdout);
     free(contests);
     return !ferror(stdout);
 }

@@ -98,13 +98,9 @@ static void write_text(FILE *stream, const struct report *report, const char *pa
 
 void report_print(FILE *terminal, const struct report *report, const char *folder)
 {
-    /* In one piece, since a launcher mixes short writes with standard error's. */
     struct text_builder builder;
     char *page = folder ? folder_file(folder, REPORT_FILE) : NULL;
     write_text(text_begin(&builder), report, page);
-    char *text = text_end(&builder);
-    fputs(text, terminal);
-    fflush(terminal);
-    free(text);
+    text_print(&builder, terminal);
     free(page);
 }

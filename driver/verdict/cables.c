@@ -71,7 +71,7 @@ static void plan_pairs(const struct pairs *pairs, struct hop_state *states, size
             first_due++;
         for (int turn = 0; first_due < count && turn < hosts; turn++)
             for (int host = 0; host < hosts; host++) {
-                int partner = (int)(((long)turn * step + hosts - host) % hosts);
+                int partner = partner_in_turn(host, turn, step, hosts);
                 if (host < partner && pass->plan->sound[host] && pass->plan->sound[partner] &&
                     (sweep == 3 || (fast[host] && fast[partner])) &&
                     !cell_of(pairs, host, partner)->quiet)

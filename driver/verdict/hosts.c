@@ -25,7 +25,7 @@ static bool has_met_its_like(struct pairs *pairs, int host)
         else
             next = other;
     }
-    if (next < 0 || met >= SAMPLES_A_HOST || pairs->pass->as_found || pairs->pass->topology->cabled)
+    if (next < 0 || met >= SAMPLES_A_HOST)
         return true;
     plan_retest(pairs->pass, (struct retest){host, next, .of_host = true}, true);
     return false;
@@ -51,7 +51,7 @@ static bool is_late_throughout(struct pairs *pairs, int host, int partner, struc
                 far_us = end_cell(pairs, near, SENDER, other)->time_us;
             }
     }
-    if (far < 0 || pass->topology->cabled || pass->as_found)
+    if (far < 0)
         return true;
     const struct cell *cells[] = {end_cell(pairs, host, SENDER, far),
                                   end_cell(pairs, partner, SENDER, far)};
@@ -129,6 +129,7 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
 
     struct finding finding = finding_of_time(pairs, own->time_us, standard);
     if (pairs->latency && !pass->all_pairs && standard.criterion == CRITERION_PEERS &&
+        !pass->topology->cabled && !pass->as_found &&
         !(has_met_its_like(pairs, host) && is_late_throughout(pairs, host, partner, &finding)))
         return;
     finding.severity = fails ? SEVERITY_FAIL : SEVERITY_WARN;

@@ -96,6 +96,12 @@ static inline bool is_present(const struct pass *pass, int host)
     return !pass->input->absent || !pass->input->absent[host];
 }
 
+/* Each turn gives every host another partner, who has it in return. `step` is scrambling_step's. */
+static inline int partner_in_turn(int host, int turn, int step, int hosts)
+{
+    return (int)(((long)turn * step + hosts - host) % hosts);
+}
+
 /* The switch that a cable leaves in this direction, or enters. */
 static inline int hop_switch(const struct topology *topology, int hop, enum end end)
 {

@@ -185,11 +185,11 @@ static void expect_bandwidths(struct paths *paths, struct way_class *classes)
             continue;
         classes[level].standard =
             (struct standard){usual_us, usual_us * pairs->fail_factor, CRITERION_PEERS};
+        if (ranks)
+            continue;
         struct finding finding =
             finding_of_time(pairs, usual_us, (struct standard){near_us, 0, CRITERION_PEERS});
         finding.severity = SEVERITY_WARN;
-        if (ranks)
-            continue;
         finding.detail = text_copy("between leaves, and for all such pairs alike");
         report_hosts(pass, finding, KIND_FABRIC, NULL, 0);
     }

@@ -115,10 +115,9 @@ void plan_samples(const struct pairs *pairs)
             }
         plan_if_open(pairs, host, slowest);
     }
-    /* Each turn gives every host another partner, and no pair comes twice. */
     for (int turn = 0; turn < hosts; turn++)
         for (int host = 0; host < hosts; host++) {
-            int partner = (int)(((long)turn * step + hosts - host) % hosts);
+            int partner = partner_in_turn(host, turn, step, hosts);
             int level = tree_level(pass->tree, host, partner);
             if (host < partner && (due[host][level] > 0 || due[partner][level] > 0) &&
                 plan_if_open(pairs, host, partner)) {

@@ -46,6 +46,9 @@ struct paper_design {
     uint64_t seed;
 };
 
+/* For leaf_hosts. */
+#define LEAVES(...) ((const int[]){__VA_ARGS__, 0})
+
 struct paper *paper_create(const struct paper_design *design);
 void paper_free(struct paper *paper);
 int paper_hosts(const struct paper *paper);

@@ -5,11 +5,6 @@
 #include "report/report.h"
 #include "trial.h"
 
-#define LEAVES(...)                                                                                \
-    (int[])                                                                                        \
-    {                                                                                              \
-        __VA_ARGS__, 0                                                                             \
-    }
 #define DESIGN(...) paper_create(&(struct paper_design){__VA_ARGS__, .variation = 0.02, .seed = 1})
 #define SLOW(share, ...)                                                                           \
     (struct paper_fault)                                                                           \

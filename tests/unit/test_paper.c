@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "paper/faults.h"
 
-#define LEAVES(...) ((const int[]){__VA_ARGS__, 0})
 #define CREATE(...) paper_create(&(struct paper_design){__VA_ARGS__})
 #define FAULT(...) ((struct paper_fault){__VA_ARGS__})
 
