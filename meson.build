@@ -80,6 +80,7 @@ foreach folder : [
   'driver/fabric',
   'driver/folder',
   'driver/verdict',
+  'driver/verdict/pass',
   'driver/report',
   'driver/cluster',
   'driver/measure',

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "results/statistics.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 /* The pairs that meet at one level. */
 struct way_class {

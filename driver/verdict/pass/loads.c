@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 double host_mb_per_s(const struct pass *pass, int host, enum end end)
 {

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "results/statistics.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 int scrambling_step(int count)
 {

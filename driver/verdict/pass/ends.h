@@ -2,7 +2,7 @@
 #ifndef PIPESWEEP_ENDS_H
 #define PIPESWEEP_ENDS_H
 
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 enum among {
     ANYONE,

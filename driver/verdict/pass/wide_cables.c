@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 /* One direction of a cable. */
 struct hop_load {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 void report_hosts(struct pass *pass, struct finding finding, enum kind kind, const int *hosts,
                   int count)

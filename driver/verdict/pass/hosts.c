@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "verdict/ends.h"
+#include "verdict/pass/ends.h"
 
 /* Latency depends on the way, so only that within the leaf is the host's own. */
 static enum among own_partners(const struct pairs *pairs)

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 static bool is_drawn(const struct cell *cell)
 {

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "fabric/hostlist.h"
 #include "fabric/infer.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 /* A leaf is numbered by its switch, or from `bound` on by a host. */
 struct locator {

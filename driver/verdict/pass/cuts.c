@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "results/statistics.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 /* Rates by node and end. */
 typedef double rates[2];

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "results/statistics.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 #define SUSPECTS_MAX (2 * LEVELS + 6 * ROUTE_HOPS_MAX)
 

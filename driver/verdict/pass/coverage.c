@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 /* Half a round trip is the same both ways. */
 void note_coverage(const struct pairs *pairs, struct coverage *coverage)

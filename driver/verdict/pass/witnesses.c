@@ -1,7 +1,7 @@
 /* What a host's partners show of it. */
 #include <math.h>
 
-#include "verdict/ends.h"
+#include "verdict/pass/ends.h"
 
 const struct cell *end_cell(const struct pairs *pairs, int host, enum end end, int partner)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 int survey_route(const struct survey *survey, const struct topology *topology, int src, int dst,
                  int hops[ROUTE_HOPS_MAX])

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "fabric/cabling.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 /* What ibnetdiscover shows by itself. It fails only what these hosts are attached to. */
 void judge_cabling(struct pass *pass)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "verdict/pass.h"
+#include "verdict/pass/pass.h"
 
 struct repeat {
     struct cell *cell;

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "results/statistics.h"
-#include "verdict/ends.h"
+#include "verdict/pass/ends.h"
 
 /* The best times of the hosts with this line rate, in order. The caller frees them. */
 static double *sorted_bests(const struct pairs *pairs, int rate, size_t *count)

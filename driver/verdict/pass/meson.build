@@ -1,0 +1,18 @@
+plain_sources += files(
+  'blame.c',
+  'cables.c',
+  'coverage.c',
+  'cuts.c',
+  'hosts.c',
+  'judge.c',
+  'loads.c',
+  'locate.c',
+  'map.c',
+  'pairs.c',
+  'paths.c',
+  'reporting.c',
+  'samples.c',
+  'standards.c',
+  'wide_cables.c',
+  'witnesses.c',
+)
