@@ -12,6 +12,8 @@
 
 /* Large enough to fill a link, and small enough that many flows each get many through. */
 #define LOAD_BYTES (256 * KIB)
+/* Of a cut's least time. Probes and fills are many, and have few flows to settle. */
+#define BRIEF_SHARE 0.1
 
 /* On rank 0. A member reports on each of its flows, in their order. */
 struct gathering {
@@ -125,7 +127,8 @@ double *crew_load(struct crew *crew, const struct round *round, uint64_t *bytes)
 {
     *bytes = message_bytes(crew);
     struct load_plan plan = {allocate(round->count, sizeof *plan.flows), round->count, *bytes,
-                             platform.least_load_s};
+                             platform.least_load_s *
+                                 (round->phase == PHASE_LOAD ? 1 : BRIEF_SHARE)};
     struct gathering gathering = {&plan,
                                   .results = allocate(plan.count, sizeof *gathering.results)};
     for (size_t i = 0; i < plan.count; i++) {
@@ -138,7 +141,7 @@ double *crew_load(struct crew *crew, const struct round *round, uint64_t *bytes)
     crew->order->fresh = true;
 
     double *mb_per_s = allocate(2 * plan.count, sizeof *mb_per_s);
-    for (; plan.count > 0 && gathering.turn < 2; gathering.turn++) {
+    for (; plan.count > 0 && gathering.turn < phase_turns(round->phase); gathering.turn++) {
         run_turn(crew, &plan, &gathering);
         for (size_t i = 0; i < plan.count; i++)
             mb_per_s[2 * i + gathering.turn] = gathering.results[i].bytes_per_s / 1e6;

@@ -213,8 +213,8 @@ static void add_flows(struct session *session, const struct round *round, const 
     struct readings *readings = &session->acceptance.readings;
     struct reading row = {.elapsed_s = as_written(journal_elapsed_s(session)),
                           .round = ++session->rounds,
-                          .phase = PHASE_LOAD};
-    for (row.turn = 0; row.turn < 2; row.turn++)
+                          .phase = round->phase};
+    for (row.turn = 0; row.turn < phase_turns(round->phase); row.turn++)
         for (size_t i = 0; i < round->count; i++) {
             row.src = row.turn ? round->pairs[i].responder : round->pairs[i].initiator;
             row.dst = row.turn ? round->pairs[i].initiator : round->pairs[i].responder;
@@ -248,7 +248,7 @@ bool journal_measure(struct session *session, const struct round *round, struct 
     pthread_mutex_lock(&session->lock);
     session->round = round;
     pthread_mutex_unlock(&session->lock);
-    bool load = round->phase == PHASE_LOAD;
+    bool load = round->phase >= PHASE_LOAD;
     uint64_t bytes = 0;
     double *mb_per_s = load ? crew_load(session->crew, &of_members, &bytes) : NULL;
     struct outcome *outcomes = load ? NULL : crew_measure(session->crew, &of_members);

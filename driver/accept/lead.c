@@ -161,9 +161,7 @@ static struct schedule plan(const struct leader *leader)
 static bool repeats_itself(const struct judgement *judgement, bool loads)
 {
     const struct retest_plan *plan = &judgement->plan;
-    bool repeats = loads && plan->cut_count == 0;
-    for (size_t i = 0; loads && i < plan->cut_count; i++)
-        repeats |= judgement->survey.cuts[plan->cuts[i]].attempts > 0;
+    bool repeats = loads && plan->repeats_load;
     for (size_t i = 0; !loads && i < plan->retest_count; i++)
         repeats |= plan->retests[i].tries > 0;
     return repeats;

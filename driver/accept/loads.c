@@ -61,6 +61,54 @@ static bool can_join(const struct survey *survey, const struct topology *topolog
     return true;
 }
 
+/* Whether a group of flows shares no host and no cable with what is taken; or with `take`, marks
+ * its own. `taken` is by host, and after those by hop. */
+static bool use(const struct survey *survey, const struct topology *topology,
+                const struct round *group, bool *taken, bool take)
+{
+    bool fits = true;
+    for (const struct pair *pair = group->pairs; fits && pair < group->pairs + group->count;
+         pair++) {
+        int parts[ROUTE_HOPS_MAX + 2] = {pair->initiator, pair->responder};
+        int count = 2 + survey_route(survey, topology, pair->initiator, pair->responder, parts + 2);
+        for (int i = 0; i < count; i++) {
+            bool *part = &taken[parts[i] + (i >= 2) * survey->tree.host_count];
+            fits &= take || !*part;
+            *part |= take;
+        }
+    }
+    return fits;
+}
+
+/* Runs as many groups at once as fit, and frees them. One flow by itself comes first, to show what
+ * hosts can offer. A cable that the routes give only one flow at a time has been tried as a pair.
+ */
+static void pack_groups(struct schedule *schedule, const struct survey *survey,
+                        const struct topology *topology, struct round *groups)
+{
+    size_t count = 2 * topology->cable_count;
+    for (size_t first = 0; first < count; first++) {
+        struct round round = {PHASE_FILL};
+        if (groups[first].count < 2)
+            continue;
+        if (schedule->count == 0)
+            schedule_one(schedule, PHASE_FILL, groups[first].pairs->initiator,
+                         groups[first].pairs->responder);
+        bool *taken = allocate(survey->tree.host_count + count, sizeof *taken);
+        for (struct round *group = groups + first; group < groups + count; group++)
+            if (group->count > 1 && use(survey, topology, group, taken, false)) {
+                use(survey, topology, group, taken, true);
+                for (size_t i = 0; i < group->count; i++)
+                    round_add(&round, group->pairs[i].initiator, group->pairs[i].responder);
+                group->count = 0;
+            }
+        schedule_add(schedule, round);
+        free(taken);
+    }
+    for (size_t hop = 0; hop < count; hop++)
+        free(groups[hop].pairs);
+}
+
 static void load_cables(struct schedule *schedule, const struct judgement *judgement,
                         const struct topology *topology)
 {
@@ -88,14 +136,7 @@ static void load_cables(struct schedule *schedule, const struct judgement *judge
                                          rates[pair.responder].mb_per_s[RECEIVER]);
                 }
         }
-    /* A cable that the routes give only one flow at a time has been tried as a pair. */
-    for (size_t hop = 0; hop < 2 * topology->cable_count; hop++) {
-        rounds[hop].phase = PHASE_LOAD;
-        if (rounds[hop].count > 1)
-            schedule_add(schedule, rounds[hop]);
-        else
-            free(rounds[hop].pairs);
-    }
+    pack_groups(schedule, &judgement->survey, topology, rounds);
     free(room);
     free(rounds);
 }
@@ -108,6 +149,15 @@ void schedule_loads(struct schedule *schedule, const struct judgement *judgement
     for (size_t i = 0; i < plan->cut_count; i++)
         schedule_add(schedule, load_cut(tree, &tree->nodes[plan->cuts[i]],
                                         judgement->survey.cuts[plan->cuts[i]].attempts, absent));
-    if (schedule->count == 0 && plan->hop_count > 0)
+    if (schedule->count > 0)
+        return;
+    if (plan->hop_count > 0)
         load_cables(schedule, judgement, topology);
+    for (const struct load_order *load = plan->loads; load < plan->loads + plan->load_count;
+         load++) {
+        struct round round = {load->phase};
+        for (size_t i = 0; i < load->count; i++)
+            round_add(&round, load->flows[i].src, load->flows[i].dst);
+        schedule_add(schedule, round);
+    }
 }

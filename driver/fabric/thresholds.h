@@ -66,6 +66,15 @@
 
 /* A cut that carries too little is loaded this often, with other partners, before it fails. */
 #define LOAD_ATTEMPTS 3
+/* Without routes, this many probes of a level show whether flows collide, and on how fast a cable.
+ */
+#define SCOUTING_PROBES 16
+/* Where cables are faster than a host's link, a probe fills a given one about one time in three. */
+#define PROBES_A_CUT 12
+/* Among more flows than this on one cable, the share of one is lost in the scatter. */
+#define CROWD_MOST 16
+/* So many crowds in a row that turn out to be on several cables end the search for a wider one. */
+#define CROWD_TRIES 8
 /* Fixed routes share cables unevenly by chance. With n flows for each host link's worth of
  * capacity, that costs a sound cut at most this much over n. */
 #define ROUTE_LUCK 1.5

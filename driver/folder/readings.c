@@ -25,8 +25,8 @@ enum column {
 
 static const char *const columns[] = {"src",   "dst",  "bytes",     "time_us", "phase",   "pass",
                                       "round", "turn", "elapsed_s", "status",  "mb_per_s"};
-static const char *const phase_names[PHASE_COUNT] = {"",       "pairs",  "sample",
-                                                     "retest", "uplink", "load"};
+static const char *const phase_names[PHASE_COUNT] = {"",       "pairs", "sample", "retest",
+                                                     "uplink", "load",  "probe",  "fill"};
 
 int readings_find_size(const struct readings *readings, uint64_t bytes)
 {
@@ -105,21 +105,27 @@ static bool locate(const struct table *table, struct problem *problem)
     return false;
 }
 
-/* The columns that `accept` adds. Of a bare table's, only a retest and a status mean anything. */
+/* Of a bare table's phases, only a retest means anything. */
+static enum phase read_phase(const struct reader *reader)
+{
+    for (enum phase phase = PHASE_PAIRS; phase < PHASE_COUNT; phase++)
+        if ((reader->readings->scheduled || phase == PHASE_RETEST) &&
+            strcasecmp(table_text(reader->table, PHASE), phase_names[phase]) == 0)
+            return phase;
+    return PHASE_GIVEN;
+}
+
+/* The other columns that `accept` adds. Of a bare table's, only the status means anything. */
 static bool read_schedule(struct reader *reader, struct reading *row, struct problem *problem)
 {
     struct table *table = reader->table;
     struct readings *readings = reader->readings;
     const char *status = table_text(table, STATUS);
     row->corrupt = strcasecmp(status, "corrupt") == 0;
-    for (int phase = PHASE_PAIRS; phase < PHASE_COUNT; phase++)
-        if ((readings->scheduled || phase == PHASE_RETEST) &&
-            strcasecmp(table_text(table, PHASE), phase_names[phase]) == 0)
-            row->phase = phase;
     if (!readings->scheduled)
         return true;
     if (row->phase == PHASE_GIVEN ||
-        (row->corrupt ? row->phase == PHASE_LOAD : strcasecmp(status, "ok") != 0))
+        (row->corrupt ? row->phase >= PHASE_LOAD : strcasecmp(status, "ok") != 0))
         return TABLE_REFUSE(table, problem, "unknown phase \"%s\" or status \"%s\"",
                             table_text(table, PHASE), status);
 
@@ -173,8 +179,8 @@ static bool read_row(struct reader *reader, struct problem *problem)
 {
     struct table *table = reader->table;
     struct readings *readings = reader->readings;
-    bool load =
-        readings->scheduled && strcasecmp(table_text(table, PHASE), phase_names[PHASE_LOAD]) == 0;
+    enum phase phase = read_phase(reader);
+    bool load = phase >= PHASE_LOAD;
     uint64_t bytes;
     int src;
     int dst;
@@ -191,7 +197,7 @@ static bool read_row(struct reader *reader, struct problem *problem)
         return false;
     if (isnan(time_us))
         return true;
-    struct reading row = {(float)time_us, .src = src, .dst = dst, .size = size};
+    struct reading row = {(float)time_us, .src = src, .dst = dst, .size = size, .phase = phase};
     if (!read_schedule(reader, &row, problem))
         return false;
     if (readings->count + readings->flow_count == PASS_ROWS_MAX)

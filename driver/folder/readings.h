@@ -29,9 +29,18 @@ enum phase {
     PHASE_SAMPLE, /* a few pairs, which should share no cable */
     PHASE_RETEST, /* nothing */
     PHASE_UPLINK, /* format 1 only: all hosts of one leaf, with one partner each */
-    PHASE_LOAD,   /* many flows across one cut or cable, for a fixed time */
+    /* The rest are flows that run together for a fixed time. */
+    PHASE_LOAD,  /* many for each host behind a cut */
+    PHASE_PROBE, /* one for each of some hosts behind a cut, to see which collide */
+    PHASE_FILL,  /* just those that share a cable */
     PHASE_COUNT,
 };
+
+/* A fill is one way. */
+static inline int phase_turns(enum phase phase)
+{
+    return phase == PHASE_FILL ? 1 : 2;
+}
 
 struct reading {
     float time_us;
@@ -45,7 +54,7 @@ struct reading {
     bool corrupt;
 };
 
-/* A row of PHASE_LOAD. The flows of one turn ran at the same time, so their rates add up. */
+/* A row from PHASE_LOAD on. The flows of one turn ran at the same time, so their rates add up. */
 struct flow_reading {
     struct reading row; /* without a size */
     uint32_t bytes;

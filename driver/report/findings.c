@@ -22,6 +22,7 @@ static const struct {
     [METRIC_DELIVERY] = {"delivery", ""},
     [METRIC_BANDWIDTH] = {"bandwidth", "MB/s", format_bit_rate},
     [METRIC_UPLINK] = {"uplink", "MB/s", format_bit_rate},
+    [METRIC_CABLE] = {"cable", "MB/s", format_bit_rate},
     [METRIC_LATENCY] = {"latency", "us", format_time},
     [METRIC_TIME] = {"time", "us", format_time},
     [METRIC_MESSAGE_RATE] = {"message rate", "1/s", format_message_rate},
@@ -42,6 +43,7 @@ static const struct {
     [CRITERION_BASELINE] = {"baseline", "the baseline's"},
     [CRITERION_EARLIER_PASSES] = {"other passes", "the earlier passes'"},
     [CRITERION_BLOCKING] = {"blocking", "the design's"},
+    [CRITERION_PORTS] = {"ports", "what its ports should carry,"},
 };
 
 static void write_figures(FILE *stream, const struct finding *finding)
@@ -57,11 +59,12 @@ static void write_figures(FILE *stream, const struct finding *finding)
         return;
     }
     struct label measured = metrics[finding->metric].format(finding->measured);
-    if (finding->metric == METRIC_UPLINK)
+    if (finding->metric == METRIC_UPLINK || finding->metric == METRIC_CABLE)
         fprintf(stream, "%s %s%s under load",
-                finding->kind == KIND_CABLE    ? "it carries"
-                : finding->kind == KIND_FABRIC ? "uplinks carry"
-                                               : "its uplinks carry",
+                finding->kind == KIND_CABLE       ? "it carries"
+                : finding->metric == METRIC_CABLE ? "a cable between switches carries"
+                : finding->kind == KIND_FABRIC    ? "uplinks carry"
+                                                  : "its uplinks carry",
                 measured.text, way);
     else
         fprintf(stream, "%s%s at %s is %s", metrics[finding->metric].name, way, size.text,

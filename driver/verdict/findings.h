@@ -24,7 +24,8 @@ enum kind {
 enum metric {
     METRIC_DELIVERY, /* wrong data */
     METRIC_BANDWIDTH,
-    METRIC_UPLINK,
+    METRIC_UPLINK, /* all of a cut's, under load */
+    METRIC_CABLE,  /* one of them, filled */
     METRIC_LATENCY,
     METRIC_TIME, /* of a message of any size, in a sweep */
     METRIC_MESSAGE_RATE,
@@ -50,6 +51,7 @@ enum criterion {
     CRITERION_BASELINE,
     CRITERION_EARLIER_PASSES,
     CRITERION_BLOCKING,
+    CRITERION_PORTS, /* their speeds, as ibnetdiscover gives them */
     CRITERION_COUNT,
 };
 

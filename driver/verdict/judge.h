@@ -31,7 +31,14 @@ struct retest_plan {
     size_t cut_count;
     int *hops; /* the cables to load, each with its direction as topology_route gives it */
     size_t hop_count;
-    bool *sound; /* by host: present, and not suspected of anything */
+    struct load_order {
+        enum phase phase;
+        struct retest *flows;
+        size_t count;
+    } * loads; /* without routes, the probes and fills */
+    size_t load_count;
+    bool repeats_load; /* one that was short, which must not meet the same dip */
+    bool *sound;       /* by host: present, and not suspected of anything */
 };
 
 struct judgement {

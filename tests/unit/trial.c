@@ -14,6 +14,7 @@
 #define LOAD_BYTES (256 * KIB)
 /* What one direction of a load takes on real hosts. */
 #define LOAD_S 0.13
+#define BRIEF_LOAD_S 0.015
 
 struct crew {
     struct paper *paper;
@@ -97,7 +98,7 @@ static void load_step(struct session *session, const struct round *round, struct
         row.time_us = disturbed(crew, LOAD_BYTES / flow->mb_per_s);
         *APPEND(readings->flows, readings->flow_count) = (struct flow_reading){row, LOAD_BYTES};
     }
-    crew->now_s += LOAD_S;
+    crew->now_s += round->phase == PHASE_LOAD ? LOAD_S : BRIEF_LOAD_S;
     free(flows);
 }
 
@@ -109,10 +110,10 @@ bool journal_measure(struct session *session, const struct round *round, struct 
     crew->trial->planned_rounds += round->phase == PHASE_PAIRS || round->phase == PHASE_SAMPLE;
     struct reading row = {
         .elapsed_s = (float)crew->now_s, .round = ++session->rounds, .phase = round->phase};
-    int sizes = round->phase == PHASE_LOAD ? 1 : session->acceptance.readings.size_count;
+    int sizes = round->phase >= PHASE_LOAD ? 1 : session->acceptance.readings.size_count;
     for (row.size = 0; row.size < sizes; row.size++)
-        for (row.turn = 0; row.turn < 2; row.turn++)
-            (round->phase == PHASE_LOAD ? load_step : measure_step)(session, round, row);
+        for (row.turn = 0; row.turn < phase_turns(round->phase); row.turn++)
+            (round->phase >= PHASE_LOAD ? load_step : measure_step)(session, round, row);
     return true;
 }
 

@@ -68,8 +68,8 @@ static int add_once(int *items, int count, int item)
 }
 
 /* What could have slowed a pair, the smallest first. With routes, these are the cables that have
- * never been fast enough for it, and the switches and pods that have no other. Without, the cuts
- * that it crosses. */
+ * never been fast enough for it, and the switches, leaves and pods that have no other. Without, the
+ * cuts that it crosses. */
 static int suspects_of(const struct blame *blame, const struct slow_pair *pair,
                        int suspects[SUSPECTS_MAX])
 {
@@ -83,15 +83,16 @@ static int suspects_of(const struct blame *blame, const struct slow_pair *pair,
             count = add_once(suspects, count, blame->first_cable + hops[i] / 2);
     for (int i = 0; i < hop_count; i++)
         for (enum end end = SENDER; blame->bounds[hops[i]] > needed && end <= RECEIVER; end++)
-            if (!blame->cleared[2 * hop_switch(blame->topology, hops[i], end) + end])
+            if (!blame->cleared[2 * hop_switch(blame->topology, hops[i], end) + end] &&
+                i != (end == SENDER ? 0 : hop_count - 1))
                 count = add_once(suspects, count,
                                  blame->first_switch + hop_switch(blame->topology, hops[i], end));
-    for (int level = LEVEL_POD; count > 0 && level < tree_level(tree, pair->src, pair->dst);
+    for (int level = LEVEL_LEAF; count > 0 && level < tree_level(tree, pair->src, pair->dst);
          level++)
         for (enum end end = SENDER; end <= RECEIVER; end++) {
-            int pod = tree->node_of[level][end == SENDER ? pair->src : pair->dst];
-            if (blame->bounds[2 * (blame->topology->cable_count + pod) + end] > needed)
-                suspects[count++] = pod;
+            int cut = tree->node_of[level][end == SENDER ? pair->src : pair->dst];
+            if (blame->bounds[2 * (blame->topology->cable_count + cut) + end] > needed)
+                suspects[count++] = cut;
         }
     for (int level = 0, top = count > 0 ? 0 : tree_level(tree, pair->src, pair->dst); level < top;
          level++) {

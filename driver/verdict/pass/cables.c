@@ -110,7 +110,7 @@ double *bound_cables(const struct pairs *pairs)
             int hops[2 * ROUTE_HOPS_MAX];
             double value = cell->time_us - (pairs->latency ? cell->expected_us : 0);
             for (int level = cell->time_us > 0 ? tree_level(pass->tree, src, dst) : 0;
-                 level-- > LEVEL_POD;)
+                 level-- > LEVEL_LEAF;)
                 for (enum end end = SENDER; end <= RECEIVER; end++) {
                     double *bound =
                         &bounds[count +

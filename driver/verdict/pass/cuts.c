@@ -17,7 +17,6 @@ struct capacities {
     rates *offered;     /* by its hosts together */
     rates *carried;     /* as measured, or where it was not, as offered */
     bool *doubted;
-    bool mixed; /* there are hosts of several generations */
 };
 
 /* What a node's children can give it. */
@@ -142,16 +141,6 @@ static double luck(const struct capacities *all, int node, enum end end, double 
     return ROUTE_LUCK * links / cut->flows * (1 + cut->scatter[end] * cut->scatter[end]);
 }
 
-/* Whether other cuts have as many hosts as this one, which routes would crowd alike. */
-static bool has_twins(const struct capacities *all, int node)
-{
-    const struct node *nodes = all->tree->nodes;
-    int twins = 0;
-    for (int other = all->tree->host_count; other < all->tree->node_count; other++)
-        twins += nodes[other].level == nodes[node].level && nodes[other].count == nodes[node].count;
-    return !all->mixed && twins >= PEERS_LEAST;
-}
-
 /* The ways in which a cut is short. Fixed routes can crowd its flows on to a few cables, so it
  * takes two signs against that to fail it: in either direction, flows that are even, and a loss
  * that is beyond luck. Routes by destination can also hold back one direction alone, and evenly. */
@@ -170,15 +159,15 @@ static struct finding shortfall(const struct capacities *all, int node, const ra
             continue;
         finding.ways |= 1U << end;
         signs += (all->cuts[node].scatter[end] < EVEN_FLOWS) +
-                 (1 - share > luck(all, node, end, expected[end]));
+                 (all->pass->routes_adapt || 1 - share > luck(all, node, end, expected[end]));
         if (finding.measured == 0 || share < finding.measured / finding.expected) {
             finding.measured = all->carried[node][end];
             finding.expected = expected[end];
         }
     }
-    bool same_routes = criterion == CRITERION_BASELINE || criterion == CRITERION_EARLIER_PASSES ||
-                       (finding.ways == WAY_SEND && has_twins(all, node));
-    bool proven = signs >= 2 && (finding.ways == WAY_BOTH || same_routes);
+    bool same_routes = criterion == CRITERION_BASELINE || criterion == CRITERION_EARLIER_PASSES;
+    bool proven =
+        signs >= 2 && (finding.ways == WAY_BOTH || same_routes || all->pass->routes_adapt);
     finding.severity = proven && criterion != CRITERION_NONE ? SEVERITY_FAIL : SEVERITY_WARN;
     finding.detail = criterion == CRITERION_NONE
                          ? "that is in proportion to its hosts, so it may be the design"
@@ -187,14 +176,19 @@ static struct finding shortfall(const struct capacities *all, int node, const ra
     return finding;
 }
 
-/* `named` is the cut itself, or a node above it that stands for several. */
-static void report_cut(const struct capacities *all, struct finding finding, int node, int named)
+/* `named` is the cut itself, or a node above it that stands for several. A fault that has been
+ * named further up explains `several` that fail. */
+static void report_cut(const struct capacities *all, struct finding finding, int node, int named,
+                       bool several)
 {
     struct pass *pass = all->pass;
     all->doubted[node] = true;
     if (all->cuts[node].attempts < LOAD_ATTEMPTS || pass->blamed[named] ||
-        (named != node && pass->blamed[all->tree->node_count - 1]))
+        (several && is_behind_fault(pass, named)))
         return;
+    if (finding.severity == SEVERITY_WARN && finding.criterion > CRITERION_PEERS &&
+        finding.ways == WAY_BOTH)
+        sentence_add(&pass->verdict->gaps, "not all uplinks have been shown to carry enough");
     finding.detail =
         text_format("%s%s", named != node ? "all are short alike; " : "", finding.detail);
     report_node(pass, finding, named);
@@ -226,7 +220,8 @@ static void report_level(const struct capacities *all, const struct finding *fin
             report_cut(all, findings[node], node,
                        alike       ? all->tree->node_count - 1
                        : whole_pod ? parent
-                                   : node);
+                                   : node,
+                       count > 1);
     }
     free(failing);
 }
@@ -259,7 +254,7 @@ static void apply(struct capacities *all, enum criterion criterion)
     }
     if (absolute && !own_fault && held_back >= 0)
         report_cut(all, shortfall(all, held_back, expected[held_back], criterion), held_back,
-                   tree->node_count - 1);
+                   tree->node_count - 1, true);
     free(findings);
     free(expected);
 }
@@ -318,6 +313,7 @@ static void plan_loads(const struct capacities *all)
             all->cuts[node].attempts >= (all->doubted[node] ? LOAD_ATTEMPTS : 1))
             continue;
         *APPEND(pass->plan->cuts, pass->plan->cut_count) = node;
+        pass->plan->repeats_load |= all->cuts[node].attempts > 0;
         if (all->doubted[node] || !pass->as_found || pass->criteria->blocking_count > 0) {
             sentence_add(&pass->verdict->gaps, "not all uplinks have been %s",
                          all->doubted[node] ? "shown to carry enough" : "loaded");
@@ -348,8 +344,6 @@ void judge_cuts(struct pass *pass)
                 node < tree->host_count ? measured : supply(&all, all.offered, node, end);
             all.carried[node][end] = measured > 0 ? measured : all.offered[node][end];
         }
-    for (int host = 0; host < pass->hosts; host++)
-        all.mixed |= pass->rate_of[host] != pass->rate_of[0];
     static const enum criterion order[] = {CRITERION_BLOCKING, CRITERION_BASELINE,
                                            CRITERION_EARLIER_PASSES, CRITERION_PEERS};
     for (size_t i = 0; i < COUNT_OF(order); i++)

@@ -23,7 +23,8 @@ struct evidence {
     int witnesses; /* partners that are fast enough to show it slow */
     int tried;     /* of those */
     bool has_mate; /* among those */
-    bool tried_mate;
+    bool has_near; /* a mate, or else one of the nearest */
+    bool tried_near;
     bool quiet;     /* with anyone */
     bool half_seen; /* a partner is fast the other way, and this way is missing from the table */
     int next;       /* -1 if nobody is there */

@@ -10,22 +10,25 @@ static enum among own_partners(const struct pairs *pairs)
     return pairs->latency ? MATES : ANYONE;
 }
 
-/* Hosts that seem equally late may share a small leaf, which only meeting each other shows. */
-static bool has_met_its_like(struct pairs *pairs, int host)
+/* Hosts that seem equally slow may share a small leaf or a fault on the way out of it, which only
+ * meeting each other shows. */
+static bool has_met_its_like(struct pairs *pairs, int host, enum end end)
 {
     int met = 0;
     int next = -1;
     for (int other = 0; other < pairs->hosts; other++) {
-        double ratio = pairs->ends[other][SENDER].time_us / pairs->ends[host][SENDER].time_us;
+        double ratio = pairs->ends[other][!end].time_us / pairs->ends[host][end].time_us;
         if (other == host || fabs(log(ratio)) > log(HOP_CLASS_WIDTH) ||
             !is_present(pairs->pass, other))
             continue;
-        if (end_cell(pairs, host, SENDER, other)->time_us > 0)
+        const struct cell *cell = end_cell(pairs, host, end, other);
+        if (pairs->latency ? cell->time_us > 0 : cell->quiet)
             met++;
-        else
+        else if (next < 0 ||
+                 tree_level(pairs->tree, host, other) < tree_level(pairs->tree, host, next))
             next = other;
     }
-    if (next < 0 || met >= SAMPLES_A_HOST)
+    if (next < 0 || met >= WITNESSES + pairs->latency * SAMPLES_A_HOST)
         return true;
     plan_retest(pairs->pass, (struct retest){host, next, .of_host = true}, true);
     return false;
@@ -130,7 +133,10 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
     struct finding finding = finding_of_time(pairs, own->time_us, standard);
     if (pairs->latency && !pass->all_pairs && standard.criterion == CRITERION_PEERS &&
         !pass->topology->cabled && !pass->as_found &&
-        !(has_met_its_like(pairs, host) && is_late_throughout(pairs, host, partner, &finding)))
+        !(has_met_its_like(pairs, host, end) && is_late_throughout(pairs, host, partner, &finding)))
+        return;
+    if (!pairs->latency && !evidence.has_mate && !pass->as_found &&
+        !has_met_its_like(pairs, host, end))
         return;
     finding.severity = fails ? SEVERITY_FAIL : SEVERITY_WARN;
     finding.ways = pairs->latency ? 0 : 1U << end;
@@ -169,7 +175,7 @@ static void note_retests(struct pairs *pairs)
     for (const struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
         for (enum end end = SENDER;
              row->phase == PHASE_RETEST && row->size == pairs->size && end <= RECEIVER; end++) {
-            struct estimate_of_end *own = &pairs->ends[end == SENDER ? row->src : row->dst][end];
+            struct estimate_of_end *own = &pairs->ends[host_at(row, end)][end];
             if (pairs->latency && !are_mates(pairs, row->src, row->dst))
                 continue;
             if (soak)

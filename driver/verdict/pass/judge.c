@@ -84,11 +84,16 @@ static void judge_capacity(struct pass *pass)
                                                 "the hosts were judged, but not the cables between "
                                                 "switches nor their capacity")},
                      KIND_FABRIC, NULL, 0);
-    if (known && pass->survey->fits && !run->per_rank &&
-        readings_largest_size(pass->readings) >= 0) {
+    bool loadable = !run->per_rank && readings_largest_size(pass->readings) >= 0;
+    for (int host = 0; loadable && host < pass->hosts; host++)
+        for (enum end end = SENDER; end <= RECEIVER; end++)
+            pass->survey->cuts[host].mb_per_s[end] = host_mb_per_s(pass, host, end);
+    if (loadable && pass->topology->routed && run->scope != SCOPE_HOST)
+        judge_wide_cables(pass);
+    if (loadable && known && pass->survey->fits) {
         measure_cuts(pass);
-        if (pass->all_pairs && pass->topology->routed)
-            judge_wide_cables(pass);
+        if (pass->all_pairs && !pass->topology->routed)
+            judge_collisions(pass);
         judge_cuts(pass);
     } else if (designed && run->scope != SCOPE_HOST) {
         sentence_add(&pass->verdict->gaps,
@@ -103,7 +108,8 @@ static void note_times(struct pass *pass)
     const struct readings *readings = pass->readings;
     struct verdict *verdict = pass->verdict;
     verdict->passes = 1;
-    verdict->rows[PHASE_LOAD] = readings->flow_count;
+    for (size_t i = 0; i < readings->flow_count; i++)
+        verdict->rows[readings->flows[i].row.phase]++;
     for (size_t i = 0; i < readings->count; i++)
         verdict->rows[readings->rows[i].phase]++;
     if (readings->count == 0)
@@ -203,6 +209,9 @@ void judgement_free(struct judgement *judgement)
     free(judgement->plan.retests);
     free(judgement->plan.cuts);
     free(judgement->plan.hops);
+    for (size_t i = 0; i < judgement->plan.load_count; i++)
+        free(judgement->plan.loads[i].flows);
+    free(judgement->plan.loads);
     free(judgement->plan.sound);
     *judgement = (struct judgement){0};
 }

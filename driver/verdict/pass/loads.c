@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "results/statistics.h"
 #include "verdict/pass/pass.h"
 
 double host_mb_per_s(const struct pass *pass, int host, enum end end)
@@ -12,6 +13,29 @@ double host_mb_per_s(const struct pass *pass, int host, enum end end)
     double time_us = pass->estimates->hosts[host].time_us[size][end];
     return time_us > 0 && is_present(pass, host) ? (double)pass->readings->sizes[size] / time_us
                                                  : 0;
+}
+
+double pair_mb_per_s(const struct pass *pass, int src, int dst)
+{
+    return fmin(host_mb_per_s(pass, src, SENDER), host_mb_per_s(pass, dst, RECEIVER));
+}
+
+double host_port_mb_per_s(const struct pass *pass, int host)
+{
+    int attachment = pass->survey->attachment_of[host];
+    return attachment < 0 ? 0 : pass->topology->attachments[attachment].speed.mb_per_s;
+}
+
+double payload_share(const struct pass *pass)
+{
+    double *shares = allocate(pass->hosts, sizeof *shares);
+    size_t count = 0;
+    for (int host = 0; host < pass->hosts; host++)
+        if (host_port_mb_per_s(pass, host) > 0)
+            shares[count++] = host_mb_per_s(pass, host, SENDER) / host_port_mb_per_s(pass, host);
+    double share = count > 0 ? fmin(median_of(shares, count), 1) : 0;
+    free(shares);
+    return share;
 }
 
 size_t load_end(const struct flow_reading *flows, size_t count, size_t first)
@@ -37,9 +61,8 @@ static void note_load(struct pass *pass, const struct flow_reading *flows, size_
     for (const struct flow_reading *flow = flows; flow < flows + count; flow++)
         for (int level = tree_level(tree, flow->row.src, flow->row.dst); level-- > 0;)
             for (enum end end = SENDER; end <= RECEIVER; end++) {
-                double rate = flow->bytes / flow->row.time_us;
-                int host = end == SENDER ? flow->row.src : flow->row.dst;
-                struct traffic *own = &traffic[tree->node_of[level][host]][end];
+                double rate = flow_mb_per_s(flow);
+                struct traffic *own = &traffic[tree->node_of[level][host_at(&flow->row, end)]][end];
                 *own =
                     (struct traffic){own->sum + rate, own->squares + rate * rate, own->flows + 1};
             }
@@ -93,11 +116,10 @@ void measure_cuts(struct pass *pass)
     note_format_1(pass, readings_largest_size(readings));
     for (size_t first = 0, end; first < readings->flow_count; first = end) {
         end = load_end(readings->flows, readings->flow_count, first);
-        note_load(pass, readings->flows + first, end - first);
+        if (readings->flows[first].row.phase == PHASE_LOAD)
+            note_load(pass, readings->flows + first, end - first);
     }
     for (int host = 0; host < pass->hosts; host++) {
-        for (enum end end = SENDER; end <= RECEIVER; end++)
-            pass->survey->cuts[host].mb_per_s[end] = host_mb_per_s(pass, host, end);
         for (int level = LEVEL_LEAF; level < tree->depth; level++) {
             const struct cut *cut = &pass->survey->cuts[tree->node_of[level][host]];
             pass->estimates->hosts[host].cut_mb_per_s[level - LEVEL_LEAF] =
@@ -105,4 +127,24 @@ void measure_cuts(struct pass *pass)
                         tree_node(tree, level, host)->count);
         }
     }
+}
+
+void note_shortfall(struct shortfalls *found, const struct flow_reading *flows, int count,
+                    double mb_per_s, double expected)
+{
+    found->bytes = flows->bytes;
+    for (const struct flow_reading *flow = flows; flow < flows + count; flow++)
+        *APPEND(found->slow, found->count) =
+            (struct slow_pair){flow->row.src,
+                               flow->row.dst,
+                               flows->bytes / mb_per_s,
+                               {flows->bytes / expected, 0, CRITERION_PEERS},
+                               .proven = true};
+}
+
+void blame_shortfalls(struct pass *pass, struct shortfalls *found, const double *bounds)
+{
+    blame_pairs(&(struct pairs){pass, .bytes = found->bytes, .filled = true}, found->slow,
+                found->count, bounds);
+    free(found->slow);
 }

@@ -1,6 +1,7 @@
 plain_sources += files(
   'blame.c',
   'cables.c',
+  'collisions.c',
   'coverage.c',
   'cuts.c',
   'hosts.c',

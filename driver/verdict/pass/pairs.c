@@ -138,7 +138,9 @@ struct finding finding_of_time(const struct pairs *pairs, double time_us, struct
         return (struct finding){.metric = METRIC_DELIVERY, .bytes = pairs->bytes};
     double bytes = (double)pairs->bytes;
     return (struct finding){
-        .metric = pairs->latency ? METRIC_LATENCY : METRIC_BANDWIDTH,
+        .metric = pairs->latency  ? METRIC_LATENCY
+                  : pairs->filled ? METRIC_CABLE
+                                  : METRIC_BANDWIDTH,
         .bytes = pairs->bytes,
         .measured = pairs->latency ? time_us : bytes / time_us,
         .expected = pairs->latency ? standard.expected_us : bytes / standard.expected_us,

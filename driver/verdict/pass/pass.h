@@ -35,6 +35,8 @@ struct pass {
     bool *blamed_switches;
     bool *blamed_cables;
     bool retests_lacking;
+    bool probed;       /* for flows that collide, */
+    bool routes_adapt; /* and some did, so routes are fixed and have their luck */
 };
 
 /* A time, and why it is expected. */
@@ -73,6 +75,7 @@ struct pairs {
     int size;
     uint64_t bytes;
     bool latency;
+    bool filled;     /* not pairs by themselves, but flows that filled a cable together */
     bool comparable; /* times mean something relative to each other */
     double fail_factor;
     double warning_factor;
@@ -94,6 +97,16 @@ static inline bool is_slow(const struct cell *cell)
 static inline bool is_present(const struct pass *pass, int host)
 {
     return !pass->input->absent || !pass->input->absent[host];
+}
+
+static inline int host_at(const struct reading *row, enum end end)
+{
+    return end == SENDER ? row->src : row->dst;
+}
+
+static inline double flow_mb_per_s(const struct flow_reading *flow)
+{
+    return flow->bytes / (double)flow->row.time_us;
 }
 
 /* Each turn gives every host another partner, who has it in return. `step` is scrambling_step's. */
@@ -127,11 +140,18 @@ void judge_paths(struct pairs *pairs);
 void draw_map(const struct pairs *pairs, struct map *map);
 void pairs_free(struct pairs *pairs);
 void measure_cuts(struct pass *pass);
-void judge_cuts(struct pass *pass);
 void judge_wide_cables(struct pass *pass);
+void judge_collisions(struct pass *pass);
+void judge_cuts(struct pass *pass);
 
 /* loads.c. A host's best rate at the largest size; 0 if it is absent or unknown. */
 double host_mb_per_s(const struct pass *pass, int host, enum end end);
+/* That of the slower end. */
+double pair_mb_per_s(const struct pass *pass, int src, int dst);
+/* As ibnetdiscover gives it; 0 if it does not. */
+double host_port_mb_per_s(const struct pass *pass, int host);
+/* How much of its port's speed the typical host reaches, and so a cable should; 0 if unknown. */
+double payload_share(const struct pass *pass);
 /* Where the load round that starts at this flow ends. */
 size_t load_end(const struct flow_reading *flows, size_t count, size_t first);
 
@@ -148,7 +168,7 @@ void plan_samples(const struct pairs *pairs);
 /* For the largest size, after all others. */
 void judge_load_without_leaves(const struct pairs *pairs);
 
-/* cables.c. By cable and direction, and after those by pod and end, the best time across it, or
+/* cables.c. By cable and direction, and after those by node and end, the best time across it, or
  * infinity; for a latency, how much later than expected that was. NULL without routes. It plans
  * pairs for the cables that are left unproven. */
 double *bound_cables(const struct pairs *pairs);
@@ -159,10 +179,23 @@ int cables_of(const struct pairs *pairs, int src, int dst, int hops[2 * ROUTE_HO
 void blame_pairs(const struct pairs *pairs, struct slow_pair *slow, size_t count,
                  const double *bounds);
 
+/* Flows that filled a cable, each as a pair that took what they all did together. */
+struct shortfalls {
+    struct slow_pair *slow;
+    size_t count;
+    uint64_t bytes;
+};
+void note_shortfall(struct shortfalls *found, const struct flow_reading *flows, int count,
+                    double mb_per_s, double expected);
+/* Frees them. */
+void blame_shortfalls(struct pass *pass, struct shortfalls *found, const double *bounds);
+
 /* reporting.c. Each adds a finding, on hosts, a node of the tree, a cable or a switch. */
 void report_hosts(struct pass *pass, struct finding finding, enum kind kind, const int *hosts,
                   int count);
 void report_node(struct pass *pass, struct finding finding, int number);
+/* Whether its uplinks, or those of a node above it, have failed for their bandwidth. */
+bool is_behind_fault(const struct pass *pass, int node);
 /* Several are alternatives that the readings cannot tell apart. */
 void report_cables(struct pass *pass, struct finding finding, const int *cables, int count);
 void report_switch(struct pass *pass, struct finding finding, int switch_index);

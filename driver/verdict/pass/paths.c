@@ -163,8 +163,20 @@ static void expect_latencies(struct paths *paths)
     }
 }
 
-/* Where most of three or more leaves have no way as wide as a host's link, that is the design. So
- * is a way that suits the oldest generation of hosts. */
+/* How many times slower than a host's the slowest port between switches is; infinite if unknown. */
+static double narrowing(const struct pass *pass)
+{
+    double host = 0;
+    for (int i = 0; i < pass->hosts; i++)
+        host = fmax(host, host_port_mb_per_s(pass, i));
+    double cable = host;
+    for (size_t i = 0; i < pass->topology->cable_count; i++)
+        cable = fmin(cable, pass->topology->cables[i].speed.mb_per_s);
+    return cable > 0 ? host / cable : INFINITY;
+}
+
+/* Where most of three or more leaves have no way as wide as a host's link, that is the design,
+ * unless their ports say otherwise. So is a way that suits the oldest generation of hosts. */
 static void expect_bandwidths(struct paths *paths, struct way_class *classes)
 {
     const struct pairs *pairs = paths->pairs;
@@ -175,6 +187,7 @@ static void expect_bandwidths(struct paths *paths, struct way_class *classes)
         *typical_us = fmax(*typical_us, usual_us);
         double near_us = classes[LEVEL_LEAF].usual_us;
         near_us += allowance_us(pairs, level, near_us);
+        double ports_us = near_us * narrowing(pass);
         bool ranks = pass->run->per_rank;
         bool shared =
             fmin(tree_count(paths->tree, level - 1), classes[level].count) >= PEERS_LEAST ||
@@ -190,8 +203,11 @@ static void expect_bandwidths(struct paths *paths, struct way_class *classes)
         struct finding finding =
             finding_of_time(pairs, usual_us, (struct standard){near_us, 0, CRITERION_PEERS});
         finding.severity = SEVERITY_WARN;
+        if (usual_us > ports_us * pairs->fail_factor)
+            finding =
+                finding_of_time(pairs, usual_us, (struct standard){ports_us, 0, CRITERION_PORTS});
         finding.detail = text_copy("between leaves, and for all such pairs alike");
-        report_hosts(pass, finding, KIND_FABRIC, NULL, 0);
+        report_node(pass, finding, paths->tree->node_count - 1);
     }
 }
 

@@ -33,6 +33,13 @@ void report_node(struct pass *pass, struct finding finding, int number)
     report_hosts(pass, finding, real ? KIND_SWITCH : KIND_GROUP, node->hosts, node->count);
 }
 
+bool is_behind_fault(const struct pass *pass, int node)
+{
+    while (node >= 0 && !pass->blamed[node])
+        node = pass->tree->nodes[node].parent;
+    return node >= 0;
+}
+
 /* The hosts that are nearest to a switch, and how many cables away. The caller frees them. */
 struct reach {
     int *hosts;

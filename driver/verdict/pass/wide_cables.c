@@ -2,6 +2,7 @@
  * routes, it is given enough flows to fill it, unless the loads on its cut have done so. */
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "verdict/pass/pass.h"
@@ -11,19 +12,28 @@ struct hop_load {
     double most_mb_per_s;     /* that it has carried */
     double full_mb_per_s;     /* that flows of its own have offered it */
     double expected_mb_per_s; /* once it is proven short of that */
+    bool wide;
     int attempts;
-    const struct flow_reading *example; /* the first of those flows */
-    double sum;                         /* in the round at hand */
-    size_t flows;
+    const struct flow_reading *group; /* those flows, at the last attempt */
+    int group_size;
+    int cut; /* that flows have crossed on it: twice the node, plus the end; or 0 */
+    struct traffic {
+        const struct flow_reading *round; /* the one at hand, by its first flow */
+        const struct flow_reading *first;
+        double sum;
+        double offered;
+        int flows;
+    } now;
 };
 
 /* What a flow could carry by itself; 0 if its way has a fault that has been named. */
-static double own_rate(const struct pass *pass, const struct reading *row)
+static double own_rate(const struct pass *pass, const struct reading *row, const int *hops,
+                       int count)
 {
-    double own =
-        fmin(host_mb_per_s(pass, row->src, SENDER), host_mb_per_s(pass, row->dst, RECEIVER));
-    int hops[ROUTE_HOPS_MAX];
-    for (int i = survey_route(pass->survey, pass->topology, row->src, row->dst, hops); i-- > 0;) {
+    if (is_behind_fault(pass, row->src) || is_behind_fault(pass, row->dst))
+        return 0;
+    double own = pair_mb_per_s(pass, row->src, row->dst);
+    for (int i = 0; i < count; i++) {
         if (pass->blamed_cables[hops[i] / 2] ||
             pass->blamed_switches[hop_switch(pass->topology, hops[i], SENDER)] ||
             pass->blamed_switches[hop_switch(pass->topology, hops[i], RECEIVER)])
@@ -33,89 +43,48 @@ static double own_rate(const struct pass *pass, const struct reading *row)
     return own;
 }
 
-/* What the flows could have carried, if each is of hosts that have no other; else negative. */
-static double offered_by(const struct pass *pass, const struct flow_reading *flows, size_t count)
+/* In a tree, a way climbs a level with each cable of its first half. */
+static int cut_at(const struct tree *tree, const struct reading *row, int hop, int hops)
 {
-    double offered = 0;
-    for (const struct flow_reading *flow = flows; flow < flows + count; flow++) {
-        for (const struct flow_reading *other = flows; other < flow; other++)
-            if (other->row.src == flow->row.src || other->row.dst == flow->row.dst)
-                return -1;
-        offered += own_rate(pass, &flow->row);
-    }
-    return offered;
+    enum end end = 2 * hop >= hops;
+    int level = MIN(end == SENDER ? hop + 1 : hops - hop, tree->depth);
+    return 2 * tree->node_of[level][host_at(row, end)] + (int)end;
 }
 
+/* A fill is made of groups that share no cable with each other. A group fills those that all its
+ * flows cross. `pace` becomes the best share of its own rate that a flow has reached. */
 static void note_load(const struct pass *pass, struct hop_load *loads,
-                      const struct flow_reading *flows, size_t count)
+                      const struct flow_reading *flows, size_t count, double *pace)
 {
-    double offered = offered_by(pass, flows, count);
-    for (int summed = 0; summed < 2; summed++)
+    bool fill = flows->row.phase == PHASE_FILL;
+    for (int summed = 0; summed <= fill; summed++)
         for (const struct flow_reading *flow = flows; flow < flows + count; flow++) {
             int hops[ROUTE_HOPS_MAX];
-            for (int i =
-                     survey_route(pass->survey, pass->topology, flow->row.src, flow->row.dst, hops);
-                 i-- > 0;) {
+            int hop_count =
+                survey_route(pass->survey, pass->topology, flow->row.src, flow->row.dst, hops);
+            double own = own_rate(pass, &flow->row, hops, hop_count);
+            *pace = own > 0 ? fmax(*pace, fmin(flow_mb_per_s(flow) / own, 1)) : *pace;
+            int group = 2;
+            for (int i = 0; summed && i < hop_count; i++)
+                group = (int)fmax(group, loads[hops[i]].now.flows);
+            for (int i = 0; i < hop_count; i++) {
                 struct hop_load *load = &loads[hops[i]];
-                if (summed && load->flows == count && offered >= 0 && flows->row.turn == 0) {
+                if (load->now.round != flows)
+                    load->now = (struct traffic){flows, flow};
+                if (!summed) {
+                    load->now.sum += flow_mb_per_s(flow);
+                    load->now.offered += own;
+                    load->now.flows++;
+                    load->cut = cut_at(pass->tree, &flow->row, i, hop_count);
+                    load->most_mb_per_s = fmax(load->most_mb_per_s, load->now.sum);
+                } else if (load->now.first == flow && load->now.flows == group) {
                     load->attempts++;
-                    load->example = flows;
-                    load->full_mb_per_s = fmax(load->full_mb_per_s, offered);
+                    load->group = flow;
+                    load->group_size = group;
+                    load->full_mb_per_s = fmax(load->full_mb_per_s, load->now.offered);
                 }
-                load->sum = summed ? 0 : load->sum + flow->bytes / flow->row.time_us;
-                load->flows = summed ? 0 : load->flows + 1;
-                load->most_mb_per_s = fmax(load->most_mb_per_s, load->sum);
             }
         }
-}
-
-/* Whether the switch at one end has other cables that are short in this direction, and none that
- * has carried clearly more. One that the same flows pass through is no other. */
-static bool is_switch_short(const struct pass *pass, const struct hop_load *loads, size_t hop,
-                            enum end end)
-{
-    const struct topology *topology = pass->topology;
-    int short_count = 0;
-    for (size_t other = 0; other < 2 * topology->cable_count; other++) {
-        if (hop_switch(topology, (int)other, end) != hop_switch(topology, (int)hop, end))
-            continue;
-        if (loads[other].most_mb_per_s > SCATTER * SCATTER * loads[hop].most_mb_per_s)
-            return false;
-        short_count +=
-            loads[other].expected_mb_per_s > 0 && loads[other ^ 1].example != loads[hop].example;
-    }
-    return short_count > 1;
-}
-
-/* Any other cable that has had all the same flows, and carried no more, may be the one. */
-static void report_hop(struct pass *pass, const struct hop_load *loads, size_t hop)
-{
-    const struct topology *topology = pass->topology;
-    struct finding finding = {.metric = METRIC_UPLINK,
-                              .bytes = loads[hop].example->bytes,
-                              .measured = loads[hop].most_mb_per_s,
-                              .expected = loads[hop].expected_mb_per_s,
-                              .criterion = CRITERION_PEERS};
-    int cables[ROUTE_HOPS_MAX];
-    int count = 0;
-    int short_switch = -1;
-    for (size_t other = 0; other < 2 * topology->cable_count && count < ROUTE_HOPS_MAX; other++) {
-        if (loads[other].example != loads[hop].example ||
-            loads[other].most_mb_per_s > SCATTER * loads[hop].most_mb_per_s)
-            continue;
-        cables[count++] = (int)other / 2;
-        for (enum end end = SENDER; end <= RECEIVER; end++) {
-            int at = hop_switch(topology, (int)other, end);
-            if (pass->blamed_cables[other / 2] || pass->blamed_switches[at])
-                return;
-            short_switch =
-                short_switch < 0 && is_switch_short(pass, loads, other, end) ? at : short_switch;
-        }
-    }
-    if (short_switch >= 0)
-        report_switch(pass, finding, short_switch);
-    else
-        report_cables(pass, finding, cables, count);
 }
 
 /* The most that any cable of this one's speed has carried. */
@@ -130,6 +99,60 @@ static double best_of_like(const struct topology *topology, const struct hop_loa
     return best;
 }
 
+/* A cable is held to the best of its like. If that is short of what its ports should carry, the
+ * fault is the fabric's. */
+static void judge_hop(struct pass *pass, struct hop_load *loads, size_t hop, double payload,
+                      double pace)
+{
+    struct hop_load *load = &loads[hop];
+    double least_share = 1 - pass->criteria->tolerances.bandwidth;
+    double best = best_of_like(pass->topology, loads, hop);
+    double ports =
+        pace * fmin(payload * pass->topology->cables[hop / 2].speed.mb_per_s, load->full_mb_per_s);
+    bool all_short = best < least_share * ports;
+    double expected = fmin(best, load->full_mb_per_s);
+    bool is_short = load->most_mb_per_s < least_share * expected;
+    if (load->attempts < (is_short || all_short ? LOAD_ATTEMPTS : 1)) {
+        *APPEND(pass->plan->hops, pass->plan->hop_count) = (int)hop;
+        pass->plan->repeats_load |= load->attempts > 0;
+        if (is_short || all_short)
+            sentence_add(&pass->verdict->gaps, "not all cables have been shown to carry enough");
+        return;
+    }
+    load->expected_mb_per_s = is_short ? expected : 0;
+    if (all_short)
+        report_node(
+            pass,
+            (struct finding){.metric = METRIC_CABLE,
+                             .bytes = load->group->bytes,
+                             .measured = best,
+                             .expected = ports,
+                             .criterion = CRITERION_PORTS,
+                             .detail = text_format("no %s cable has carried more",
+                                                   pass->topology->cables[hop / 2].speed.text)},
+            pass->tree->node_count - 1);
+}
+
+/* The bounds are those of cables.c, from what each cable has carried under load. */
+static void report_short(struct pass *pass, const struct hop_load *loads, size_t count)
+{
+    struct shortfalls found = {0};
+    for (const struct hop_load *load = loads; load < loads + count; load++)
+        if (load->expected_mb_per_s > 0)
+            note_shortfall(&found, load->group, load->group_size, load->most_mb_per_s,
+                           load->expected_mb_per_s);
+    size_t all = count + 2 * (size_t)pass->tree->node_count;
+    double *bounds = allocate(all, sizeof *bounds);
+    for (size_t i = count; i < all; i++)
+        bounds[i] = INFINITY;
+    for (size_t hop = 0; hop < count; hop++) {
+        bounds[hop] = loads[hop].wide ? (double)found.bytes / loads[hop].most_mb_per_s : 0;
+        bounds[count + loads[hop].cut] = fmin(bounds[count + loads[hop].cut], bounds[hop]);
+    }
+    blame_shortfalls(pass, &found, bounds);
+    free(bounds);
+}
+
 void judge_wide_cables(struct pass *pass)
 {
     const struct topology *topology = pass->topology;
@@ -137,31 +160,22 @@ void judge_wide_cables(struct pass *pass)
     double least_share = 1 - pass->criteria->tolerances.bandwidth;
     size_t count = 2 * topology->cable_count;
     struct hop_load *loads = allocate(count, sizeof *loads);
+    double pace = 0;
     for (size_t first = 0, end; first < readings->flow_count; first = end) {
         end = load_end(readings->flows, readings->flow_count, first);
-        note_load(pass, loads, readings->flows + first, end - first);
+        note_load(pass, loads, readings->flows + first, end - first, &pace);
     }
-    double host_port = INFINITY;
+    double payload = payload_share(pass);
+    double slowest_host = INFINITY;
     for (int host = 0; host < pass->hosts; host++)
         if (pass->survey->attachment_of[host] >= 0 && pass->plan->sound[host])
-            host_port = fmin(
-                host_port, topology->attachments[pass->survey->attachment_of[host]].speed.mb_per_s);
+            slowest_host = fmin(slowest_host, host_port_mb_per_s(pass, host));
     for (size_t hop = 0; hop < count; hop++) {
-        struct hop_load *load = &loads[hop];
-        double rate = topology->cables[hop / 2].speed.mb_per_s;
-        if (least_share * rate <= host_port || load->most_mb_per_s >= least_share * rate)
-            continue;
-        double expected = fmin(best_of_like(topology, loads, hop), load->full_mb_per_s);
-        bool is_short = load->most_mb_per_s < least_share * expected;
-        if (load->attempts < (is_short ? LOAD_ATTEMPTS : 1))
-            *APPEND(pass->plan->hops, pass->plan->hop_count) = (int)hop;
-        if (is_short && load->attempts < LOAD_ATTEMPTS)
-            sentence_add(&pass->verdict->gaps, "not all cables have been shown to carry enough");
-        else if (is_short)
-            load->expected_mb_per_s = expected;
+        double least = least_share * topology->cables[hop / 2].speed.mb_per_s;
+        loads[hop].wide = least > slowest_host;
+        if (loads[hop].wide && loads[hop].most_mb_per_s < least)
+            judge_hop(pass, loads, hop, payload, pace);
     }
-    for (size_t hop = 0; hop < count; hop++)
-        if (loads[hop].expected_mb_per_s > 0)
-            report_hop(pass, loads, hop);
+    report_short(pass, loads, count);
     free(loads);
 }

@@ -48,10 +48,21 @@ static bool is_witness(const struct pairs *pairs, int partner, enum end end, dou
     return time_us > 0 && time_us <= limit_us;
 }
 
+/* The level at which the nearest witness meets the host. */
+static int nearest_witness(const struct pairs *pairs, int host, enum end end, double limit_us)
+{
+    int level = LEVELS;
+    for (int partner = 0; partner < pairs->hosts; partner++)
+        if (partner != host && is_witness(pairs, partner, end, limit_us))
+            level = (int)fmin(level, tree_level(pairs->tree, host, partner));
+    return level;
+}
+
 struct evidence weigh(const struct pairs *pairs, int host, enum end end, double limit_us)
 {
     const struct pass *pass = pairs->pass;
     struct evidence evidence = {.next = -1};
+    int nearest = pass->as_found ? LEVEL_LEAF : nearest_witness(pairs, host, end, limit_us);
     int any_retests = 0;
     int best_rank = INT32_MIN;
     for (int i = 1; i < pairs->hosts; i++) {
@@ -71,9 +82,11 @@ struct evidence weigh(const struct pairs *pairs, int host, enum end end, double 
         evidence.retests += witness * retests;
         evidence.tried += witness && (retests > 0 || (cell->quiet && !pass->all_pairs));
         evidence.has_mate |= witness && mate;
-        evidence.tried_mate |= witness && mate && retests > 0;
-        /* A witness, on its own leaf at first; else one of its generation; then the least tried. */
-        int rank = 64 * (witness + (witness && mate && !evidence.tried_mate)) +
+        bool near = witness && (mate || tree_level(pairs->tree, host, partner) == nearest);
+        evidence.has_near |= near;
+        evidence.tried_near |= near && retests > 0;
+        /* A witness, the nearest at first; else one of its generation; then the least tried. */
+        int rank = 64 * (witness + (near && !evidence.tried_near)) +
                    32 * (!witness && pass->rate_of[partner] == pass->rate_of[host]) - 2 * retests +
                    mate;
         if (is_present(pass, partner) && rank > best_rank) {
@@ -110,7 +123,7 @@ bool confirm(struct pairs *pairs, int host, enum end end, double limit_us, bool 
     bool lasting = own->last_s - own->first_s >= retest_span_s(pass->run) ||
                    is_final(pairs, own->time_us, own->peers_us, true);
     if (lasting && evidence->retests >= RETESTS && !evidence->half_seen &&
-        evidence->tried_mate == evidence->has_mate &&
+        evidence->tried_near == evidence->has_near &&
         evidence->tried >= fmin(WITNESSES, evidence->witnesses))
         return true;
     if (evidence->next >= 0)
