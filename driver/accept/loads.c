@@ -119,10 +119,12 @@ static void load_cables(struct schedule *schedule, const struct judgement *judge
     double *room = allocate(2 * topology->cable_count, sizeof *room);
     for (size_t i = 0; i < plan->hop_count; i++)
         room[plan->hops[i]] = FILLED * topology->cables[plan->hops[i] / 2].speed.mb_per_s;
+    /* Groups that are spread over the fabric can run at once. */
+    long step = scrambling_step(hosts * hosts);
     for (int apart = 1; apart >= 0; apart--)
         for (long place = 0; place < (long)hosts * hosts; place++) {
-            struct pair pair = {(int)(place % hosts),
-                                (int)((place % hosts + place / hosts) % hosts)};
+            long scrambled = place * step % ((long)hosts * hosts);
+            struct pair pair = {(int)(scrambled % hosts), (int)(scrambled / hosts)};
             int hops[ROUTE_HOPS_MAX];
             int count = plan->sound[pair.initiator] && plan->sound[pair.responder]
                             ? survey_route(&judgement->survey, topology, pair.initiator,

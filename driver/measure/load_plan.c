@@ -116,8 +116,7 @@ static double needed_s(const struct load_plan *plan, const struct flow_result *r
     while (undercounted(plan, results, counted_s) > NEGLIGIBLE_SHARE * total)
         counted_s *= 1.05;
     /* Hosts start up to the longest wait apart, and all must have before any counts. */
-    return fmax(fmax((counted_s + wait_s) / (1 - LOAD_SETTLING_SHARE), plan->least_s),
-                wait_s / LOAD_SETTLING_SHARE);
+    return fmax((counted_s + wait_s) / (1 - LOAD_SETTLING_SHARE), wait_s / LOAD_SETTLING_SHARE);
 }
 
 bool load_plan_revise(struct load_plan *plan, const struct flow_result *results)
@@ -128,8 +127,8 @@ bool load_plan_revise(struct load_plan *plan, const struct flow_result *results)
     if (deepen(plan, results, total))
         return true;
     double duration_s = needed_s(plan, results, total);
-    if (plan->duration_s >= duration_s)
+    if (plan->duration_s >= fmax(duration_s, plan->least_s))
         return false;
-    plan->duration_s = TIME_MARGIN * duration_s;
+    plan->duration_s = fmax(TIME_MARGIN * duration_s, plan->least_s);
     return true;
 }

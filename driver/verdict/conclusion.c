@@ -22,8 +22,7 @@ static void remark_on_scope(struct verdict *verdict, const struct survey *survey
     if (run->scope == SCOPE_SCREEN)
         sentence_add(&verdict->remarks,
                      "A screen finds bad hosts%s. It did not cover %zu of the %zu pairs%s.",
-                     survey->cable_count > 0 ? ", and cables that are slower than a host" : "",
-                     left, survey->pair_count,
+                     survey->cable_count > 0 ? " and cables" : "", left, survey->pair_count,
                      verdict->rows[PHASE_LOAD] > 0 ? "" : ", nor the uplinks under full load");
     if (run->scope == SCOPE_HOST)
         sentence_add(&verdict->remarks,

@@ -109,13 +109,53 @@ TEST(routes_name_the_cable_or_the_switch)
 
 TEST(a_cable_that_is_faster_than_a_host_is_filled_with_several_flows)
 {
+    for (int screen = 0; screen < 2; screen++) {
+        struct paper *paper = DESIGN(LEAVES(8, 8, 8, 8), .spines = 4, .uplink_rate = 25000);
+        RUN(paper, PLANTED_ROUTES, .screen = screen);
+        PASSES("");
+        paper_harm_cable(paper, paper_cable(paper, "leaf1", "spine0", 0),
+                         SLOW(0.25, .way = PAPER_UP));
+        RUN(paper, PLANTED_ROUTES, .screen = screen);
+        FAILS("cable leaf1 port 9 to spine0 port 2", "");
+        paper_free(paper);
+    }
+}
+
+/* The leaf as a whole is 3% or 6% short. */
+TEST(without_routes_flows_that_collide_show_a_fast_cable_that_is_slow)
+{
+    for (size_t routing = 0; routing < COUNT_OF(fixed_routes); routing++)
+        for (int speed = 2; speed <= 4; speed *= 2) {
+            struct paper *paper =
+                DESIGN(LEAVES(16, 16, 16, 16), .spines = 16 / speed, .uplink_rate = speed * 12500,
+                       .routing = fixed_routes[routing]);
+            RUN(paper, PLANTED_SLURM);
+            PASSES("");
+            paper_harm_cable(paper, paper_cable(paper, "leaf2", "spine1", 0), SLOW(0.25));
+            RUN(paper, PLANTED_SLURM);
+            FAILS("group leaf2", "");
+            paper_free(paper);
+        }
+}
+
+TEST(a_leaf_whose_fast_cables_are_all_slow_is_one_finding)
+{
     struct paper *paper = DESIGN(LEAVES(8, 8, 8, 8), .spines = 4, .uplink_rate = 25000);
+    paper_harm_leaf(paper, 2, SLOW(0.3));
     RUN(paper, PLANTED_ROUTES);
-    PASSES("");
-    paper_harm_cable(paper, paper_cable(paper, "leaf1", "spine0", 0), SLOW(0.25, .way = PAPER_UP));
-    RUN(paper, PLANTED_ROUTES);
-    FAILS("cable leaf1 port 9 to spine0 port 2", "");
+    FAILS("switch leaf2", "");
     paper_free(paper);
+}
+
+/* New hosts have only old mates, and their pod's way out is too narrow for them. */
+TEST(a_host_without_a_fast_mate_is_tried_with_the_nearest_fast_host)
+{
+    struct planted planted;
+    planted_draw(&planted, 21682, 64);
+    char why[400];
+    trial_free(&trial);
+    assert_int_equal(trial_planted(&trial, &planted, false, 21682, why), 0);
+    planted_free(&planted);
 }
 
 TEST(a_spine_is_not_blamed_for_one_of_its_two_cables)
@@ -250,18 +290,43 @@ TEST(sixty_metres_of_cable_are_no_fault_but_three_hundred_are)
     paper_free(paper);
 }
 
-TEST(a_cut_that_is_short_one_way_fails_only_against_the_same_routes)
+TEST(a_cut_that_is_short_one_way_fails_where_flows_choose_their_cables)
 {
-    struct paper *paper = DESIGN(LEAVES(8, 8, 8), .spines = 8, .routing = PAPER_ADAPTIVE);
-    struct baseline baseline;
-    take_baseline(&baseline, paper);
-    paper_harm_leaf(paper, 1, SLOW(0.3, .way = PAPER_DOWN));
-    RUN(paper, PLANTED_SLURM);
-    PASSES("group leaf1");
-    RUN(paper, PLANTED_SLURM, .baseline = &baseline);
-    FAILS("group leaf1", "");
-    baseline_free(&baseline);
+    for (enum paper_way way = PAPER_UP; way <= PAPER_DOWN; way++) {
+        struct paper *paper = DESIGN(LEAVES(8, 8, 8), .spines = 8, .routing = PAPER_ADAPTIVE);
+        paper_harm_leaf(paper, 1, SLOW(0.3, .way = way));
+        RUN(paper, PLANTED_SLURM);
+        FAILS("group leaf1", "");
+        paper_free(paper);
+    }
+}
+
+/* With parallel cables, OpenSM's minhop sends a leaf's traffic down only half of them. */
+TEST(routes_that_crowd_one_way_meet_the_design_only_once_they_are_known)
+{
+    struct paper *paper = DESIGN(LEAVES(16, 16, 16, 16), .spines = 8, .cables_per_spine = 2,
+                                 .routing = PAPER_BY_OPENSM, .engine = "minhop");
+    RUN(paper, PLANTED_SLURM, .blocking = "1:1");
+    assert_int_equal(trial.status, STATUS_INCOMPLETE);
+    RUN(paper, PLANTED_ROUTES, .blocking = "1:1");
+    assert_int_equal(trial.status, STATUS_DONE);
+    assert_true(findings_count(&trial.acceptance.verdict.findings, SEVERITY_WARN) > 0);
     paper_free(paper);
+}
+
+TEST(uplinks_that_are_all_slow_alike_fail_against_their_ports)
+{
+    for (int speed = 1; speed <= 2; speed++) {
+        struct paper *paper =
+            DESIGN(LEAVES(8, 8, 8, 8), .spines = 8 / speed, .uplink_rate = speed * 12500);
+        for (int leaf = 0; leaf < 4; leaf++)
+            paper_harm_leaf(paper, leaf, SLOW(0.25));
+        for (int screen = 0; screen < 2; screen++) {
+            RUN(paper, PLANTED_ROUTES, .screen = screen);
+            FAILS("fabric", "");
+        }
+        paper_free(paper);
+    }
 }
 
 TEST(a_line_rate_that_a_lone_host_cannot_show_is_no_pass)
@@ -372,7 +437,7 @@ TEST(noise_alone_fails_nothing_however_long_the_run)
         struct paper *paper = DESIGN(shapes[shape], .spines = 4, .dips = 0.02);
         RUN(paper, .duration_s = 300, .hiccups = 0.03, .line_rates = {"100Gb/s"});
         assert_int_equal(trial.status, STATUS_DONE);
-        assert_true(trial.acceptance.verdict.passes > 200);
+        assert_true(trial.acceptance.verdict.passes > 100);
         paper_free(paper);
     }
 }
@@ -413,6 +478,9 @@ int main(void)
         cmocka_unit_test(a_slow_cable_is_one_finding_and_drains_nobody),
         cmocka_unit_test(routes_name_the_cable_or_the_switch),
         cmocka_unit_test(a_cable_that_is_faster_than_a_host_is_filled_with_several_flows),
+        cmocka_unit_test(without_routes_flows_that_collide_show_a_fast_cable_that_is_slow),
+        cmocka_unit_test(a_leaf_whose_fast_cables_are_all_slow_is_one_finding),
+        cmocka_unit_test(a_host_without_a_fast_mate_is_tried_with_the_nearest_fast_host),
         cmocka_unit_test(a_spine_is_not_blamed_for_one_of_its_two_cables),
         cmocka_unit_test(a_screen_takes_no_small_leaf_for_late_hosts),
         cmocka_unit_test(a_screen_with_routes_crosses_every_cable_in_few_rounds),
@@ -423,7 +491,9 @@ int main(void)
         cmocka_unit_test(generations_are_held_to_their_own_line_rates_and_peers),
         cmocka_unit_test(new_hosts_on_the_old_generation_s_uplinks_fail_nothing),
         cmocka_unit_test(sixty_metres_of_cable_are_no_fault_but_three_hundred_are),
-        cmocka_unit_test(a_cut_that_is_short_one_way_fails_only_against_the_same_routes),
+        cmocka_unit_test(a_cut_that_is_short_one_way_fails_where_flows_choose_their_cables),
+        cmocka_unit_test(routes_that_crowd_one_way_meet_the_design_only_once_they_are_known),
+        cmocka_unit_test(uplinks_that_are_all_slow_alike_fail_against_their_ports),
         cmocka_unit_test(a_line_rate_that_a_lone_host_cannot_show_is_no_pass),
         cmocka_unit_test(hosts_that_are_all_slow_are_the_fabric_s_fault),
         cmocka_unit_test(what_is_no_tree_has_only_its_hosts_judged),

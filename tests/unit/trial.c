@@ -13,7 +13,7 @@
 
 #define LOAD_BYTES (256 * KIB)
 /* What one direction of a load takes on real hosts. */
-#define LOAD_S 0.13
+#define LOAD_S 0.105
 #define BRIEF_LOAD_S 0.015
 
 struct crew {
@@ -107,7 +107,8 @@ bool journal_measure(struct session *session, const struct round *round, struct 
     struct crew *crew = session->crew;
     if (crew->options->most_rounds > 0 && session->rounds == crew->options->most_rounds)
         return FAIL(problem, STATUS_INCOMPLETE, "interrupted");
-    crew->trial->planned_rounds += round->phase == PHASE_PAIRS || round->phase == PHASE_SAMPLE;
+    crew->trial->planned_rounds +=
+        round->phase == PHASE_PAIRS || round->phase == PHASE_SAMPLE || round->phase == PHASE_FILL;
     struct reading row = {
         .elapsed_s = (float)crew->now_s, .round = ++session->rounds, .phase = round->phase};
     int sizes = round->phase >= PHASE_LOAD ? 1 : session->acceptance.readings.size_count;

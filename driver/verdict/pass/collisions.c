@@ -9,8 +9,16 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "modules/support/random.h"
 #include "verdict/pass/pass.h"
+
+/* That a crowd is on one cable. */
+enum proof {
+    UNWEIGHED,
+    UNTRIED, /* its first fills are planned */
+    REFUTED,
+    LIKELY, /* it has stood those, and the rest are planned */
+    ONE_CABLE,
+};
 
 struct crowd {
     const struct flow_reading *flows;
@@ -18,16 +26,11 @@ struct crowd {
     double mb_per_s;
     double host_mb_per_s; /* what its slowest pair could carry alone */
     double cut_mb_per_s;  /* the least that a cut on its way has carried */
-    int nodes[2];         /* by end: the lowest cut that they all cross there, or -1 */
+    int meeting[2];       /* the level at which the hosts of each end meet */
     int lowest;           /* the levels of the cuts that their cable may belong to */
     int highest;
-    enum proof {
-        UNWEIGHED,
-        UNTRIED,
-        REFUTED,
-        LIKELY,
-        ONE_CABLE
-    } proof;
+    double promise;
+    enum proof proof;
 };
 
 struct collisions {
@@ -35,7 +38,7 @@ struct collisions {
     const struct tree *tree;
     double least_share;
     struct flow_reading *sorted; /* each probe's flows that were slowed, the fastest first */
-    struct crowd *crowds;        /* the narrowest first */
+    struct crowd *crowds;        /* the most promising first */
     size_t count;
     size_t probes;                 /* measured so far */
     double cable_mb_per_s[LEVELS]; /* the widest of a level's uplinks; 0 if unknown */
@@ -55,12 +58,36 @@ static int compare_rates(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+static int compare_promise(const void *first, const void *second)
+{
+    double a = ((const struct crowd *)first)->promise;
+    double b = ((const struct crowd *)second)->promise;
+    return a == b ? compare_rates(first, second) : a < b ? 1 : -1;
+}
+
+/* A cable's rate recurs, whatever the number of flows. Each rate's crowds take turns with others.
+ */
+static void rank_crowds(struct crowd *crowds, size_t count)
+{
+    qsort(crowds, count, sizeof *crowds, compare_rates);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        int of_size[CROWD_MOST + 1] = {0};
+        while (end < count && crowds[end].mb_per_s <= SCATTER * crowds[first].mb_per_s)
+            of_size[crowds[end++].count]++;
+        for (size_t i = first; i < end; i++)
+            crowds[i].promise =
+                (double)(end - first + 1 - of_size[crowds[i].count]) / (double)(i - first + 1);
+    }
+    qsort(crowds, count, sizeof *crowds, compare_promise);
+}
+
 /* Flows that take up a whole cut show no cable. */
 static void note_crowd(struct collisions *all, const struct flow_reading *flows, int count)
 {
     const struct tree *tree = all->tree;
-    struct crowd crowd = {flows, count, 0, INFINITY, INFINITY, {-1, -1}, .highest = LEVELS};
-    int meeting[2] = {LEVEL_LEAF, LEVEL_LEAF}; /* of the hosts at each end */
+    struct crowd crowd = {
+        flows, count, 0, INFINITY, INFINITY, {LEVEL_LEAF, LEVEL_LEAF}, .highest = LEVELS};
+    int *meeting = crowd.meeting;
     for (const struct flow_reading *flow = flows; flow < flows + count; flow++) {
         crowd.mb_per_s += flow_mb_per_s(flow);
         crowd.host_mb_per_s =
@@ -73,8 +100,8 @@ static void note_crowd(struct collisions *all, const struct flow_reading *flows,
     crowd.lowest = MIN(meeting[SENDER], meeting[RECEIVER]);
     for (enum end end = SENDER; end <= RECEIVER; end++)
         for (int level = crowd.highest; level >= meeting[end]; level--) {
-            crowd.nodes[end] = tree->node_of[level][host_at(&flows->row, end)];
-            double carried = all->pass->survey->cuts[crowd.nodes[end]].mb_per_s[end];
+            int node = tree->node_of[level][host_at(&flows->row, end)];
+            double carried = all->pass->survey->cuts[node].mb_per_s[end];
             crowd.cut_mb_per_s = fmin(crowd.cut_mb_per_s, carried > 0 ? carried : INFINITY);
         }
     if (count > 1 && count <= CROWD_MOST && crowd.lowest <= crowd.highest &&
@@ -106,7 +133,7 @@ static void find_crowds(struct collisions *all)
             }
     }
     if (all->count > 0)
-        qsort(all->crowds, all->count, sizeof *all->crowds, compare_rates);
+        rank_crowds(all->crowds, all->count);
 }
 
 /* What a crowd has carried by itself, at its best. */
@@ -171,6 +198,17 @@ static enum proof weigh_crowd(const struct collisions *all, struct crowd *crowd)
     return crowd->proof;
 }
 
+/* Whether the crowd's cable may be one of this node's uplinks. */
+static bool may_cross(const struct tree *tree, const struct crowd *crowd, int node)
+{
+    int level = tree->nodes[node].level;
+    bool may = false;
+    for (enum end end = SENDER; end <= RECEIVER; end++)
+        may |= crowd->meeting[end] <= level && level <= crowd->highest &&
+               tree->node_of[level][host_at(&crowd->flows->row, end)] == node;
+    return may;
+}
+
 /* The widest cable of a level, or the first of one cut on it, from `least` up. Most wider crowds
  * are on several cables, so it gives up after a few of those. */
 static double find_cable(const struct collisions *all, int level, int node, double least)
@@ -179,8 +217,9 @@ static double find_cable(const struct collisions *all, int level, int node, doub
     int tries = 0;
     for (struct crowd *crowd = all->crowds; crowd < all->crowds + all->count && tries < CROWD_TRIES;
          crowd++) {
-        if (crowd->lowest != level || crowd->highest != level || crowd->mb_per_s < least ||
-            (node >= 0 && crowd->nodes[SENDER] != node && crowd->nodes[RECEIVER] != node))
+        if (crowd->mb_per_s < least ||
+            !(node < 0 ? crowd->lowest == level && crowd->highest == level
+                       : may_cross(all->tree, crowd, node)))
             continue;
         tries++;
         if (weigh_crowd(all, crowd) < LIKELY)
@@ -196,7 +235,6 @@ static double find_cable(const struct collisions *all, int level, int node, doub
  * must have a wider one of its own, since its design may be more cables that are all narrower. */
 static double expected_of(const struct collisions *all, struct crowd *crowd)
 {
-    const struct node *nodes = all->tree->nodes;
     double least = crowd->mb_per_s / all->least_share;
     /* In a dragonfly, flows between groups also meet on the cables of the level below. */
     for (int level = LEVEL_LEAF; level <= crowd->highest; level++)
@@ -208,13 +246,11 @@ static double expected_of(const struct collisions *all, struct crowd *crowd)
         return 0;
     double expected = weigh_crowd(all, crowd) == ONE_CABLE ? INFINITY : 0;
     for (enum end end = SENDER; end <= RECEIVER; end++)
-        for (int node = crowd->nodes[end];
-             expected > 0 && node >= 0 && nodes[node].level <= crowd->highest;
-             node = nodes[node].parent) {
-            double usual = all->cable_mb_per_s[nodes[node].level];
-            expected = fmin(expected, find_cable(all, nodes[node].level, node,
-                                                 fmax(least, all->least_share * usual)));
-        }
+        for (int level = crowd->meeting[end]; expected > 0 && level <= crowd->highest; level++)
+            expected = fmin(expected,
+                            find_cable(all, level,
+                                       all->tree->node_of[level][host_at(&crowd->flows->row, end)],
+                                       fmax(least, all->least_share * all->cable_mb_per_s[level])));
     return expected;
 }
 
@@ -234,63 +270,6 @@ static void judge_crowds(struct collisions *all)
             note_shortfall(&found, crowd->flows, crowd->count, whole.mb_per_s, expected);
     }
     blame_shortfalls(pass, &found, NULL);
-}
-
-/* Sound hosts offer from three quarters to one and a half times what the cut can carry. Every other
- * probe stays as near as it can, where no narrower cut is in the way. */
-static struct load_order draw_probe(const struct collisions *all, int cut, uint64_t number)
-{
-    const struct pass *pass = all->pass;
-    const struct node *node = &all->tree->nodes[cut];
-    size_t *order = allocate(pass->hosts, sizeof *order);
-    size_t count = 0;
-    for (int host = 0; host < pass->hosts; host++)
-        if (pass->plan->sound[host])
-            order[count++] = host;
-    uint64_t state = random_stream(number, cut);
-    random_shuffle(&state, order, count);
-    double wanted =
-        pass->survey->cuts[cut].mb_per_s[SENDER] * (0.75 + 0.25 * (double)(number / 2 % 4));
-    struct load_order probe = {PHASE_PROBE};
-    size_t inside = 0;
-    for (int level = node->level + 1; level <= all->tree->depth; level++)
-        for (size_t i = 0; i < count && wanted > 0; i++) {
-            int meeting = tree_level(all->tree, node->hosts[0], (int)order[i]);
-            if (number % 2 ? meeting != level : meeting <= node->level || level > node->level + 1)
-                continue;
-            while (inside < count && all->tree->node_of[node->level][order[inside]] != cut)
-                inside++;
-            if (inside == count)
-                break;
-            wanted -= pair_mb_per_s(pass, (int)order[inside], (int)order[i]);
-            *APPEND(probe.flows, probe.count) = (struct retest){order[inside++], order[i]};
-        }
-    free(order);
-    return probe;
-}
-
-/* The probes are a fixed series, of which the first `all->probes` have been measured. */
-static void plan_probes(struct collisions *all, int level, int count, uint64_t first_number)
-{
-    const struct tree *tree = all->tree;
-    int *cuts = allocate(tree->node_count, sizeof *cuts);
-    int cut_count = 0;
-    for (int node = tree->host_count; node < tree->node_count - 1; node++)
-        if (tree->nodes[node].level == level && tree->nodes[node].count > 1 &&
-            all->pass->survey->cuts[node].attempts > 0)
-            cuts[cut_count++] = node;
-    for (int i = 0; cut_count > 0 && i < count; i++) {
-        struct load_order probe =
-            draw_probe(all, cuts[i % cut_count], first_number + i / cut_count + i % cut_count);
-        bool due = probe.count > 1 && all->probes == 0;
-        all->probes -= probe.count > 1 && !due;
-        all->pass->probed |= probe.count > 1;
-        if (due)
-            *APPEND(all->pass->plan->loads, all->pass->plan->load_count) = probe;
-        else
-            free(probe.flows);
-    }
-    free(cuts);
 }
 
 /* Flows that slow each other though no cut is full have no choice of cables. */
@@ -314,17 +293,22 @@ void judge_collisions(struct pass *pass)
         if (pass->plan->sound[host])
             slowest_host = fmin(slowest_host, host_mb_per_s(pass, host, SENDER));
     find_crowds(&all);
+    bool adapt = false;
     for (int level = LEVEL_LEAF; level < tree->depth; level++)
-        plan_probes(&all, level, SCOUTING_PROBES, 0);
-    bool adapt = pass->probed;
+        adapt |= plan_probes(pass, level, SCOUTING_PROBES, 0, &all.probes);
     for (int level = LEVEL_LEAF; level < tree->depth; level++) {
         all.cable_mb_per_s[level] = find_cable(&all, level, -1, 0);
         adapt &= all.cable_mb_per_s[level] == 0;
     }
     pass->routes_adapt = adapt && !are_routes_fixed(&all) && pass->plan->load_count == 0;
     for (int level = LEVEL_LEAF; level < tree->depth && pass->plan->load_count == 0; level++)
-        if (all.least_share * all.cable_mb_per_s[level] > slowest_host)
-            plan_probes(&all, level, PROBES_A_CUT * tree_count(tree, level), SCOUTING_PROBES);
+        if (all.least_share * all.cable_mb_per_s[level] > slowest_host) {
+            plan_probes(pass, level, PROBES_A_CUT * tree_count(tree, level), SCOUTING_PROBES,
+                        &all.probes);
+            sentence_add(&pass->verdict->remarks,
+                         "Cables between switches are faster than a host's link. Without --routes "
+                         "they were filled only by chance, so a slow one can have been missed.");
+        }
     if (pass->plan->load_count == 0)
         judge_crowds(&all);
     free(all.crowds);

@@ -186,9 +186,15 @@ static void report_cut(const struct capacities *all, struct finding finding, int
     if (all->cuts[node].attempts < LOAD_ATTEMPTS || pass->blamed[named] ||
         (several && is_behind_fault(pass, named)))
         return;
+    /* Only known routes, or their luck, excuse a miss of the design or the baseline, in one way. */
+    enum end end = finding.ways == WAY_RECEIVE;
     if (finding.severity == SEVERITY_WARN && finding.criterion > CRITERION_PEERS &&
-        finding.ways == WAY_BOTH)
-        sentence_add(&pass->verdict->gaps, "not all uplinks have been shown to carry enough");
+        (finding.ways == WAY_BOTH ||
+         (!pass->topology->routed &&
+          1 - finding.measured / finding.expected > luck(all, node, end, finding.expected))))
+        sentence_add(&pass->verdict->gaps,
+                     "some uplinks carry too little, and it is open whether the routes or a cable "
+                     "are the cause; on InfiniBand, give --routes");
     finding.detail =
         text_format("%s%s", named != node ? "all are short alike; " : "", finding.detail);
     report_node(pass, finding, named);

@@ -11,6 +11,7 @@ plain_sources += files(
   'map.c',
   'pairs.c',
   'paths.c',
+  'probes.c',
   'reporting.c',
   'samples.c',
   'standards.c',

@@ -35,8 +35,7 @@ struct pass {
     bool *blamed_switches;
     bool *blamed_cables;
     bool retests_lacking;
-    bool probed;       /* for flows that collide, */
-    bool routes_adapt; /* and some did, so routes are fixed and have their luck */
+    bool routes_adapt; /* no flows collided short of a full cut, so the routes have no luck */
 };
 
 /* A time, and why it is expected. */
@@ -167,6 +166,10 @@ struct finding finding_of_time(const struct pairs *pairs, double time_us, struct
 void plan_samples(const struct pairs *pairs);
 /* For the largest size, after all others. */
 void judge_load_without_leaves(const struct pairs *pairs);
+
+/* probes.c. Plans `count` probes of a level's cuts in turn. The calls make one fixed series, whose
+ * first `measured` are done; each takes its own off that. False if its cuts are too small. */
+bool plan_probes(struct pass *pass, int level, int count, uint64_t first_number, size_t *measured);
 
 /* cables.c. By cable and direction, and after those by node and end, the best time across it, or
  * infinity; for a latency, how much later than expected that was. NULL without routes. It plans
