@@ -302,15 +302,27 @@ TEST(a_cut_that_is_short_one_way_fails_where_flows_choose_their_cables)
 }
 
 /* With parallel cables, OpenSM's minhop sends a leaf's traffic down only half of them. */
-TEST(routes_that_crowd_one_way_meet_the_design_only_once_they_are_known)
+TEST(routes_that_crowd_one_way_only_warn)
 {
     struct paper *paper = DESIGN(LEAVES(16, 16, 16, 16), .spines = 8, .cables_per_spine = 2,
                                  .routing = PAPER_BY_OPENSM, .engine = "minhop");
+    for (int routes = 0; routes < 2; routes++) {
+        RUN(paper, routes ? PLANTED_ROUTES : PLANTED_SLURM, .blocking = "1:1");
+        assert_int_equal(trial.status, STATUS_DONE);
+        assert_true(findings_count(&trial.acceptance.verdict.findings, SEVERITY_WARN) > 0);
+    }
+    paper_free(paper);
+}
+
+/* Between two leaves no sound cable overflows, so the slow one looks like crowded routes. */
+TEST(a_miss_of_the_design_that_nothing_explains_is_no_pass)
+{
+    struct paper *paper = DESIGN(LEAVES(12, 12), .spines = 3, .uplink_rate = 50000);
+    paper_harm_cable(paper, paper_cable(paper, "leaf0", "spine0", 0), SLOW(0.7, .way = PAPER_DOWN));
     RUN(paper, PLANTED_SLURM, .blocking = "1:1");
     assert_int_equal(trial.status, STATUS_INCOMPLETE);
     RUN(paper, PLANTED_ROUTES, .blocking = "1:1");
-    assert_int_equal(trial.status, STATUS_DONE);
-    assert_true(findings_count(&trial.acceptance.verdict.findings, SEVERITY_WARN) > 0);
+    assert_int_equal(trial.status, STATUS_FAILED);
     paper_free(paper);
 }
 
@@ -492,7 +504,8 @@ int main(void)
         cmocka_unit_test(new_hosts_on_the_old_generation_s_uplinks_fail_nothing),
         cmocka_unit_test(sixty_metres_of_cable_are_no_fault_but_three_hundred_are),
         cmocka_unit_test(a_cut_that_is_short_one_way_fails_where_flows_choose_their_cables),
-        cmocka_unit_test(routes_that_crowd_one_way_meet_the_design_only_once_they_are_known),
+        cmocka_unit_test(routes_that_crowd_one_way_only_warn),
+        cmocka_unit_test(a_miss_of_the_design_that_nothing_explains_is_no_pass),
         cmocka_unit_test(uplinks_that_are_all_slow_alike_fail_against_their_ports),
         cmocka_unit_test(a_line_rate_that_a_lone_host_cannot_show_is_no_pass),
         cmocka_unit_test(hosts_that_are_all_slow_are_the_fabric_s_fault),

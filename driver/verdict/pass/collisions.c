@@ -300,6 +300,8 @@ void judge_collisions(struct pass *pass)
         all.cable_mb_per_s[level] = find_cable(&all, level, -1, 0);
         adapt &= all.cable_mb_per_s[level] == 0;
     }
+    pass->cables_filled =
+        all.cable_mb_per_s[LEVEL_LEAF] > 0 && tree_count(tree, LEVEL_LEAF) >= PEERS_LEAST;
     pass->routes_adapt = adapt && !are_routes_fixed(&all) && pass->plan->load_count == 0;
     for (int level = LEVEL_LEAF; level < tree->depth && pass->plan->load_count == 0; level++)
         if (all.least_share * all.cable_mb_per_s[level] > slowest_host) {

@@ -186,11 +186,12 @@ static void report_cut(const struct capacities *all, struct finding finding, int
     if (all->cuts[node].attempts < LOAD_ATTEMPTS || pass->blamed[named] ||
         (several && is_behind_fault(pass, named)))
         return;
-    /* Only known routes, or their luck, excuse a miss of the design or the baseline, in one way. */
+    /* Routes excuse a miss of the design or the baseline only in one direction, and beyond their
+     * luck only once the cables are known to be sound. */
     enum end end = finding.ways == WAY_RECEIVE;
     if (finding.severity == SEVERITY_WARN && finding.criterion > CRITERION_PEERS &&
         (finding.ways == WAY_BOTH ||
-         (!pass->topology->routed &&
+         (!pass->cables_filled &&
           1 - finding.measured / finding.expected > luck(all, node, end, finding.expected))))
         sentence_add(&pass->verdict->gaps,
                      "some uplinks carry too little, and it is open whether the routes or a cable "

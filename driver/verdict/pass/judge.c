@@ -155,6 +155,7 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
         .tree = &judgement->survey.tree,
         .hosts = (int)hosts,
         .all_pairs = scope == SCOPE_ALL || scope == SCOPE_TABLE,
+        .cables_filled = input->criteria->topology.routed,
         .as_found = scope == SCOPE_TABLE || format_1,
         .owes_retests = scope == SCOPE_TABLE ? is_own_table(readings) : !format_1,
     };

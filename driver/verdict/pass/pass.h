@@ -35,7 +35,9 @@ struct pass {
     bool *blamed_switches;
     bool *blamed_cables;
     bool retests_lacking;
-    bool routes_adapt; /* no flows collided short of a full cut, so the routes have no luck */
+    bool cables_filled; /* one by one: by their routes, or by probes among enough leaves to collide
+                         */
+    bool routes_adapt;  /* no flows collided short of a full cut, so the routes have no luck */
 };
 
 /* A time, and why it is expected. */
