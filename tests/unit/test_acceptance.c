@@ -449,7 +449,7 @@ TEST(noise_alone_fails_nothing_however_long_the_run)
         struct paper *paper = DESIGN(shapes[shape], .spines = 4, .dips = 0.02);
         RUN(paper, .duration_s = 300, .hiccups = 0.03, .line_rates = {"100Gb/s"});
         assert_int_equal(trial.status, STATUS_DONE);
-        assert_true(trial.acceptance.verdict.passes > 100);
+        assert_true(trial.acceptance.verdict.passes > 200);
         paper_free(paper);
     }
 }

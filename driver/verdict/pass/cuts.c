@@ -186,13 +186,14 @@ static void report_cut(const struct capacities *all, struct finding finding, int
     if (all->cuts[node].attempts < LOAD_ATTEMPTS || pass->blamed[named] ||
         (several && is_behind_fault(pass, named)))
         return;
-    /* Routes excuse a miss of the design or the baseline only in one direction, and beyond their
-     * luck only once the cables are known to be sound. */
-    enum end end = finding.ways == WAY_RECEIVE;
+    /* Routes excuse a miss of the design or the baseline by their luck, in both directions only if
+     * it is slight. They excuse more in one direction, once the cables are known to be sound. */
+    double loss = 1 - finding.measured / finding.expected;
+    double excused = luck(all, node, finding.ways == WAY_RECEIVE, finding.expected);
+    if (finding.ways == WAY_BOTH)
+        excused = fmin(excused, CLEARLY_WORSE * (1 - all->least_share));
     if (finding.severity == SEVERITY_WARN && finding.criterion > CRITERION_PEERS &&
-        (finding.ways == WAY_BOTH ||
-         (!pass->cables_filled &&
-          1 - finding.measured / finding.expected > luck(all, node, end, finding.expected))))
+        loss > excused && (finding.ways == WAY_BOTH || !pass->cables_filled))
         sentence_add(&pass->verdict->gaps,
                      "some uplinks carry too little, and it is open whether the routes or a cable "
                      "are the cause; on InfiniBand, give --routes");

@@ -92,7 +92,8 @@ static void judge_capacity(struct pass *pass)
         judge_wide_cables(pass);
     if (loadable && known && pass->survey->fits) {
         measure_cuts(pass);
-        if (pass->all_pairs && !pass->topology->routed)
+        /* Probes would make a soak test's later passes too long to catch what comes and goes. */
+        if (pass->all_pairs && !pass->cables_filled)
             judge_collisions(pass);
         judge_cuts(pass);
     } else if (designed && run->scope != SCOPE_HOST) {
@@ -155,7 +156,7 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
         .tree = &judgement->survey.tree,
         .hosts = (int)hosts,
         .all_pairs = scope == SCOPE_ALL || scope == SCOPE_TABLE,
-        .cables_filled = input->criteria->topology.routed,
+        .cables_filled = input->criteria->topology.routed || readings->pass > 1,
         .as_found = scope == SCOPE_TABLE || format_1,
         .owes_retests = scope == SCOPE_TABLE ? is_own_table(readings) : !format_1,
     };

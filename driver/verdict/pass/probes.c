@@ -15,7 +15,7 @@ static struct load_order draw_probe(const struct pass *pass, int cut, uint64_t n
     for (int host = 0; host < pass->hosts; host++)
         if (pass->plan->sound[host])
             order[count++] = host;
-    uint64_t state = random_stream(random_stream(number, cut), pass->readings->pass);
+    uint64_t state = random_stream(number, cut);
     random_shuffle(&state, order, count);
     double wanted =
         pass->survey->cuts[cut].mb_per_s[SENDER] * (0.75 + 0.25 * (double)(number / 2 % 4));
