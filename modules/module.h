@@ -61,6 +61,9 @@ enum module_flag {
     MODULE_LOCAL = 1 << 10,
     /* Does only a part of the module's job, so the summary does not rank it against the rest. */
     MODULE_PARTIAL = 1 << 11,
+    /* Within a window, RecvData finishes the oldest StartRecv and nothing else. The driver can then
+     * keep fewer receives started than the window has messages. */
+    MODULE_SLIDING = 1 << 12,
     /* Needs what a simulation lacks: sockets, the time that a copy takes, MPI_Win_sync. */
     MODULE_REAL = 1 << 14,
     /* Pairs inside one host take turns at Setup and at AllocatePool. */
@@ -124,7 +127,7 @@ struct module_config {
     bool initiator;     /* true on one rank of each pair */
     bool crowded;       /* ranks share cores: a polling loop should yield */
     const int *host_of; /* each rank's host, numbered from 0 in order of their first ranks */
-    size_t in_flight;   /* the most receives, and the most sends, started and not yet finished */
+    size_t in_flight;   /* the most receives, and the most sends, in a window or a burst */
 
     /* Ends the whole job with this message and the fault as exit status; it does not return. The
      * driver adds host, module and size. */

@@ -14,14 +14,16 @@ enum {
     ANYSOURCE
 };
 
+#define PLAIN (MODULE_PINGPONG | MODULE_WINDOWS | MODULE_SLIDING)
+
 static const struct module_variant variants[] = {
-    [SEND] = {"send", "blocking send and receive", MODULE_PINGPONG | MODULE_WINDOWS},
+    [SEND] = {"send", "blocking send and receive", PLAIN},
     [PREPOST] = {"prepost", "the receive is posted before the message is sent",
                  MODULE_PINGPONG | MODULE_WINDOWS | MODULE_PREPOST},
     [BURST] = {"burst", "all of a sample's receives are posted beforehand",
                MODULE_PINGPONG | MODULE_BURST},
-    [SSEND] = {"ssend", "synchronous send", MODULE_PINGPONG | MODULE_WINDOWS},
-    [ANYSOURCE] = {"anysource", "receives from MPI_ANY_SOURCE", MODULE_PINGPONG | MODULE_WINDOWS},
+    [SSEND] = {"ssend", "synchronous send", PLAIN},
+    [ANYSOURCE] = {"anysource", "receives from MPI_ANY_SOURCE", PLAIN},
     {0},
 };
 
@@ -48,10 +50,12 @@ struct state {
     bool synchronous;
     bool crowded;
     struct extent message;
-    MPI_Request *requests; /* a ring, of which `started` are pending, from `oldest` on */
+    MPI_Request *receives; /* a ring, of which `started` are pending, from `oldest` on */
     size_t capacity;
     size_t oldest;
     size_t started;
+    MPI_Request *sends;
+    size_t send_count;
 };
 
 static void Setup(void *state, const struct module_config *config)
@@ -63,8 +67,9 @@ static void Setup(void *state, const struct module_config *config)
     self->source = any ? MPI_ANY_SOURCE : config->peer;
     self->synchronous = config->variant == SSEND || config->options[SEND_MODE].number;
     self->crowded = config->crowded;
-    self->capacity = 2 * config->in_flight;
-    self->requests = table_allocate(config, self->capacity, sizeof(MPI_Request));
+    self->capacity = config->in_flight;
+    self->receives = table_allocate(config, self->capacity, sizeof(MPI_Request));
+    self->sends = table_allocate(config, self->capacity, sizeof(MPI_Request));
 }
 
 static void Prepare(void *state, size_t bytes, void *scratch)
@@ -89,16 +94,10 @@ static void RecvData(void *state, const struct transfer *transfer)
                  MPI_STATUS_IGNORE);
         return;
     }
-    MPI_Wait(&self->requests[self->oldest], MPI_STATUS_IGNORE);
+    MPI_Wait(&self->receives[self->oldest], MPI_STATUS_IGNORE);
     if (++self->oldest == self->capacity)
         self->oldest = 0;
     self->started--;
-}
-
-static MPI_Request *next_request(struct state *self)
-{
-    size_t slot = self->oldest + self->started++;
-    return &self->requests[slot < self->capacity ? slot : slot - self->capacity];
 }
 
 static void StartSend(void *state, const struct transfer *transfer)
@@ -106,32 +105,41 @@ static void StartSend(void *state, const struct transfer *transfer)
     struct state *self = state;
     (self->synchronous ? MPI_Issend : MPI_Isend)(transfer->from, self->message.count,
                                                  self->message.type, self->peer, 0, self->comm,
-                                                 next_request(self));
+                                                 &self->sends[self->send_count++]);
 }
 
 static void StartRecv(void *state, const struct transfer *transfer)
 {
     struct state *self = state;
+    size_t slot = self->oldest + self->started++;
     MPI_Irecv(transfer->to, self->message.count, self->message.type, self->source, 0, self->comm,
-              next_request(self));
+              &self->receives[slot < self->capacity ? slot : slot - self->capacity]);
 }
 
-/* Windows never call RecvData, so their requests start at the front of the ring. */
+static void wait_for_all(const struct state *self, MPI_Request *requests, size_t count)
+{
+    unsigned polls = 0;
+    for (int done = !self->crowded; !done; polling_pause(&polls))
+        MPI_Testall((int)count, requests, &done, MPI_STATUSES_IGNORE);
+    if (count > 0)
+        MPI_Waitall((int)count, requests, MPI_STATUSES_IGNORE);
+}
+
+/* A window starts at the front of the ring, and is no longer than that. */
 static void Complete(void *state)
 {
     struct state *self = state;
-    unsigned polls = 0;
-    for (int done = !self->crowded; !done; polling_pause(&polls))
-        MPI_Testall((int)self->started, self->requests, &done, MPI_STATUSES_IGNORE);
-    MPI_Waitall((int)self->started, self->requests, MPI_STATUSES_IGNORE);
-    self->started = 0;
+    wait_for_all(self, self->receives + self->oldest, self->started);
+    wait_for_all(self, self->sends, self->send_count);
+    self->oldest = self->started = self->send_count = 0;
 }
 
 static void Cleanup(void *state)
 {
     struct state *self = state;
     extent_set(&self->message, 0);
-    free(self->requests);
+    free(self->receives);
+    free(self->sends);
 }
 
 const struct module mpi_module = {

@@ -88,11 +88,11 @@ static bool inspect(const struct lane *lane, const struct transfer *transfer, ui
     return !inspection.failed;
 }
 
-bool lane_check(struct lane *lane, size_t bytes, uint64_t check, struct problem *problem)
+bool lane_check(struct lane *lane, size_t bytes, struct fit fit, uint64_t check,
+                struct problem *problem)
 {
-    /* A buffer cannot hold both payload and poison, so a check never bounces. */
     const struct method *method = lane->method;
-    lane_turn_to(lane, bytes, method->buffers == BUFFERS_COLD ? BUFFERS_COLD : BUFFERS_REUSE, 1);
+    lane_turn_to(lane, bytes, fit, true, 1);
     bool one_way = (method->pattern == PATTERN_STREAM || method->pattern == PATTERN_ONEWAY) &&
                    !method_has(method, MODULE_LOCAL);
     size_t sends = !one_way || lane->config.initiator ? lane->layout.window : 0;

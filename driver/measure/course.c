@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "measure/fitting.h"
 #include "measure/pace.h"
 #include "measure/sweep.h"
 #include "modules/support/platform.h"
@@ -22,6 +23,7 @@ struct course {
     struct sweep *sweep;
     struct sampler sampler;
     double checkpoint_s;
+    double latency_s; /* of the track that is being calibrated */
 };
 
 static void record(struct course *course, struct trial *trial, double operation_s)
@@ -60,11 +62,13 @@ static void calibrate(struct course *course, struct trial *trial)
     bool follows = trial > course->sweep->trials && trial[-1].track == trial->track;
     struct timing timing =
         sampler_calibrate(&course->sampler, trial, follows ? trial[-1].operation_s : 0);
+    if (!follows)
+        course->latency_s = fitting_latency_s(&course->sampler, trial->track);
+    fit_window(&course->sampler, trial, course->latency_s);
     if (trial->status == POINT_CORRUPT)
         record(course, trial, timing.measured_s);
-    size_t settling = settling_operations(
-        settling_passes(course->sweep, trial), trial->bytes,
-        method_window(&trial->track->series->method, trial->bytes), trial->operation_s);
+    size_t settling = settling_operations(settling_passes(course->sweep, trial), trial->bytes,
+                                          trial_window(trial), trial->operation_s);
     trial->settling = platform.noisy
                           ? MIN(MAX(settling, trial->warm), trial->most_operations - trial->repeats)
                           : 1;
@@ -165,14 +169,31 @@ static void sample_in_rounds(struct course *course, double round_s)
     free(order);
 }
 
+/* An operation of many messages has only their mean. A group's units are rank 0's to say. */
+static bool has_tail(const struct sweep *sweep, const struct trial *trial)
+{
+    bool has = trial->track->series->method.pattern == PATTERN_PINGPONG || trial_units(trial) == 1;
+    control_broadcast(&sweep->job->control, &has, sizeof has, 0);
+    return has;
+}
+
 static void time_tails(struct course *course)
 {
     struct sweep *sweep = course->sweep;
     double left_s = 0;
-    for (size_t i = 0; i < sweep->trial_count; i++)
-        left_s += tail_seconds(sweep->trials[i].operation_s);
+    bool all = true;
+    for (size_t i = 0; i < sweep->trial_count; i++) {
+        bool has = has_tail(sweep, &sweep->trials[i]);
+        left_s += has * tail_seconds(sweep->trials[i].operation_s);
+        all &= has;
+    }
+    if (!all && sweep->job->control.rank == 0)
+        notify("p99_us stays empty where an operation is many messages; for a stream's, give "
+               "--window 1");
     for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
         struct trial *trial = &sweep->trials[i];
+        if (!has_tail(sweep, trial))
+            continue;
         sampler_time_tail(&course->sampler, trial,
                           platform.noisy ? tail_operations(trial->operation_s) : TAIL_LEAST);
         left_s -= tail_seconds(trial->operation_s);

@@ -13,6 +13,9 @@
 #include "base/units.h"
 #include "measure/patterns.h"
 
+/* The first can wait for a late peer, and another can be disturbed. */
+#define ROUND_TRIPS 3
+
 static _Noreturn __attribute__((format(printf, 2, 3))) void module_failed(enum module_fault fault,
                                                                           const char *format, ...)
 {
@@ -207,12 +210,15 @@ size_t lane_most_operations(const struct lane *lane, size_t bytes)
     return layout_of(lane, bytes, &needs).posted;
 }
 
-void lane_turn_to(struct lane *lane, size_t bytes, enum buffers buffers, size_t operations)
+void lane_turn_to(struct lane *lane, size_t bytes, struct fit fit, bool check, size_t operations)
 {
+    /* A buffer cannot hold both payload and poison, so a check never bounces. */
+    enum buffers buffers = lane->method->buffers;
+    buffers = check && buffers == BUFFERS_BOUNCE ? BUFFERS_REUSE : buffers;
     tell_watchdog(lane, format_bytes(bytes).text);
     lane->needs = needs_of(lane, bytes);
     lane->layout = layout_of(lane, bytes, &lane->needs);
-    lane->layout.window = MAX(lane->layout.window, lane->long_window);
+    layout_fit(&lane->layout, fit, check);
     struct walk walks[2];
     layout_walks(&lane->layout, lane->method, buffers, &lane->regions, lane->pool, bytes, walks);
     if (buffers == BUFFERS_COLD)
@@ -232,9 +238,9 @@ void lane_post_ahead(struct lane *lane, size_t operations)
         post_window(lane);
 }
 
-void lane_warm(struct lane *lane, size_t bytes, size_t warm, size_t timed)
+void lane_warm(struct lane *lane, size_t bytes, struct fit fit, size_t warm, size_t timed)
 {
-    lane_turn_to(lane, bytes, lane->method->buffers, warm + timed);
+    lane_turn_to(lane, bytes, fit, false, warm + timed);
     lane_post_ahead(lane, warm + timed);
     if (lane->method->pattern != PATTERN_GROUP) {
         lane->run(lane, warm);
@@ -271,9 +277,18 @@ void lane_time_each(struct lane *lane, size_t operations, double *seconds)
     }
 }
 
-double lane_units(const struct method *method, size_t bytes, const struct module_needs *needs)
+/* Each round trip tells the peer of those before it. */
+double lane_latency_s(const struct lane *lane)
 {
-    if (method->pattern == PATTERN_GROUP)
-        return needs->units;
-    return method->pattern == PATTERN_PINGPONG ? 2 : (double)method_window(method, bytes);
+    double shortest_s = INFINITY;
+    double negated_s = 0;
+    for (int trip = 0; trip <= ROUND_TRIPS; trip++) {
+        negated_s = -shortest_s;
+        int64_t start_ns = clock_ns();
+        control_pair_max(&lane->job->control, lane->config.peer, lane->config.initiator, &negated_s,
+                         1);
+        if (lane->config.initiator)
+            shortest_s = fmin(shortest_s, seconds_since(start_ns));
+    }
+    return -negated_s / 2;
 }

@@ -26,11 +26,6 @@ struct lane {
     struct pool *pool;
     struct pool own_pool;
 
-    /* If more than the method's window, the messages of a stream's window. They take turns in the
-     * receive slots that there are: all carry the same bytes, which nothing reads. 0 for a check.
-     */
-    size_t long_window;
-
     /* For the size at hand: */
     struct module_needs needs;
     struct layout layout;
@@ -61,7 +56,7 @@ void pool_destroy(struct pool *pool, size_t bytes);
 size_t lane_most_operations(const struct lane *lane, size_t bytes);
 
 /* Turns to a size and runs `warm` untimed operations. Exactly `timed` more must follow. */
-void lane_warm(struct lane *lane, size_t bytes, size_t warm, size_t timed);
+void lane_warm(struct lane *lane, size_t bytes, struct fit fit, size_t warm, size_t timed);
 
 /* After a wait for other ranks between the two, tells the watchdog that the lane is at work. */
 void lane_resume(const struct lane *lane);
@@ -73,11 +68,12 @@ double lane_time(struct lane *lane, size_t operations);
 /* The same for each operation by itself; in a group each follows a barrier. */
 void lane_time_each(struct lane *lane, size_t operations, double *seconds);
 
-/* By how much an operation's time is divided to give time_us. */
-double lane_units(const struct method *method, size_t bytes, const struct module_needs *needs);
+/* Half the shortest of a few round trips to the peer. */
+double lane_latency_s(const struct lane *lane);
 
 /* One untimed operation with a fresh payload into poisoned buffers. `check` differs from that of
  * every earlier one. On wrong data, sets a failure that names rank, size and offset. */
-bool lane_check(struct lane *lane, size_t bytes, uint64_t check, struct problem *problem);
+bool lane_check(struct lane *lane, size_t bytes, struct fit fit, uint64_t check,
+                struct problem *problem);
 
 #endif

@@ -51,6 +51,7 @@ struct layout layout_plan(const struct method *method, size_t bytes,
         .to_step = slot_step(needs->to_bytes, offset),
         .from_slots = 1,
     };
+    layout.depth = layout.window;
     layout.posted = receives_ahead(method, layout.to_step);
     layout.to_slots = MAX(layout.window, layout.posted);
 
@@ -62,6 +63,15 @@ struct layout layout_plan(const struct method *method, size_t bytes,
         layout.to_slots = MAX(layout.to_slots, slots_past_cache(layout.to_step, cache_bytes));
     }
     return layout;
+}
+
+void layout_fit(struct layout *layout, struct fit fit, bool check)
+{
+    if (!check)
+        layout->window = MAX(layout->window, fit.window);
+    layout->depth = fit.depth ? MIN(fit.depth, layout->window) : layout->window;
+    if (!check && fit.depth)
+        layout->to_slots = MIN(layout->to_slots, fit.depth);
 }
 
 static void widen(double *region_bytes, double bytes)

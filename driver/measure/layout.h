@@ -49,6 +49,7 @@ static inline struct transfer walk_next(struct walk *walk)
 /* How one size is cut. */
 struct layout {
     size_t window; /* messages in an operation, each way */
+    size_t depth;  /* of those, how many have a receive started at a time */
     size_t posted; /* pingpong: receives that are started ahead */
     size_t from_step, from_slots;
     size_t to_step, to_slots;
@@ -56,6 +57,16 @@ struct layout {
 
 struct layout layout_plan(const struct method *method, size_t bytes,
                           const struct module_needs *needs, uint64_t cache_bytes);
+
+/* A window as it was fitted to a link. A 0 leaves that as the method has it. */
+struct fit {
+    size_t window;
+    size_t depth;
+};
+
+/* Never takes more receive slots than the layout has, so a greater depth shares them. A check keeps
+ * a slot for each message, and so the layout's window. */
+void layout_fit(struct layout *layout, struct fit fit, bool check);
 
 /* The parts of a pool. Doubles, because a request can be absurd and must not wrap. */
 struct regions {

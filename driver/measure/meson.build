@@ -2,6 +2,7 @@ plain_sources += files('ladder.c', 'load_plan.c', 'pace.c', 'payload.c', 'progre
 mpi_sources += files(
   'check.c',
   'course.c',
+  'fitting.c',
   'lane.c',
   'layout.c',
   'load.c',

@@ -75,6 +75,11 @@ bool calibration_step(struct calibration *calibration, double operation_s)
     return calibration->long_batches < 2 && !vouched;
 }
 
+bool is_memory_bound(double bytes, double seconds)
+{
+    return bytes >= MEMORY_BOUND_BYTES_PER_S * seconds;
+}
+
 size_t settling_operations(double passes, size_t bytes, size_t window, double operation_s)
 {
     double share = (double)bytes * (double)window / operation_s / MEMORY_BOUND_BYTES_PER_S;

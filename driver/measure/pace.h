@@ -49,6 +49,9 @@ size_t settling_operations(double passes, size_t bytes, size_t window, double op
  * given that `window` messages took `window_s`. Never fewer than `window`. */
 size_t window_for_latency(size_t window, size_t bytes, double window_s, double latency_s);
 
+/* Whether messages that take this long go at the speed of memory, where caches matter. */
+bool is_memory_bound(double bytes, double seconds);
+
 /* How many operations are timed one by one for a 99th percentile, and how long that takes. */
 size_t tail_operations(double operation_s);
 double tail_seconds(double operation_s);

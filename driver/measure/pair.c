@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "folder/readings.h"
@@ -19,8 +18,6 @@
 #define BANDWIDTH_SAMPLE_S 250e-6
 /* Many of the scheduler's time slices. */
 #define CROWDED_SAMPLE_S 0.06
-/* The first can wait for a late peer, and another can be disturbed. */
-#define ROUND_TRIPS 3
 
 /* A sweep of one point. It must not move while it is open. */
 struct step {
@@ -83,24 +80,9 @@ struct pair_result pair_calibrate(struct pair_end *end, size_t bytes, bool sendi
     return (struct pair_result){{step.trial.repeats, step.trial.warm}, step.trial.operation_s};
 }
 
-/* Half the shortest of a few round trips, each of which tells the peer of those before it. */
-static double find_latency(const struct lane *lane)
-{
-    double shortest_s = INFINITY;
-    double negated_s = 0;
-    for (int trip = 0; trip <= ROUND_TRIPS; trip++) {
-        negated_s = -shortest_s;
-        int64_t start_ns = clock_ns();
-        control_pair_max(&lane->job->control, lane->config.peer, lane->config.initiator, &negated_s,
-                         1);
-        if (lane->config.initiator)
-            shortest_s = fmin(shortest_s, seconds_since(start_ns));
-    }
-    return -negated_s / 2;
-}
-
 /* Tries ever longer windows until the latency weighs little, and gives the pace that is left: those
- * windows count towards the warm-up, and a sample needs fewer long ones. */
+ * windows count towards the warm-up, and a sample needs fewer long ones. Their messages share the
+ * receive slots that there are: all carry the same bytes, which nothing reads. */
 static struct pace lengthen_window(struct step *step, double latency_s, struct pace pace)
 {
     size_t bytes = step->trial.bytes;
@@ -108,7 +90,7 @@ static struct pace lengthen_window(struct step *step, double latency_s, struct p
     size_t next = least;
     size_t window;
     do {
-        window = step->track.lane.long_window = next;
+        window = step->trial.fit.window = next;
         double window_s = sampler_sample(&step->sampler, &step->trial, 0, 1).measured_s;
         next = window_for_latency(window, bytes, window_s, latency_s);
     } while (next > window);
@@ -121,8 +103,7 @@ static struct pace lengthen_window(struct step *step, double latency_s, struct p
 static bool check_delivery(struct pair_setup *setup, struct step *step, uint64_t check)
 {
     struct problem problem = {0};
-    step->track.lane.long_window = 0;
-    if (lane_check(&step->track.lane, step->trial.bytes, check, &problem))
+    if (lane_check(&step->track.lane, step->trial.bytes, step->trial.fit, check, &problem))
         return true;
     if (!setup->complained)
         problem_report(&problem);
@@ -141,7 +122,7 @@ struct pair_result pair_measure(struct pair_end *end, size_t bytes, bool sending
     bool crowded = end->setup->job.oversubscribed;
     if (bytes > LATENCY_BYTES && !crowded) {
         if (end->latency_s == 0)
-            end->latency_s = find_latency(lane);
+            end->latency_s = lane_latency_s(lane);
         pace = lengthen_window(&step, end->latency_s, pace);
     }
     double *samples_s = allocate(samples, sizeof *samples_s);
@@ -153,8 +134,7 @@ struct pair_result pair_measure(struct pair_end *end, size_t bytes, bool sending
         crowded ? percentile_of(samples_s, samples, 0) : median_of(samples_s, samples);
     free(samples_s);
 
-    double units = fmax(lane_units(lane->method, bytes, NULL), (double)lane->long_window);
-    result.time_us = 1e6 * result.operation_s / units;
+    result.time_us = 1e6 * result.operation_s / trial_units(&step.trial);
     result.corrupt = !check_delivery(end->setup, &step, check);
     lane_close(lane);
     return result;

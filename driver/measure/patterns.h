@@ -7,7 +7,7 @@
 #include "measure/lane.h"
 
 /* Tells the watchdog, the module and the walks of a size. */
-void lane_turn_to(struct lane *lane, size_t bytes, enum buffers buffers, size_t operations);
+void lane_turn_to(struct lane *lane, size_t bytes, struct fit fit, bool check, size_t operations);
 /* Starts the receives that go ahead of the next `operations`, if the variant has any. */
 void lane_post_ahead(struct lane *lane, size_t operations);
 /* Waits for the peer, or for the whole group. */

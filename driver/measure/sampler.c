@@ -13,6 +13,19 @@
 /* Operations that are timed one by one are reduced over the ranks this many at a time. */
 #define BATCH_OPERATIONS 4096
 
+size_t trial_window(const struct trial *trial)
+{
+    return MAX(method_window(&trial->track->series->method, trial->bytes), trial->fit.window);
+}
+
+double trial_units(const struct trial *trial)
+{
+    enum pattern pattern = trial->track->series->method.pattern;
+    if (pattern == PATTERN_GROUP)
+        return trial->needs.units;
+    return pattern == PATTERN_PINGPONG ? 2 : (double)trial_window(trial);
+}
+
 bool sampler_going_on(const struct sampler *sampler)
 {
     return !sampler->problem || sampler->problem->status == STATUS_DONE;
@@ -59,7 +72,7 @@ static void lead_in(struct sampler *sampler, struct trial *trial, size_t warm, s
 {
     struct track *track = trial->track;
     if (track->playing)
-        lane_warm(&track->lane, trial->bytes, warm, timed);
+        lane_warm(&track->lane, trial->bytes, trial->fit, warm, timed);
     if (track->copies > 1) {
         start_waiting(sampler, trial, warm);
         control_barrier(sampler->control);
@@ -101,7 +114,7 @@ static enum point_status check(struct sampler *sampler, struct trial *trial, siz
     struct problem found = {0};
     struct problem later;
     for (size_t i = 0; trial->track->playing && i < operations; i++)
-        lane_check(&trial->track->lane, trial->bytes, sampler->checks + i,
+        lane_check(&trial->track->lane, trial->bytes, trial->fit, sampler->checks + i,
                    found.status == STATUS_DONE ? &found : &later);
     sampler->checks += operations;
     start_waiting(sampler, trial, operations);

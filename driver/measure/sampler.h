@@ -30,6 +30,7 @@ struct trial {
     struct track *track;
     size_t bytes;
     struct module_needs needs; /* this rank's */
+    struct fit fit;
     size_t most_operations;
     double operation_s; /* an operation's wall time, as calibrated */
     size_t warm;        /* untimed operations before a sample, */
@@ -40,6 +41,11 @@ struct trial {
     double p99_s;
     enum point_status status; /* incomplete until its delivery is checked */
 };
+
+/* The messages that one operation sends each way. */
+size_t trial_window(const struct trial *trial);
+/* By how much an operation's time is divided to give time_us. */
+double trial_units(const struct trial *trial);
 
 struct sampler {
     const struct control *control;

@@ -145,7 +145,7 @@ static void add_point(struct curve *curve, struct trial *trial, double precision
 {
     const struct method *method = &trial->track->series->method;
     struct estimate operation_s = estimate_median(trial->samples_s, trial->sample_count);
-    double to_us = 1e6 / lane_units(method, trial->bytes, &trial->needs);
+    double to_us = 1e6 / trial_units(trial);
     double time_us = operation_s.median * to_us;
 
     /* What moves in time_us. */

@@ -9,8 +9,18 @@ static void start_sends(struct lane *lane)
 
 static void start_receives(struct lane *lane)
 {
-    for (size_t i = 0; i < lane->layout.window; i++)
+    for (size_t i = 0; i < lane->layout.depth; i++)
         receive_next(lane, lane->module->StartRecv);
+}
+
+/* Starts each further receive of a window as the oldest one finishes. */
+static void slide(struct lane *lane, struct walk oldest)
+{
+    for (size_t i = lane->layout.depth; i < lane->layout.window; i++) {
+        struct transfer transfer = walk_next(&oldest);
+        lane->module->RecvData(lane->state, &transfer);
+        receive_next(lane, lane->module->StartRecv);
+    }
 }
 
 /* A finished send may only have been buffered, so a window ends with the receiver's word. */
@@ -27,7 +37,9 @@ void stream_send(struct lane *lane, size_t operations)
 void stream_receive(struct lane *lane, size_t operations)
 {
     for (size_t i = 0; i < operations; i++) {
+        struct walk oldest = lane->in;
         start_receives(lane);
+        slide(lane, oldest);
         lane->module->Complete(lane->state);
         control_signal(&lane->job->control, lane->config.peer);
         watchdog_pulse();
@@ -56,8 +68,10 @@ void stream_receive_preposted(struct lane *lane, size_t operations)
 void bidir_exchange(struct lane *lane, size_t operations)
 {
     for (size_t i = 0; i < operations; i++) {
+        struct walk oldest = lane->in;
         start_receives(lane);
         start_sends(lane);
+        slide(lane, oldest);
         lane->module->Complete(lane->state);
         watchdog_pulse();
     }

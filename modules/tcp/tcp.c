@@ -18,9 +18,9 @@ enum {
 
 static const struct module_variant variants[] = {
     [SPIN] = {"spin", "a waiting rank polls its socket, as MPI libraries do",
-              MODULE_PINGPONG | MODULE_WINDOWS | MODULE_REAL},
+              MODULE_PINGPONG | MODULE_WINDOWS | MODULE_SLIDING | MODULE_REAL},
     [SLEEP] = {"sleep", "a waiting rank sleeps in the kernel, as most socket programs do",
-               MODULE_PINGPONG | MODULE_WINDOWS | MODULE_REAL},
+               MODULE_PINGPONG | MODULE_WINDOWS | MODULE_SLIDING | MODULE_REAL},
     {0},
 };
 
@@ -126,15 +126,19 @@ static void StartRecv(void *state, const struct transfer *transfer)
 }
 
 /* Both directions take turns and neither blocks, so two ranks that both send cannot deadlock. */
+static void advance(struct state *self)
+{
+    bool sent = move(self, &self->sends);
+    bool received = move(self, &self->receives);
+    if (!sent && !received)
+        await_socket(self);
+}
+
 static void Complete(void *state)
 {
     struct state *self = state;
-    while (is_pending(&self->sends) || is_pending(&self->receives)) {
-        bool sent = move(self, &self->sends);
-        bool received = move(self, &self->receives);
-        if (!sent && !received)
-            await_socket(self);
-    }
+    while (is_pending(&self->sends) || is_pending(&self->receives))
+        advance(self);
     self->sends.next = self->sends.count = 0;
     self->receives.next = self->receives.count = 0;
 }
@@ -147,6 +151,12 @@ static void SendData(void *state, const struct transfer *transfer)
 
 static void RecvData(void *state, const struct transfer *transfer)
 {
+    struct state *self = state;
+    if (is_pending(&self->receives)) {
+        for (size_t oldest = self->receives.next; self->receives.next == oldest;)
+            advance(self);
+        return;
+    }
     StartRecv(state, transfer);
     Complete(state);
 }

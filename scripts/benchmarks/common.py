@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PIPESWEEP = ROOT / "build/mpich/pipesweep"
 BASELINES = ROOT / "build/mpich/scripts/benchmarks"
 MPIEXEC = [shutil.which("mpiexec.mpich") or "mpiexec", "-n", "2", "-bind-to", "core"]
+OPENMPI = ["mpiexec.openmpi", "--allow-run-as-root", "-n", "2", "--bind-to", "core"]
 KIB = 1 << 10
 MIB = 1 << 20
 

@@ -1,0 +1,66 @@
+#include "measure/fitting.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/units.h"
+#include "cluster/watchdog.h"
+#include "folder/readings.h"
+#include "measure/pace.h"
+#include "modules/support/platform.h"
+
+/* A window is lengthened until the latency is this share of its time, or it lasts this long. */
+#define LATENCY_SHARE 0.01
+#define LONGEST_WINDOW_S 5.0
+/* Receive slots of less than this in all stay in any processor's nearer caches. */
+#define CACHED_BYTES (1 * MIB)
+/* Each way of receiving is tried this often, in turns, and its best time counts. */
+#define TRIES 3
+
+double fitting_latency_s(const struct sampler *sampler, const struct track *track)
+{
+    const struct method *method = &track->series->method;
+    if (!method_is_windowed(method) || !method_has(method, MODULE_SLIDING) ||
+        method->buffers != BUFFERS_REUSE || sampler->verify)
+        return 0;
+    /* On shared cores the latency is the scheduler's. */
+    double values[2] = {0, track->playing && track->lane.config.crowded};
+    if (track->playing)
+        values[0] = lane_latency_s(&track->lane);
+    watchdog_waiting(0, true);
+    control_max(sampler->control, values, 2);
+    return values[1] > 0 ? 0 : values[0];
+}
+
+/* A receiver that copies fills its link with one receive at a time, and the one slot then stays in
+ * its cache. An adapter needs several. Only trying both tells them apart. */
+static void choose_depth(struct sampler *sampler, struct trial *trial)
+{
+    double best_s[2] = {INFINITY, INFINITY};
+    for (int attempt = 0; attempt < 2 * TRIES && sampler_going_on(sampler); attempt++) {
+        size_t depth = trial->fit.depth = attempt % 2;
+        best_s[depth] = fmin(best_s[depth], sampler_sample(sampler, trial, 1, 1).measured_s);
+    }
+    trial->fit.depth = best_s[1] < best_s[0];
+}
+
+void fit_window(struct sampler *sampler, struct trial *trial, double latency_s)
+{
+    if (latency_s == 0)
+        return;
+    size_t slots = trial_window(trial);
+    double bytes = (double)slots * (double)trial->bytes;
+    /* The data and the answer each cross once, whatever the protocol. */
+    double message_s = fmax(trial->operation_s - 2 * latency_s, 1e-9) / (double)slots;
+    double wanted_s = fmin(WINDOW_CROSSINGS * latency_s / LATENCY_SHARE, LONGEST_WINDOW_S);
+    size_t window = (size_t)fmin(wanted_s / message_s, (double)trial->track->series->method.window);
+    if (window > slots) {
+        trial->fit = (struct fit){window, slots};
+        trial->operation_s += (double)(window - slots) * message_s;
+        if (!sampler->fixed_repeats)
+            trial->repeats = howmany(trial->repeats * slots, window);
+    } else if (platform.noisy && bytes >= CACHED_BYTES &&
+               is_memory_bound(bytes, trial->operation_s)) {
+        choose_depth(sampler, trial);
+    }
+}
