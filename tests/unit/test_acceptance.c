@@ -51,6 +51,13 @@ static void take_baseline(struct baseline *baseline, struct paper *paper)
     baseline_copy(baseline, &trial.acceptance.estimates);
 }
 
+static char *cabling_of(const struct paper *paper)
+{
+    struct text_builder builder;
+    paper_write_ibnetdiscover(paper, text_begin(&builder));
+    return text_end(&builder);
+}
+
 /* scripts/bench has thousands, and says which faults can escape. */
 TEST(planted_fabrics_fail_nothing_sound_and_hide_no_slow_host_or_cable)
 {
@@ -337,8 +344,50 @@ TEST(uplinks_that_are_all_slow_alike_fail_against_their_ports)
             RUN(paper, PLANTED_ROUTES, .screen = screen);
             FAILS("fabric", "");
         }
+        char *cabling = cabling_of(paper);
+        RUN(paper, .topology = cabling);
+        FAILS("fabric", "");
+        free(cabling);
         paper_free(paper);
     }
+}
+
+TEST(a_sound_fabric_does_not_fail_wherever_its_run_is_cut_off)
+{
+    struct paper *paper = DESIGN(LEAVES(16, 16, 16, 16), .spines = 8);
+    for (uint32_t rounds = 1; rounds < 70; rounds += 3) {
+        RUN(paper, PLANTED_ROUTES, .most_rounds = rounds);
+        assert_int_equal(trial.status, STATUS_INCOMPLETE);
+    }
+    paper_free(paper);
+}
+
+/* The cable is as fast as the hosts' ports, but they reach only 80% of theirs. */
+TEST(a_cable_is_filled_if_it_is_faster_than_what_hosts_reach)
+{
+    struct paper *paper = DESIGN(LEAVES(6, 6, 6), .spines = 3);
+    for (int host = 0; host < 18; host++)
+        paper_harm_host(paper, host, SLOW(0.2));
+    paper_harm_cable(paper, paper_cable(paper, "leaf1", "spine1", 0), SLOW(0.25));
+    RUN(paper, PLANTED_ROUTES, .screen = true);
+    FAILS("cable leaf1 port 8 to spine1 port 2", "");
+    paper_free(paper);
+}
+
+TEST(probes_that_are_missing_leave_the_verdict_incomplete)
+{
+    struct paper *paper = DESIGN(LEAVES(8, 8, 8), .spines = 4, .uplink_rate = 25000);
+    RUN(paper, PLANTED_SLURM);
+    PASSES("");
+    struct readings *readings = &trial.acceptance.readings;
+    while (readings->flows[--readings->flow_count].row.phase != PHASE_PROBE)
+        continue;
+    readings->flow_count -= 50;
+    struct judgement judgement;
+    assert_true(acceptance_judge(&trial.acceptance, true, NULL, &judgement, &(struct problem){0}));
+    assert_int_equal(verdict_status(&judgement.verdict), STATUS_INCOMPLETE);
+    judgement_free(&judgement);
+    paper_free(paper);
 }
 
 TEST(a_line_rate_that_a_lone_host_cannot_show_is_no_pass)
@@ -506,6 +555,9 @@ int main(void)
         cmocka_unit_test(a_cut_that_is_short_one_way_fails_where_flows_choose_their_cables),
         cmocka_unit_test(routes_that_crowd_one_way_only_warn),
         cmocka_unit_test(a_miss_of_the_design_that_nothing_explains_is_no_pass),
+        cmocka_unit_test(a_sound_fabric_does_not_fail_wherever_its_run_is_cut_off),
+        cmocka_unit_test(a_cable_is_filled_if_it_is_faster_than_what_hosts_reach),
+        cmocka_unit_test(probes_that_are_missing_leave_the_verdict_incomplete),
         cmocka_unit_test(uplinks_that_are_all_slow_alike_fail_against_their_ports),
         cmocka_unit_test(a_line_rate_that_a_lone_host_cannot_show_is_no_pass),
         cmocka_unit_test(hosts_that_are_all_slow_are_the_fabric_s_fault),

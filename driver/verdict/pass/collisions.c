@@ -37,6 +37,7 @@ struct collisions {
     struct pass *pass;
     const struct tree *tree;
     double least_share;
+    double port_mb_per_s; /* what the slowest port between switches should carry; 0 if unknown */
     struct flow_reading *sorted; /* each probe's flows that were slowed, the fastest first */
     struct crowd *crowds;        /* the most promising first */
     size_t count;
@@ -231,9 +232,9 @@ static double find_cable(const struct collisions *all, int level, int node, doub
     return widest;
 }
 
-/* What the crowd's cable should carry if it is short of that wherever it is, and else 0. Each cut
+/* What the crowd's peers carry if it is short of that wherever its cable is, and else 0. Each cut
  * must have a wider one of its own, since its design may be more cables that are all narrower. */
-static double expected_of(const struct collisions *all, struct crowd *crowd)
+static double by_peers(const struct collisions *all, const struct crowd *crowd)
 {
     double least = crowd->mb_per_s / all->least_share;
     /* In a dragonfly, flows between groups also meet on the cables of the level below. */
@@ -241,10 +242,7 @@ static double expected_of(const struct collisions *all, struct crowd *crowd)
         if (all->cable_mb_per_s[level] < least &&
             (level >= crowd->lowest || UNDISTURBED * all->cable_mb_per_s[level] > crowd->mb_per_s))
             return 0;
-    if (is_behind_fault(all->pass, crowd->flows->row.src) ||
-        is_behind_fault(all->pass, crowd->flows->row.dst))
-        return 0;
-    double expected = weigh_crowd(all, crowd) == ONE_CABLE ? INFINITY : 0;
+    double expected = INFINITY;
     for (enum end end = SENDER; end <= RECEIVER; end++)
         for (int level = crowd->meeting[end]; expected > 0 && level <= crowd->highest; level++)
             expected = fmin(expected,
@@ -254,21 +252,32 @@ static double expected_of(const struct collisions *all, struct crowd *crowd)
     return expected;
 }
 
-/* A short crowd is run again, whole, until it is proven. */
+/* A short crowd is run again, whole, until it is proven. A few for each leaf place the fault. */
 static void judge_crowds(struct collisions *all)
 {
     struct pass *pass = all->pass;
     struct shortfalls found = {0};
+    int *pursued = allocate(all->tree->node_count, sizeof *pursued);
     for (struct crowd *crowd = all->crowds; crowd < all->crowds + all->count; crowd++) {
-        double expected = expected_of(all, crowd);
-        if (expected == 0)
+        const int *leaf_of = all->tree->node_of[LEVEL_LEAF];
+        int leaves[] = {leaf_of[crowd->flows->row.src], leaf_of[crowd->flows->row.dst]};
+        if (is_behind_fault(pass, leaves[0]) || is_behind_fault(pass, leaves[1]) ||
+            MIN(pursued[leaves[0]], pursued[leaves[1]]) >= CROWD_TRIES)
+            continue;
+        bool by_ports = crowd->mb_per_s < all->least_share * all->port_mb_per_s;
+        double expected = by_ports ? all->port_mb_per_s : by_peers(all, crowd);
+        if (expected == 0 || weigh_crowd(all, crowd) == REFUTED)
+            continue;
+        pursued[leaves[0]]++;
+        pursued[leaves[1]]++;
+        if (crowd->proof != ONE_CABLE)
             continue;
         struct refill whole = refill(pass, crowd, -1, LOAD_ATTEMPTS);
-        if (whole.attempts < LOAD_ATTEMPTS)
-            sentence_add(&pass->verdict->gaps, "not all cables have been shown to carry enough");
-        else if (whole.mb_per_s < all->least_share * expected)
-            note_shortfall(&found, crowd->flows, crowd->count, whole.mb_per_s, expected);
+        if (whole.attempts >= LOAD_ATTEMPTS && whole.mb_per_s < all->least_share * expected)
+            note_shortfall(&found, crowd->flows, crowd->count, whole.mb_per_s, expected,
+                           by_ports ? CRITERION_PORTS : CRITERION_PEERS);
     }
+    free(pursued);
     blame_shortfalls(pass, &found, NULL);
 }
 
@@ -287,11 +296,9 @@ static bool are_routes_fixed(const struct collisions *all)
 void judge_collisions(struct pass *pass)
 {
     const struct tree *tree = pass->tree;
-    struct collisions all = {pass, tree, 1 - pass->criteria->tolerances.bandwidth};
-    double slowest_host = INFINITY;
-    for (int host = 0; host < pass->hosts; host++)
-        if (pass->plan->sound[host])
-            slowest_host = fmin(slowest_host, host_mb_per_s(pass, host, SENDER));
+    struct collisions all = {pass, tree, 1 - pass->criteria->tolerances.bandwidth,
+                             payload_share(pass) * slowest_cable_mb_per_s(pass)};
+    double slowest_host = slowest_host_mb_per_s(pass);
     find_crowds(&all);
     bool adapt = false;
     for (int level = LEVEL_LEAF; level < tree->depth; level++)
@@ -300,11 +307,11 @@ void judge_collisions(struct pass *pass)
         all.cable_mb_per_s[level] = find_cable(&all, level, -1, 0);
         adapt &= all.cable_mb_per_s[level] == 0;
     }
-    pass->cables_filled =
+    pass->cables_filled |=
         all.cable_mb_per_s[LEVEL_LEAF] > 0 && tree_count(tree, LEVEL_LEAF) >= PEERS_LEAST;
     pass->routes_adapt = adapt && !are_routes_fixed(&all) && pass->plan->load_count == 0;
     for (int level = LEVEL_LEAF; level < tree->depth && pass->plan->load_count == 0; level++)
-        if (all.least_share * all.cable_mb_per_s[level] > slowest_host) {
+        if (all.least_share * fmax(all.cable_mb_per_s[level], all.port_mb_per_s) > slowest_host) {
             plan_probes(pass, level, PROBES_A_CUT * tree_count(tree, level), SCOUTING_PROBES,
                         &all.probes);
             sentence_add(&pass->verdict->remarks,
@@ -313,6 +320,8 @@ void judge_collisions(struct pass *pass)
         }
     if (pass->plan->load_count == 0)
         judge_crowds(&all);
+    if (pass->plan->load_count > 0 && !pass->as_found)
+        sentence_add(&pass->verdict->gaps, "not all cables have been shown to carry enough");
     free(all.crowds);
     free(all.sorted);
 }

@@ -93,7 +93,7 @@ static void judge_capacity(struct pass *pass)
     if (loadable && known && pass->survey->fits) {
         measure_cuts(pass);
         /* Probes would make a soak test's later passes too long to catch what comes and goes. */
-        if (pass->all_pairs && !pass->cables_filled)
+        if (pass->all_pairs && (!pass->cables_filled || pass->verdict->rows[PHASE_PROBE] > 0))
             judge_collisions(pass);
         judge_cuts(pass);
     } else if (designed && run->scope != SCOPE_HOST) {
@@ -103,16 +103,20 @@ static void judge_capacity(struct pass *pass)
     }
 }
 
+static void count_rows(const struct readings *readings, size_t rows[PHASE_COUNT])
+{
+    for (size_t i = 0; i < readings->count; i++)
+        rows[readings->rows[i].phase]++;
+    for (size_t i = 0; i < readings->flow_count; i++)
+        rows[readings->flows[i].row.phase]++;
+}
+
 /* In a soak test, everything is dated by its pass. */
 static void note_times(struct pass *pass)
 {
     const struct readings *readings = pass->readings;
     struct verdict *verdict = pass->verdict;
     verdict->passes = 1;
-    for (size_t i = 0; i < readings->flow_count; i++)
-        verdict->rows[readings->flows[i].row.phase]++;
-    for (size_t i = 0; i < readings->count; i++)
-        verdict->rows[readings->rows[i].phase]++;
     if (readings->count == 0)
         return;
     verdict->elapsed_s = readings_last(readings)->elapsed_s;
@@ -162,6 +166,7 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
     };
     bool ok = criteria_assign_rates(input->criteria, &readings->hosts, &pass.rate_of, problem);
     if (ok && hosts > 0) {
+        count_rows(readings, pass.verdict->rows);
         locate_hosts(&pass);
         pass.blamed = allocate(pass.tree->node_count, sizeof *pass.blamed);
         pass.blamed_switches = allocate(input->criteria->topology.switch_count, sizeof(bool));

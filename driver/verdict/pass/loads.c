@@ -26,6 +26,23 @@ double host_port_mb_per_s(const struct pass *pass, int host)
     return attachment < 0 ? 0 : pass->topology->attachments[attachment].speed.mb_per_s;
 }
 
+double slowest_host_mb_per_s(const struct pass *pass)
+{
+    double slowest = INFINITY;
+    for (int host = 0; host < pass->hosts; host++)
+        if (pass->plan->sound[host] && host_mb_per_s(pass, host, SENDER) > 0)
+            slowest = fmin(slowest, host_mb_per_s(pass, host, SENDER));
+    return slowest;
+}
+
+double slowest_cable_mb_per_s(const struct pass *pass)
+{
+    double slowest = INFINITY;
+    for (size_t i = 0; i < pass->topology->cable_count; i++)
+        slowest = fmin(slowest, pass->topology->cables[i].speed.mb_per_s);
+    return isinf(slowest) ? 0 : slowest;
+}
+
 double payload_share(const struct pass *pass)
 {
     double *shares = allocate(pass->hosts, sizeof *shares);
@@ -130,7 +147,7 @@ void measure_cuts(struct pass *pass)
 }
 
 void note_shortfall(struct shortfalls *found, const struct flow_reading *flows, int count,
-                    double mb_per_s, double expected)
+                    double mb_per_s, double expected, enum criterion criterion)
 {
     found->bytes = flows->bytes;
     for (const struct flow_reading *flow = flows; flow < flows + count; flow++)
@@ -138,7 +155,7 @@ void note_shortfall(struct shortfalls *found, const struct flow_reading *flows, 
             (struct slow_pair){flow->row.src,
                                flow->row.dst,
                                flows->bytes / mb_per_s,
-                               {flows->bytes / expected, 0, CRITERION_PEERS},
+                               {flows->bytes / expected, 0, criterion},
                                .proven = true};
 }
 

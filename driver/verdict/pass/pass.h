@@ -149,8 +149,11 @@ void judge_cuts(struct pass *pass);
 double host_mb_per_s(const struct pass *pass, int host, enum end end);
 /* That of the slower end. */
 double pair_mb_per_s(const struct pass *pass, int src, int dst);
-/* As ibnetdiscover gives it; 0 if it does not. */
+/* Among the sound ones. */
+double slowest_host_mb_per_s(const struct pass *pass);
+/* As ibnetdiscover gives them; 0 if it does not. */
 double host_port_mb_per_s(const struct pass *pass, int host);
+double slowest_cable_mb_per_s(const struct pass *pass);
 /* How much of its port's speed the typical host reaches, and so a cable should; 0 if unknown. */
 double payload_share(const struct pass *pass);
 /* Where the load round that starts at this flow ends. */
@@ -191,7 +194,7 @@ struct shortfalls {
     uint64_t bytes;
 };
 void note_shortfall(struct shortfalls *found, const struct flow_reading *flows, int count,
-                    double mb_per_s, double expected);
+                    double mb_per_s, double expected, enum criterion criterion);
 /* Frees them. */
 void blame_shortfalls(struct pass *pass, struct shortfalls *found, const double *bounds);
 

@@ -169,9 +169,7 @@ static double narrowing(const struct pass *pass)
     double host = 0;
     for (int i = 0; i < pass->hosts; i++)
         host = fmax(host, host_port_mb_per_s(pass, i));
-    double cable = host;
-    for (size_t i = 0; i < pass->topology->cable_count; i++)
-        cable = fmin(cable, pass->topology->cables[i].speed.mb_per_s);
+    double cable = fmin(host, slowest_cable_mb_per_s(pass));
     return cable > 0 ? host / cable : INFINITY;
 }
 
@@ -203,7 +201,8 @@ static void expect_bandwidths(struct paths *paths, struct way_class *classes)
         struct finding finding =
             finding_of_time(pairs, usual_us, (struct standard){near_us, 0, CRITERION_PEERS});
         finding.severity = SEVERITY_WARN;
-        if (usual_us > ports_us * pairs->fail_factor)
+        /* Until the run is through, even the hosts' best readings may have met contention. */
+        if (pass->finished && pass->survey->fits && usual_us > ports_us * pairs->fail_factor)
             finding =
                 finding_of_time(pairs, usual_us, (struct standard){ports_us, 0, CRITERION_PORTS});
         finding.detail = text_copy("between leaves, and for all such pairs alike");

@@ -1,5 +1,6 @@
 /* The flows of the probes that collisions.c reads: one for each host, to partners drawn by lot. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "modules/support/random.h"
@@ -48,8 +49,10 @@ bool plan_probes(struct pass *pass, int level, int count, uint64_t first_number,
             pass->survey->cuts[node].attempts > 0)
             cuts[cut_count++] = node;
     for (int i = 0; cut_count > 0 && i < count; i++) {
+        /* Fewer probes than cuts are spread over them. */
+        int cut = cuts[i * MAX(cut_count, count) / count % cut_count];
         struct load_order probe =
-            draw_probe(pass, cuts[i % cut_count], first_number + i / cut_count + i % cut_count);
+            draw_probe(pass, cut, first_number + i / cut_count + i % cut_count);
         bool due = probe.count > 1 && *measured == 0;
         *measured -= probe.count > 1 && !due;
         possible |= probe.count > 1;

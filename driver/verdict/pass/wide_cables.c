@@ -110,7 +110,7 @@ static void judge_hop(struct pass *pass, struct hop_load *loads, size_t hop, dou
     double ports =
         pace * fmin(payload * pass->topology->cables[hop / 2].speed.mb_per_s, load->full_mb_per_s);
     bool all_short = best < least_share * ports;
-    double expected = fmin(best, load->full_mb_per_s);
+    double expected = fmin(best, pace * load->full_mb_per_s);
     bool is_short = load->most_mb_per_s < least_share * expected;
     if (load->attempts < (is_short || all_short ? LOAD_ATTEMPTS : 1)) {
         *APPEND(pass->plan->hops, pass->plan->hop_count) = (int)hop;
@@ -140,7 +140,7 @@ static void report_short(struct pass *pass, const struct hop_load *loads, size_t
     for (const struct hop_load *load = loads; load < loads + count; load++)
         if (load->expected_mb_per_s > 0)
             note_shortfall(&found, load->group, load->group_size, load->most_mb_per_s,
-                           load->expected_mb_per_s);
+                           load->expected_mb_per_s, CRITERION_PEERS);
     size_t all = count + 2 * (size_t)pass->tree->node_count;
     double *bounds = allocate(all, sizeof *bounds);
     for (size_t i = count; i < all; i++)
@@ -166,10 +166,7 @@ void judge_wide_cables(struct pass *pass)
         note_load(pass, loads, readings->flows + first, end - first, &pace);
     }
     double payload = payload_share(pass);
-    double slowest_host = INFINITY;
-    for (int host = 0; host < pass->hosts; host++)
-        if (pass->survey->attachment_of[host] >= 0 && pass->plan->sound[host])
-            slowest_host = fmin(slowest_host, host_port_mb_per_s(pass, host));
+    double slowest_host = slowest_host_mb_per_s(pass);
     for (size_t hop = 0; hop < count; hop++) {
         double least = least_share * topology->cables[hop / 2].speed.mb_per_s;
         loads[hop].wide = least > slowest_host;
