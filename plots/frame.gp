@@ -25,17 +25,6 @@ room = panel_width / 48.0
 stride = octaves <= room ? 1 : octaves <= 2 * room ? 2 : 4
 zero_at = least_bytes / 2.0**stride
 
-set xtics ()
-if (has_zero) { set xtics add ("0" zero_at) }
-if (octaves >= 2) {
-    do for [power = 0:50:stride] {
-        if (2.0**power > least_bytes / 1.1) { set xtics add (size_name(2.0**power) 2.0**power) }
-    }
-} else {
-    if (most_bytes > 0) {
-        set xtics add (size_name(least_bytes) least_bytes, size_name(most_bytes) most_bytes)
-    }
-}
 left = has_zero ? zero_at : least_bytes
 right = most_bytes > 0 ? most_bytes : zero_at
 # At a single size the curves stand side by side, or they would hide each other.
@@ -44,6 +33,21 @@ place(bytes) = (bytes > 0 ? bytes : zero_at) * 2.0**(shift * (i - (curves + 1) /
 spare = left == right ? 2 : (1.0 * right / left)**0.02
 set logscale x 2
 set xrange [left / spare:right * spare]
+
+set xtics ()
+if (has_zero) { set xtics add ("0" zero_at) }
+if (octaves >= 2) {
+    do for [power = 0:50:stride] {
+        tick = 2.0**power
+        if (tick >= least_bytes / spare && tick <= right * spare) {
+            set xtics add (size_name(tick) tick)
+        }
+    }
+} else {
+    if (most_bytes > 0) {
+        set xtics add (size_name(least_bytes) least_bytes, size_name(most_bytes) most_bytes)
+    }
+}
 unset mxtics
 unset key
 

@@ -22,7 +22,9 @@ if (from_zero || top / bottom < 6) {
     digits = top / bottom < (as_text ? 300 : 1.5e5) ? "1 2 5" : "1"
     do for [power = floor(log10(bottom)):floor(log10(top))] {
         do for [digit in digits] {
-            set ytics add (tick_name(digit * 10.0**power) digit * 10.0**power)
+            tick = digit * 10.0**power
+            # gnuplot 5.2 draws a tick even if it is outside the range.
+            if (tick >= bottom && tick <= top) { set ytics add (tick_name(tick) tick) }
         }
     }
 }

@@ -1,4 +1,5 @@
 """pipesweep plot, and the scripts in plots/ by hand."""
+import itertools
 import re
 import shutil
 import xml.etree.ElementTree as ElementTree
@@ -36,6 +37,23 @@ class Plot(Case):
         row = next(line for line in lines if "10 us" in line)
         ticks = next(line for line in lines if " 1K " in line)
         self.assertAlmostEqual(row.index("*"), ticks.index("1K"), delta=1)
+
+    def test_no_tick_lies_outside_its_axis(self):
+        """gnuplot 5.2 draws such a tick and later ones hide it, so this asks for the settings."""
+        shapes = curve(), curve([0, 3000, 6000, 50000]), curve([4093, 4099]), curve([8])
+        panels = "panels='latency'", "panels='throughput'", "panels='messages'; linear=1"
+        for rows, panel in itertools.product(shapes, panels):
+            self.write("a.csv", rows)
+            script = f"{panel}; call '{ROOT}/plots/sweep.gp' 'a.csv' 'a.svg'; save set 'settings'"
+            self.execute(["gnuplot", "-e", script])
+            settings = (self.folder / "settings").read_text()
+            for axis in "xy":
+                with self.subTest(panel, axis=axis, first=rows[0]["bytes"]):
+                    ends = re.search(rf"set {axis}range \[ (\S+) : (\S+) \]", settings)
+                    listed = re.search(rf"set {axis}tics .*?\((.*)\)", settings)[1]
+                    ticks = [float(tick) for tick in re.findall(r'" ([^ ,"]+)(?:,|$)', listed)]
+                    self.assertGreaterEqual(min(ticks), float(ends[1]))
+                    self.assertLessEqual(max(ticks), float(ends[2]))
 
     def test_files_and_variants_are_overlaid_and_chosen(self):
         for name in "a.csv", "b.csv":
