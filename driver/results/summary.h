@@ -1,4 +1,4 @@
-/* What a curve comes down to. Only differences beyond the points' intervals count. */
+/* What a curve comes down to. docs/method.md defines each figure. */
 #ifndef PIPESWEEP_SUMMARY_H
 #define PIPESWEEP_SUMMARY_H
 
@@ -10,21 +10,39 @@
 struct feature {
     enum {
         FEATURE_STEP, /* between neighbours, the time jumps by more than the size, or falls */
-        FEATURE_DIP,  /* over some sizes, the rate is below that of a smaller one */
+        FEATURE_DIP,  /* over some sizes, the rate is below a smaller and a larger one's */
     } kind;
-    const struct point *before; /* the step's foot, or the best point before the dip */
+    const struct point *before; /* the step's foot, or the lower of the dip's two rims */
     const struct point *after;  /* the step's top, or the dip's lowest point */
     uint64_t first_bytes;       /* the sizes that it spans */
     uint64_t last_bytes;
 };
 
+/* Where the rate is heading at the largest size. */
+enum trend {
+    TREND_UNKNOWN, /* no size is as small as half of it */
+    TREND_RISING,
+    TREND_LEVEL,
+    TREND_FALLING,
+};
+
+/* Rates well above the largest size's, as from a cache or a link's burst allowance. */
+struct peak {
+    const struct point *top; /* the highest rate that its interval vouches for; NULL for no peak */
+    uint64_t first_bytes;    /* no size outside these has such a rate */
+    uint64_t last_bytes;
+};
+
 /* The points are the curve's own, and NULL where it has none to name. */
 struct summary {
-    const struct point *latency;   /* at 8 B if measured, else at the smallest size */
-    const struct point *peak;      /* the highest rate that its interval vouches for */
-    const struct point *sustained; /* the largest size, if its rate is well below the peak */
-    const struct point *half_peak; /* the smallest size with half of the peak rate */
-    struct feature *features;      /* by size; the caller frees them */
+    const struct point *latency; /* at 8 B if measured, else at the smallest size */
+    const struct point *largest; /* the largest size that has a rate */
+    enum trend trend;
+    bool sustained;                      /* whether the rate has stopped rising by that size */
+    const struct point *half_rate;       /* the smallest size with half of the sustained rate */
+    const struct point *below_half_rate; /* the size before that one */
+    struct peak peak;
+    struct feature *features; /* by size; the caller frees them */
     size_t feature_count;
 };
 

@@ -85,6 +85,14 @@ static void write_table(FILE *stream, const struct curve *curve)
         write_row(stream, &curve->points[i], with_tail);
 }
 
+/* The caller frees it. */
+static char *describe_sizes(uint64_t first_bytes, uint64_t last_bytes)
+{
+    if (first_bytes == last_bytes)
+        return text_copy(format_bytes(first_bytes).text);
+    return text_format("%s to %s", format_bytes(first_bytes).text, format_bytes(last_bytes).text);
+}
+
 static void write_feature(FILE *stream, const struct feature *feature)
 {
     const double *before = feature->before->values;
@@ -96,11 +104,11 @@ static void write_feature(FILE *stream, const struct feature *feature)
                 100 * (after[VALUE_TIME_US] / before[VALUE_TIME_US] - 1));
         return;
     }
-    fprintf(stream, "  dip        %s", format_bytes(feature->first_bytes).text);
-    if (feature->last_bytes != feature->first_bytes)
-        fprintf(stream, " to %s", format_bytes(feature->last_bytes).text);
-    fprintf(stream, ": down to %s, from %s at %s\n", format_rate(after[VALUE_MB_PER_S]).text,
-            format_rate(before[VALUE_MB_PER_S]).text, format_bytes(feature->before->bytes).text);
+    char *sizes = describe_sizes(feature->first_bytes, feature->last_bytes);
+    fprintf(stream, "  dip        %s: down to %s, against %s at %s\n", sizes,
+            format_rate(after[VALUE_MB_PER_S]).text, format_rate(before[VALUE_MB_PER_S]).text,
+            format_bytes(feature->before->bytes).text);
+    free(sizes);
 }
 
 static void write_statuses(FILE *stream, const struct curve *curve)
@@ -129,14 +137,52 @@ static const char *time_name(const struct curve *curve, const struct point *poin
     return !grouped && point->bytes <= KIB ? "latency" : "time";
 }
 
-static void write_rate(FILE *stream, const char *name, const struct point *point)
+/* Ends a line with a point's rate, the remark, and any doubt about the point. */
+static void write_rate(FILE *stream, const struct point *point, const char *remark)
 {
     double gbit_per_s = point->values[VALUE_MB_PER_S] * 8e-3;
-    fprintf(stream,
-            gbit_per_s < 999 ? "  %-10s %s (%.3g Gbit/s) at %s%s\n"
-                             : "  %-10s %s (%.0f Gbit/s) at %s%s\n",
-            name, format_rate(point->values[VALUE_MB_PER_S]).text, gbit_per_s,
-            format_bytes(point->bytes).text, point->status == POINT_NOISY ? ", noisy" : "");
+    fprintf(stream, gbit_per_s < 999 ? "%s (%.3g Gbit/s) at %s%s" : "%s (%.0f Gbit/s) at %s%s",
+            format_rate(point->values[VALUE_MB_PER_S]).text, gbit_per_s,
+            format_bytes(point->bytes).text, remark);
+    if (point->status != POINT_OK)
+        fprintf(stream, ", %s", point_status_names[point->status]);
+    fputc('\n', stream);
+}
+
+static void write_half_rate(FILE *stream, const struct point *below, const struct point *reached)
+{
+    fputs("  half rate  reached ", stream);
+    if (below && reached->bytes > 2 * below->bytes)
+        fprintf(stream, "between %s and ", format_bytes(below->bytes).text);
+    else
+        fputs(below ? "at " : "already at ", stream);
+    fprintf(stream, "%s\n", format_bytes(reached->bytes).text);
+}
+
+static void write_peak(FILE *stream, const struct peak *peak)
+{
+    bool single = peak->first_bytes == peak->last_bytes;
+    fputs("  peak       ", stream);
+    if (!single)
+        fprintf(stream, "only from %s to %s: up to ", format_bytes(peak->first_bytes).text,
+                format_bytes(peak->last_bytes).text);
+    write_rate(stream, peak->top, single ? " only" : "");
+}
+
+static void write_rates(FILE *stream, const struct summary *summary)
+{
+    static const char *const trends[] = {
+        [TREND_UNKNOWN] = "",
+        [TREND_RISING] = ", still rising",
+        [TREND_LEVEL] = "",
+        [TREND_FALLING] = ", still falling",
+    };
+    fprintf(stream, "  %-10s ", summary->sustained ? "sustained" : "rate");
+    write_rate(stream, summary->largest, trends[summary->trend]);
+    if (summary->half_rate)
+        write_half_rate(stream, summary->below_half_rate, summary->half_rate);
+    if (summary->peak.top)
+        write_peak(stream, &summary->peak);
 }
 
 static void write_summary(FILE *stream, const struct result *result, const struct curve *curve)
@@ -149,14 +195,8 @@ static void write_summary(FILE *stream, const struct result *result, const struc
         fprintf(stream, "  %-10s %s at %s\n", time_name(curve, summary.latency),
                 format_time(summary.latency->values[VALUE_TIME_US]).text,
                 format_bytes(summary.latency->bytes).text);
-    if (summary.peak)
-        write_rate(stream, "peak rate", summary.peak);
-    if (summary.sustained)
-        write_rate(stream, "sustained", summary.sustained);
-    if (summary.peak && curve->point_count > 1)
-        fprintf(stream, "  half peak  reached %s %s\n",
-                summary.half_peak == curve->points ? "already at" : "at",
-                format_bytes(summary.half_peak->bytes).text);
+    if (summary.largest)
+        write_rates(stream, &summary);
     for (size_t i = 0; i < summary.feature_count; i++)
         write_feature(stream, &summary.features[i]);
     free(summary.features);
@@ -173,9 +213,7 @@ static void write_lead(FILE *stream, const struct result *result, const struct l
             names_add(&leaders, title);
         free(title);
     }
-    bool single = lead->first_bytes == lead->last_bytes;
-    char *range = text_format("%s%s%s", format_bytes(lead->first_bytes).text, single ? "" : " to ",
-                              single ? "" : format_bytes(lead->last_bytes).text);
+    char *range = describe_sizes(lead->first_bytes, lead->last_bytes);
     char *list = names_join(&leaders, ", ");
     fprintf(stream, "  %-22s %s%s\n", range, leaders.count > 1 ? "tie: " : "",
             leaders.count == count && count > 2 ? "all" : list);
