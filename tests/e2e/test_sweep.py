@@ -41,7 +41,7 @@ class Sizes(Case):
 class Output(Case):
     def test_table_summary_and_file(self):
         done = self.sweep("mpi", "--sizes", "8,4K,1M", "--samples", "7", "-o", "out.csv")
-        for word in "4 KiB", "latency", "peak rate", "half peak", "ranks 0 and 1":
+        for word in "4 KiB", "latency", "Gbit/s) at 1 MiB", "ranks 0 and 1":
             self.assertIn(word, done.stdout)
         self.assertIn(f"\n{COLUMNS}\n", (self.folder / "out.csv").read_text())
         self.assertEqual(os.listdir(self.folder), ["out.csv"])
