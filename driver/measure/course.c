@@ -53,7 +53,9 @@ static double settling_passes(const struct sweep *sweep, const struct trial *tri
 {
     static const double passes[] = {[BUFFERS_BOUNCE] = 4, [BUFFERS_REUSE] = 20, [BUFFERS_COLD] = 2};
     double wanted = passes[trial->track->series->method.buffers];
-    bool hurried = sweep->sampling.budget_s < HURRIED_BUDGET_S * (double)sweep->track_count;
+    /* A window makes several passes at once, so it has little to save. */
+    bool hurried = !method_is_windowed(&trial->track->series->method) &&
+                   sweep->sampling.budget_s < HURRIED_BUDGET_S * (double)sweep->track_count;
     return hurried ? fmin(wanted, HURRIED_PASSES) : wanted;
 }
 

@@ -14,8 +14,8 @@
 #define LONGEST_WINDOW_S 5.0
 /* Receive slots of less than this in all stay in any processor's nearer caches. */
 #define CACHED_BYTES (1 * MIB)
-/* Each way of receiving is tried this often, in turns, and its best time counts. */
-#define TRIES 3
+/* Each way of receiving is timed for this many windows in a row, and the best counts. */
+#define TRIES 4
 
 double fitting_latency_s(const struct sampler *sampler, const struct track *track)
 {
@@ -38,8 +38,8 @@ static void choose_depth(struct sampler *sampler, struct trial *trial)
 {
     double best_s[2] = {INFINITY, INFINITY};
     for (int attempt = 0; attempt < 2 * TRIES && sampler_going_on(sampler); attempt++) {
-        size_t depth = trial->fit.depth = attempt % 2;
-        best_s[depth] = fmin(best_s[depth], sampler_sample(sampler, trial, 1, 1).measured_s);
+        size_t depth = trial->fit.depth = attempt / TRIES;
+        best_s[depth] = fmin(best_s[depth], sampler_sample(sampler, trial, 0, 1).measured_s);
     }
     trial->fit.depth = best_s[1] < best_s[0];
 }
