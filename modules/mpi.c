@@ -121,7 +121,9 @@ static void wait_for_all(const struct state *self, MPI_Request *requests, size_t
     unsigned polls = 0;
     for (int done = !self->crowded; !done; polling_pause(&polls))
         MPI_Testall((int)count, requests, &done, MPI_STATUSES_IGNORE);
-    if (count > 0)
+    if (count == 1)
+        MPI_Wait(requests, MPI_STATUS_IGNORE);
+    else if (count > 1)
         MPI_Waitall((int)count, requests, MPI_STATUSES_IGNORE);
 }
 

@@ -22,13 +22,14 @@ ROWS = {
     "osu_bcast -f": "bcast:native",
     "IMB-MPI1 PingPong": "mpi --buffers reuse",
     "IMB-MPI1 PingPongAnySource": "mpi:anysource --buffers reuse",
-    "IMB-MPI1 PingPong -off_cache -1": "mpi --buffers cold",
+    "IMB-MPI1 PingPong -off_cache 64": "mpi --buffers cold",
     "IMB-MPI1 PingPing": "mpi --pattern bidir --window 1",
     "IMB-MPI1 Uniband": "mpi --pattern stream",
     "IMB-MPI1 Biband": "mpi --pattern bidir",
     "IMB-MPI1 Bcast": "bcast:native",
-    **{f"NPmpich2 {option}".strip(): f"mpi {option}"
-       for option in ("", "-I", "-s", "-2", "-a", "-B", "-S", "-z")},
+    **{f"NPmpich2 {option}".strip(): f"mpi {option}" for option in ("", "-I", "-s", "-a", "-S")},
+    # NetPIPE's -2 hangs without -a, and on this MPICH its -B fails and its -z hangs.
+    "NPmpich2 -a -2": "mpi -2",
 }
 NETPIPE_PATTERNS = {"-s": "stream", "-2": "bidir"}
 
