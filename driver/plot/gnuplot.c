@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <math.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,8 +19,6 @@
 #define PICTURE "picture"
 #define MESSAGES "messages"
 #define DATA "data%zu"
-
-#define NOT_STARTED 127
 
 static const struct {
     const char *extension;
@@ -50,13 +49,18 @@ void gnuplot_begin(struct gnuplot *plot, enum picture_format format, int width, 
     fputs("load 'terminal.gp'\n", plot->commands.stream);
 }
 
+/* Octal escapes are undone after backticks and macros have been looked for. */
+static void write_escaped(FILE *stream, char byte)
+{
+    fprintf(stream, "\\%03o", (unsigned char)byte);
+}
+
 void gnuplot_text(struct gnuplot *plot, const char *variable, const char *text)
 {
-    /* Octal escapes are undone after backticks and macros have been looked for. */
     FILE *stream = plot->commands.stream;
     fprintf(stream, "%s = \"", variable);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        fprintf(stream, "\\%03o", iscntrl(*at) ? ' ' : *at);
+    for (const char *at = text; *at; at++)
+        write_escaped(stream, iscntrl((unsigned char)*at) ? (char)' ' : *at);
     fputs("\"\n", stream);
 }
 
@@ -116,27 +120,47 @@ static bool write_inputs(const struct gnuplot *plot, int folder)
     return written;
 }
 
-static bool redirect(int target, const char *path, int flags)
+/* The caller frees the command. */
+static char *change_folder(const char *path)
 {
-    int descriptor = open(path, flags, 0600);
-    return descriptor >= 0 && dup2(descriptor, target) >= 0;
+    struct text_builder command;
+    FILE *stream = text_begin(&command);
+    fputs("cd \"", stream);
+    for (const char *at = path; *at; at++)
+        write_escaped(stream, *at);
+    fputc('"', stream);
+    return text_end(&command);
 }
 
-/* Gives the wait status, or -1. Users' start-up files are left out, so pictures are the same. */
-static int run_gnuplot(int folder)
+static void redirect(posix_spawn_file_actions_t *actions, int target, const char *path,
+                     const char *name)
 {
-    pid_t child = fork();
-    if (child == 0) {
-        if (fchdir(folder) == 0 && redirect(STDIN_FILENO, "/dev/null", O_RDONLY) &&
-            redirect(STDOUT_FILENO, PICTURE, O_WRONLY | O_CREAT) &&
-            redirect(STDERR_FILENO, MESSAGES, O_WRONLY | O_CREAT))
-            execlp("gnuplot", "gnuplot", "--default-settings", COMMANDS, (char *)NULL);
-        _exit(NOT_STARTED);
-    }
-    int status = -1;
-    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status;
+    char *file = text_format("%s/%s", path, name);
+    posix_spawn_file_actions_addopen(actions, target, file, O_WRONLY | O_CREAT, 0600);
+    free(file);
+}
+
+/* Gives 0 and the wait status, or an error number. Users' start-up files are left out, so pictures
+ * are the same.
+ *
+ * Never fork here: libfabric's EFA provider aborts a process that does, even after MPI_Finalize.
+ * posix_spawn copies no memory and runs no fork handlers. */
+static int run_gnuplot(const char *path, int *status)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    redirect(&actions, STDOUT_FILENO, path, PICTURE);
+    redirect(&actions, STDERR_FILENO, path, MESSAGES);
+    char *enter = change_folder(path);
+    char *words[] = {"gnuplot", "--default-settings", "-e", enter, COMMANDS, NULL};
+    pid_t child;
+    int error = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+    while (error == 0 && waitpid(child, status, 0) < 0)
+        error = errno == EINTR ? 0 : errno;
+    free(enter);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
 }
 
 /* gnuplot quotes the command at fault, and then gives the cause in its last line. */
@@ -148,21 +172,23 @@ static const char *last_line(struct picture *messages)
     return before ? before + 1 : messages->length ? messages->bytes : "it gave no reason";
 }
 
-static bool draw_in(const struct gnuplot *plot, int folder, struct picture *picture,
-                    struct problem *problem)
+static bool draw_in(const struct gnuplot *plot, const char *path, int folder,
+                    struct picture *picture, struct problem *problem)
 {
-    int status = write_inputs(plot, folder) ? run_gnuplot(folder) : -1;
-    if (status == -1)
+    if (!write_inputs(plot, folder))
         return FAIL(problem, STATUS_INCOMPLETE, "cannot prepare gnuplot's run: %s",
                     strerror(errno));
+    int status = 0;
+    int error = run_gnuplot(path, &status);
+    if (error == ENOENT || error == EACCES)
+        return REFUSE(problem, "pictures need gnuplot, which is not on the PATH; install "
+                               "gnuplot-nox (Debian, Ubuntu) or gnuplot (RHEL, SUSE, conda-forge)");
+    if (error != 0)
+        return FAIL(problem, STATUS_INCOMPLETE, "cannot run gnuplot: %s", strerror(error));
     struct picture messages = read_file(folder, MESSAGES);
     *picture = read_file(folder, PICTURE);
     bool drawn = status == 0 && picture->length > 0;
-    if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_STARTED && messages.length == 0)
-        problem_set(problem, STATUS_USAGE,
-                    "pictures need gnuplot, which is not on the PATH; install gnuplot-nox "
-                    "(Debian, Ubuntu) or gnuplot (RHEL, SUSE, conda-forge)");
-    else if (!drawn)
+    if (!drawn)
         problem_set(problem, STATUS_INCOMPLETE, "gnuplot failed: %s", last_line(&messages));
     free(messages.bytes);
     if (!drawn) {
@@ -185,7 +211,7 @@ static bool draw(const struct gnuplot *plot, struct picture *picture, struct pro
     bool drawn = false;
     if (mkdtemp(path)) {
         int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        drawn = draw_in(plot, folder, picture, problem);
+        drawn = draw_in(plot, path, folder, picture, problem);
         if (folder >= 0)
             close(folder);
         nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
