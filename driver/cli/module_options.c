@@ -38,16 +38,30 @@ struct option_spec module_option_spec(const struct module_option *option)
     };
 }
 
+/* The build makes the manual from these tables, so a module's author is the one who sees this. */
+static void require_room(const struct module *module, const struct module_option *option,
+                         size_t count, const char *limit, size_t most)
+{
+    if (count <= most)
+        return;
+    notify("module %s: no room for its option --%s; raise %s, which is %zu", module->name,
+           option->name, limit, most);
+    exit(STATUS_USAGE);
+}
+
 struct names module_option_names(void)
 {
     struct names names = {0};
     for (const struct module *const *module = all_modules; *module; module++)
         for (const struct module_option *option = (*module)->options; option && option->name;
-             option++)
+             option++) {
             if (names_find(&names, option->name) < 0)
                 names_add(&names, option->name);
-    if (names.count > MODULE_OPTION_NAMES_MAX)
-        abort();
+            require_room(*module, option, option - (*module)->options + 1, "MODULE_OPTIONS_MAX",
+                         MODULE_OPTIONS_MAX);
+            require_room(*module, option, names.count, "MODULE_OPTION_NAMES_MAX",
+                         MODULE_OPTION_NAMES_MAX);
+        }
     return names;
 }
 

@@ -12,7 +12,7 @@ const struct module *find_module(const char *name, struct problem *problem);
 /* How one of a module's options is parsed and shown. It stores at offset 0. */
 struct option_spec module_option_spec(const struct module_option *option);
 
-/* The distinct names of all modules' options. */
+/* The distinct names of all modules' options. Exits if there are more than the tables hold. */
 struct names module_option_names(void);
 
 /* Appends an option for each of those names. They store what was typed, in the same order, in an
