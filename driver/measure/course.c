@@ -24,13 +24,6 @@ struct course {
     double checkpoint_s;
 };
 
-static void record(struct course *course, struct trial *trial, double operation_s)
-{
-    pthread_mutex_lock(&course->sweep->lock);
-    *APPEND(trial->samples_s, trial->sample_count) = operation_s;
-    pthread_mutex_unlock(&course->sweep->lock);
-}
-
 /* Between samples is the time for I/O. True, on every rank, if it was time to save. */
 static bool report(struct course *course, const char *doing, double left_s)
 {
@@ -61,7 +54,7 @@ static void calibrate(struct course *course, struct trial *trial)
     struct timing timing =
         sampler_calibrate(&course->sampler, trial, follows ? trial[-1].operation_s : 0);
     if (trial->status == POINT_CORRUPT)
-        record(course, trial, timing.measured_s);
+        sweep_record(course->sweep, trial, timing.measured_s);
     size_t settling = settling_operations(
         settling_passes(course->sweep, trial), trial->bytes,
         method_window(&trial->track->series->method, trial->bytes), trial->operation_s);
@@ -149,8 +142,8 @@ static void sample_in_rounds(struct course *course, double round_s)
         for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
             struct trial *trial = &sweep->trials[order[i]];
             size_t warm = warm_up_after(trial, previous);
-            record(course, trial,
-                   sampler_sample(&course->sampler, trial, warm, trial->repeats).measured_s);
+            sweep_record(sweep, trial,
+                         sampler_sample(&course->sampler, trial, warm, trial->repeats).measured_s);
             previous =
                 report(course, "measuring", end_s - course->sampler.elapsed_s) ? NULL : trial;
         }
@@ -175,6 +168,7 @@ static void time_tails(struct course *course)
         struct trial *trial = &sweep->trials[i];
         sampler_time_tail(&course->sampler, trial,
                           platform.noisy ? tail_operations(trial->operation_s) : TAIL_LEAST);
+        sweep_update(sweep, trial);
         left_s -= tail_seconds(trial->operation_s);
         report(course, "timing tails", left_s);
     }
@@ -185,8 +179,10 @@ static void check_all(struct course *course)
 {
     struct sweep *sweep = course->sweep;
     for (size_t i = 0;
-         i < sweep->trial_count && course->sampler.problem->status != STATUS_INCOMPLETE; i++)
+         i < sweep->trial_count && course->sampler.problem->status != STATUS_INCOMPLETE; i++) {
         sampler_check(&course->sampler, &sweep->trials[i]);
+        sweep_update(sweep, &sweep->trials[i]);
+    }
 }
 
 bool sweep_measure(struct sweep *sweep, struct problem *problem)

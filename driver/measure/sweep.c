@@ -124,6 +124,7 @@ bool sweep_open(struct sweep *sweep, const struct job *job, const struct matchin
         open_track(track, job, matching);
         add_trials(sweep, track);
     }
+    sweep->recorded = allocate(sweep->trial_count, sizeof *sweep->recorded);
     return allocate_pools(sweep, problem);
 }
 
@@ -137,8 +138,24 @@ void sweep_close(struct sweep *sweep)
     for (size_t i = 0; i < sweep->trial_count; i++)
         free(sweep->trials[i].samples_s);
     pool_destroy(&sweep->pool, sweep->pool_bytes);
+    free(sweep->recorded);
     free(sweep->trials);
     free(sweep->tracks);
+}
+
+void sweep_record(struct sweep *sweep, struct trial *trial, double operation_s)
+{
+    pthread_mutex_lock(&sweep->lock);
+    *APPEND(trial->samples_s, trial->sample_count) = operation_s;
+    sweep->recorded[trial - sweep->trials] = *trial;
+    pthread_mutex_unlock(&sweep->lock);
+}
+
+void sweep_update(struct sweep *sweep, const struct trial *trial)
+{
+    pthread_mutex_lock(&sweep->lock);
+    sweep->recorded[trial - sweep->trials] = *trial;
+    pthread_mutex_unlock(&sweep->lock);
 }
 
 static void add_point(struct curve *curve, struct trial *trial, double precision)
@@ -192,7 +209,7 @@ static struct curve *add_curve(struct result *result, const struct track *track)
 void sweep_collect(struct sweep *sweep, struct result *result)
 {
     pthread_mutex_lock(&sweep->lock);
-    struct trial *trial = sweep->trials;
+    struct trial *trial = sweep->recorded;
     for (size_t i = 0; i < sweep->track_count; i++) {
         struct curve *curve = add_curve(result, &sweep->tracks[i]);
         for (size_t j = 0; j < sweep->tracks[i].series->sizes.count; j++, trial++)

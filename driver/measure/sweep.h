@@ -26,7 +26,8 @@ struct sweep {
     size_t trial_count;
     struct pool pool;
     size_t pool_bytes;
-    pthread_mutex_t lock; /* over the trials' samples, which the watchdog's thread may read */
+    struct trial *recorded; /* copies for other threads, which share the trials' samples */
+    pthread_mutex_t lock;   /* over those copies and samples */
 
     struct progress progress;
     /* Optional. Called about once a second between samples, to save what there is. */
@@ -41,6 +42,10 @@ bool sweep_open(struct sweep *sweep, const struct job *job, const struct matchin
                 struct problem *problem);
 bool sweep_measure(struct sweep *sweep, struct problem *problem);
 void sweep_close(struct sweep *sweep);
+
+/* Both show sweep_collect the trial as it now is. The first adds a sample to it. */
+void sweep_record(struct sweep *sweep, struct trial *trial, double operation_s);
+void sweep_update(struct sweep *sweep, const struct trial *trial);
 
 /* Adds a curve per series to `result`, with the points that have samples. For rank 0, from any
  * thread. */
