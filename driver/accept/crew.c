@@ -10,6 +10,8 @@
 #include "cluster/watchdog.h"
 #include "modules/support/platform.h"
 
+static const struct problem failed_verdict = {STATUS_FAILED, "the verdict had failed before"};
+
 bool crew_takes(const struct job *job, int rank, bool per_rank)
 {
     for (int earlier = rank - 1; !per_rank && earlier >= 0; earlier--)
@@ -94,10 +96,11 @@ void crew_close(struct crew *crew)
     control_free(&crew->control);
 }
 
+/* What rank 0 may take between two rounds, beyond the timeout. */
 static double thinking_s(const struct crew *crew)
 {
     double pairs = (double)crew->control.ranks * crew->control.ranks;
-    return 30 + 5e-6 * pairs * crew->workload.size_count;
+    return crew->workload.timeout_s / 2 + 5e-6 * pairs * crew->workload.size_count;
 }
 
 void crew_think(const struct crew *crew, const char *doing)
@@ -175,7 +178,7 @@ static void spread_failure(struct crew *crew, bool failed)
 {
     control_broadcast(&crew->job->control, &failed, sizeof failed, 0);
     if (failed)
-        watchdog_remember(&(struct problem){STATUS_FAILED, "the verdict had failed before"});
+        watchdog_remember(&failed_verdict);
     crew->failure_known = failed;
 }
 
@@ -195,10 +198,10 @@ void crew_order(struct crew *crew, enum task task)
     share_order(crew);
 }
 
-static void on_danger(void *context, const struct problem *cause)
+static void on_danger(void *context, enum danger danger, const struct problem *cause)
 {
     (void)context;
-    if (cause && cause->status == STATUS_INCOMPLETE && !watchdog_interrupted())
+    if (danger == DANGER_END && cause->status == STATUS_INCOMPLETE && !watchdog_interrupted())
         notify("the verdict is incomplete, and a stall drains no host; continue with --resume");
 }
 
@@ -247,7 +250,12 @@ void crew_pause(struct crew *crew, double seconds)
 
 void crew_note_failure(struct crew *crew)
 {
+    if (crew->failure_known)
+        return;
+    watchdog_remember(&failed_verdict);
     crew->order->failed = true;
+    crew_pause(crew, 0);
+    crew_think(crew, "planning the rounds");
 }
 
 void crew_dismiss(struct crew *crew)

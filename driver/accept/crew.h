@@ -61,8 +61,8 @@ double *crew_load(struct crew *crew, const struct round *round, uint64_t *bytes)
 void crew_pause(struct crew *crew, double seconds);
 /* On rank 0: tells the watchdog that planning or judging may take a while. */
 void crew_think(const struct crew *crew, const char *doing);
-/* On rank 0: from the next round, load, pause or dismissal on, a stall or an interruption ends
- * every rank with the status of a failure. */
+/* On rank 0, between rounds: from now on, a stall or an interruption ends every rank with the
+ * status of a failure. */
 void crew_note_failure(struct crew *crew);
 void crew_dismiss(struct crew *crew);
 void crew_close(struct crew *crew);

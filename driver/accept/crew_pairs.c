@@ -83,8 +83,10 @@ static void carry_out(struct crew *crew, struct collection *collection)
         take_step(crew, &end, step / 2, step % 2, &results[step / 2]);
     }
     size_t bytes = crew->workload.size_count * sizeof *results;
+    /* A lone pair has no other to wait for. */
+    int unseen = !order->together && partner != NOBODY ? 0 : steps - lined_up;
     crew_report(crew, (struct report){results, bytes, bytes, collect, collection},
-                (steps - lined_up) * step_allowance_s(crew));
+                unseen * step_allowance_s(crew));
 }
 
 void crew_serve_pairs(struct crew *crew)
@@ -130,10 +132,8 @@ struct outcome *crew_measure(struct crew *crew, const struct round *round)
 
     struct pair_result *results = run_round(crew, TASK_MEASURE, count);
     struct outcome *outcomes = allocate(count, sizeof *outcomes);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         outcomes[i] = (struct outcome){results[i].time_us, results[i].corrupt};
-        crew->order->failed |= results[i].corrupt;
-    }
     free(results);
     return outcomes;
 }

@@ -1,5 +1,5 @@
 /* Keeps the folder true while a run is under way. Nothing here calls the watchdog with the
- * session's lock held, since the watchdog calls in with its own. */
+ * session's lock held, since the watchdog's last call comes with its own. */
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -29,8 +29,10 @@ static bool write_run(struct session *session, struct problem *problem)
     return folder_write_run(session->folder, &acceptance->run, problem);
 }
 
-/* The verdict if the run ended now. It leaves the acceptance as it is. */
-static bool write_so_far(struct session *session, FILE *terminal, struct problem *problem)
+/* Writes the verdict if the run ended now, and says if it `failed`. It leaves the acceptance as it
+ * is. */
+static bool write_so_far(struct session *session, FILE *terminal, bool *failed,
+                         struct problem *problem)
 {
     struct acceptance *acceptance = &session->acceptance;
     struct judgement judgement = {0};
@@ -42,7 +44,8 @@ static bool write_so_far(struct session *session, FILE *terminal, struct problem
         verdict_conclude(&judgement.verdict, &judgement.survey, &acceptance->run);
         ok = report_write_files(session->folder, &report, false, problem);
     }
-    session->failed = verdict_status(&judgement.verdict) == STATUS_FAILED;
+    if (failed)
+        *failed = verdict_status(&judgement.verdict) == STATUS_FAILED;
     if (ok && terminal)
         report_print(terminal, &report, session->folder);
     judgement_free(&judgement);
@@ -92,23 +95,33 @@ static void note_stall(struct session *session, bool given_up)
     free(names);
 }
 
-/* A stalled pair's own ranks end the job, so rank 0 must have written this at the first pause. */
-static void save(void *context, const struct problem *cause)
+/* Another rank may end the job without a word to rank 0. So any pause is noted in run.csv, which is
+ * all that `judge` and --resume need. Judging takes long, and waits until a stall is likely. */
+static void save(void *context, enum danger danger, const struct problem *cause)
 {
+    (void)cause;
     struct session *session = context;
+    bool ending = danger == DANGER_END;
     pthread_mutex_lock(&session->lock);
     struct run *run = &session->acceptance.run;
-    if (cause || session->round) {
+    if (ending || session->round) {
         forget_stall(run);
-        if (cause && watchdog_interrupted())
+        if (ending && watchdog_interrupted())
             run->cause = text_copy("it was interrupted");
         else
-            note_stall(session, cause != NULL);
+            note_stall(session, ending);
         session->saved = true;
+        session->judged |= danger != DANGER_PAUSE;
         /* If the fault lasts, the next write reports it. */
-        write_so_far(session, cause ? stdout : NULL, &(struct problem){0});
+        struct problem ignored = {0};
+        if (danger == DANGER_PAUSE)
+            write_run(session, &ignored);
+        else
+            write_so_far(session, ending ? stdout : NULL, NULL, &ignored);
     }
-    pthread_mutex_unlock(&session->lock);
+    /* Nothing may be written after the last verdict. */
+    if (!ending)
+        pthread_mutex_unlock(&session->lock);
 }
 
 static void on_waiting(void *context, int member, bool awaited)
@@ -165,12 +178,13 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
     run->shared_cores |= crew->shared_cores;
 
     crew_think(crew, "opening the folder");
+    bool failed = false;
     if (!folder_create(session->folder, problem) || !open_links(session, problem) ||
         !folder_keep_criteria(session->folder, run, &session->acceptance.criteria,
                               &session->request->criteria, problem) ||
-        !write_so_far(session, NULL, problem))
+        !write_so_far(session, NULL, &failed, problem))
         return false;
-    if (session->failed)
+    if (failed)
         crew_note_failure(crew);
     crew->waiting = on_waiting;
     crew->context = session;
@@ -202,6 +216,7 @@ static void add_rows(struct session *session, const struct round *round,
                 row.time_us =
                     as_written(at_size[session->member_of[row.src] * readings->size_count].time_us);
                 row.corrupt = at_size[session->member_of[row.dst] * readings->size_count].corrupt;
+                session->corrupt |= row.corrupt;
                 *APPEND(readings->rows, readings->count) = row;
             }
 }
@@ -267,10 +282,13 @@ bool journal_measure(struct session *session, const struct round *round, struct 
     bool ok = flush_links(session, clock_seconds() > session->synced_s + SYNC_EVERY_S, problem);
     if (ok && session->saved) {
         forget_stall(&session->acceptance.run);
-        session->saved = false;
-        ok = write_so_far(session, NULL, problem);
+        ok = session->judged ? write_so_far(session, NULL, NULL, problem)
+                             : write_run(session, problem);
+        session->saved = session->judged = false;
     }
     pthread_mutex_unlock(&session->lock);
+    if (session->corrupt)
+        crew_note_failure(session->crew);
     free(mb_per_s);
     free(outcomes);
     return ok;
@@ -287,7 +305,7 @@ bool journal_next_pass(struct session *session, struct problem *problem)
     if (ok && findings_count(&acceptance->verdict.findings, SEVERITY_FAIL) > failures) {
         notify("pass %u has failed; findings.csv in %s says why", acceptance->readings.pass - 1,
                session->folder);
-        ok = write_so_far(session, NULL, problem);
+        ok = write_so_far(session, NULL, NULL, problem);
     }
     pthread_mutex_unlock(&session->lock);
     if (verdict_status(&acceptance->verdict) == STATUS_FAILED)
@@ -309,9 +327,16 @@ void journal_close(struct session *session, struct problem *problem)
     bool written = write_run(session, &writing);
     if (!acceptance_conclude(acceptance, problem))
         return;
+    if (verdict_status(&acceptance->verdict) == STATUS_FAILED)
+        crew_note_failure(session->crew);
     struct report report = {&acceptance->verdict, &acceptance->survey, acceptance};
-    written = written && report_write_files(session->folder, &report, true, &writing);
+    written = written && report_write_files(session->folder, &report, false, &writing);
     report_print(stdout, &report, written ? session->folder : NULL);
+
+    /* Not after MPI_Finalize: a launcher may kill rank 0 once another has exited with a failure. */
+    crew_pause(session->crew, 0);
+    crew_think(session->crew, "drawing the report's pictures");
+    written = written && report_write_files(session->folder, &report, true, &writing);
     if (!written && problem->status == STATUS_DONE)
         problem_set(problem, STATUS_INCOMPLETE, "%s", writing.text);
     problem->status = status_worse(problem->status, verdict_status(&acceptance->verdict));

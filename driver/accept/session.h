@@ -38,14 +38,15 @@ struct session {
     int *host_of;         /* by member */
     bool *absent;         /* by host */
 
-    /* The journal's. The watchdog's thread reads the acceptance and these, under the lock. */
+    /* The journal's. The watchdog's threads read the acceptance and these, under the lock. */
     pthread_mutex_t lock;
     struct crew *crew;
     FILE *stream;              /* links.csv */
     const struct round *round; /* while it is being measured */
     bool *awaited;             /* by host */
-    bool saved;                /* the folder tells of a stall */
-    bool failed;               /* the verdict in the folder has */
+    bool saved;                /* run.csv tells of a stall, */
+    bool judged;               /* and so does the verdict in the folder */
+    bool corrupt;              /* some round has had wrong data */
     uint32_t rounds;
     double started_s; /* on this launch's clock, so before it if the run was resumed */
     double synced_s;

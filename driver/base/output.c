@@ -1,6 +1,7 @@
 #include "base/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -62,13 +63,21 @@ bool output_open(struct output *output, const char *path, struct problem *proble
     return false;
 }
 
+/* Not every file system has hard links, or a rename that spares its target. */
+static bool claim(const char *path)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
 static bool finish(struct output *output)
 {
     if (fflush(output->stream) != 0 || ferror(output->stream))
         return false;
     if (!output->temporary)
         return true;
-    if (fsync(fileno(output->stream)) != 0 || rename(output->temporary, output->path) != 0)
+    if (fsync(fileno(output->stream)) != 0 || (output->only_new && !claim(output->path)) ||
+        rename(output->temporary, output->path) != 0)
         return false;
     free(output->temporary);
     output->temporary = NULL;

@@ -14,6 +14,7 @@ struct output {
     FILE *stream;
     char *path;
     char *temporary; /* NULL when writing in place */
+    bool only_new;   /* set it before the commit, which then fails if the name is taken */
 };
 
 /* True for "-" and /dev/stdout. */

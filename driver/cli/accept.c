@@ -1,17 +1,19 @@
 /* pipesweep accept: pass the cluster, or name the culprit. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "accept/crew.h"
 #include "accept/session.h"
+#include "base/memory.h"
 #include "cli/command.h"
 #include "cli/criteria.h"
 #include "cli/sweep.h"
 #include "cluster/watchdog.h"
 
 #define MODULE_NAME "mpi"
-/* What reading a long soak test's folder may take, beyond the timeout. */
-#define PREPARING_S 3600
+/* What reading and judging a long soak test's links may take, beyond the timeout. */
+#define READING_S_A_BYTE 1e-6
 
 #define FIELD(name) .offset = offsetof(struct request, name)
 
@@ -88,6 +90,29 @@ static void measure(const struct job *job, const struct request *request, struct
     crew_close(&crew);
 }
 
+/* `path` is a folder, a bare table or NULL. */
+static double reading_s(const char *path)
+{
+    if (!path)
+        return 0;
+    char *links = is_folder(path) ? folder_file(path, LINKS_FILE) : text_copy(path);
+    struct stat file;
+    double bytes = stat(links, &file) == 0 ? (double)file.st_size : 0;
+    free(links);
+    return READING_S_A_BYTE * bytes;
+}
+
+static void allow_for_reading(const struct job *job, const struct request *request)
+{
+    bool reader = job->control.rank == 0;
+    watchdog_doing("reading the criteria and the folder");
+    watchdog_waiting(0, !reader);
+    double expected_s =
+        reader ? reading_s(request->folder) + reading_s(request->criteria.baseline) : 0;
+    control_broadcast(&job->control, &expected_s, sizeof expected_s, 0);
+    watchdog_waiting(expected_s, !reader);
+}
+
 static void accept_cluster(const struct job *job, const char *command,
                            const struct request *request, struct problem *problem)
 {
@@ -95,8 +120,7 @@ static void accept_cluster(const struct job *job, const char *command,
     job_describe(job, command, NULL, &notes);
     struct workload workload = {find_module(MODULE_NAME, problem), .timeout_s = request->timeout_s};
     struct session session = {0};
-    watchdog_doing("reading the criteria and the folder");
-    watchdog_waiting(request->resume || request->criteria.baseline ? PREPARING_S : 0, false);
+    allow_for_reading(job, request);
     if (job->control.rank == 0 && session_prepare(&session, job, request, &workload, problem))
         record_setup(&session, &notes);
     notes_free(&notes);

@@ -2,6 +2,8 @@
 #ifndef PIPESWEEP_CLI_SWEEP_H
 #define PIPESWEEP_CLI_SWEEP_H
 
+#include <sys/stat.h>
+
 #include "cli/module_options.h"
 #include "measure/sweep.h"
 
@@ -69,8 +71,9 @@ struct sweep_output {
     const struct sweep_settings *settings;
     struct sweep *sweep;
     struct notes notes;
-    pthread_mutex_t lock; /* against the watchdog's thread */
-    char *partial_path;   /* where an unfinished run goes, once one has been written */
+    pthread_mutex_t lock; /* over the rest, against the watchdog's threads */
+    char *partial_path;   /* where the unfinished run is, once it has been written, */
+    struct stat partial;  /* and that file as it was then */
 };
 
 /* Has the sweep saved as it goes, and when the watchdog fears the end. */

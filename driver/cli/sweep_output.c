@@ -9,6 +9,9 @@
 #include "cluster/watchdog.h"
 #include "results/terminal.h"
 
+/* Runs that start together choose the same free name, and one of them gets it. */
+#define NAME_TRIES 8
+
 static struct result collect(struct sweep_output *output, const struct problem *outcome)
 {
     struct result result = {0};
@@ -24,38 +27,62 @@ static struct result collect(struct sweep_output *output, const struct problem *
     return result;
 }
 
-static bool write_file(const struct sweep_output *output, const char *path,
+static bool write_file(const struct sweep_output *output, const char *path, bool only_new,
                        const struct result *result, struct problem *problem)
 {
     struct output file;
     if (!output_open(&file, path, problem))
         return false;
+    file.only_new = only_new;
     (output->settings->format == FORMAT_NETPIPE ? result_write_netpipe : result_write)(file.stream,
                                                                                        result);
     return output_commit(&file, problem);
 }
 
-/* The output's own name if that is free, else the first free one like mpi.incomplete.csv. */
+static bool is_taken(const char *path)
+{
+    struct stat file;
+    return lstat(path, &file) == 0;
+}
+
+/* The first free name like mpi.incomplete.csv. */
 static char *free_name(const char *path)
 {
     const char *dot = strrchr(path, '.');
     int stem = dot && dot > path && !strchr(dot, '/') ? (int)(dot - path) : (int)strlen(path);
-    char *name = text_copy(path);
-    for (int number = 1; access(name, F_OK) == 0; number++) {
+    char *name = text_format("%.*s.incomplete%s", stem, path, path + stem);
+    for (int number = 2; is_taken(name); number++) {
         free(name);
-        name = number == 1 ? text_format("%.*s.incomplete%s", stem, path, path + stem)
-                           : text_format("%.*s.incomplete-%d%s", stem, path, number, path + stem);
+        name = text_format("%.*s.incomplete-%d%s", stem, path, number, path + stem);
     }
     return name;
 }
 
+/* Since it was written, the file may have been removed, and its name used by another run. */
+static bool owns_partial(const struct sweep_output *output)
+{
+    struct stat file;
+    return output->partial_path && lstat(output->partial_path, &file) == 0 &&
+           file.st_ino == output->partial.st_ino && file.st_size == output->partial.st_size &&
+           file.st_mtime == output->partial.st_mtime;
+}
+
+/* Never under the output's own name, where another run may finish at any moment. */
 static bool write_partial(struct sweep_output *output, const struct result *result,
                           struct problem *problem)
 {
-    const char *path = output->settings->output;
-    if (!output->partial_path)
-        output->partial_path = output_is_stream(path) ? text_copy(path) : free_name(path);
-    return write_file(output, output->partial_path, result, problem);
+    bool written = false;
+    if (owns_partial(output))
+        written = write_file(output, output->partial_path, false, result, problem);
+    else
+        for (int tries = 0; !written && tries < NAME_TRIES; tries++) {
+            free(output->partial_path);
+            output->partial_path = free_name(output->settings->output);
+            written = write_file(output, output->partial_path, true, result, problem);
+        }
+    if (written)
+        lstat(output->partial_path, &output->partial);
+    return written;
 }
 
 static bool write_table(const struct sweep_output *output, const struct result *result)
@@ -76,37 +103,56 @@ static void keep_unfinished(struct sweep_output *output, const struct result *re
 {
     struct problem problem = {0};
     const char *path = output->settings->output;
-    if (path && !write_partial(output, result, &problem))
+    if (!path)
+        return;
+    if (output_is_stream(path)) {
+        write_file(output, path, false, result, &problem);
         problem_report(&problem);
-    else if (path && !output_is_stream(path))
-        notify("what was measured is in %s, marked %s", output->partial_path,
+    } else if (write_partial(output, result, &problem)) {
+        /* Unlike a rename, this takes the output's name only if it is free. */
+        bool moved = link(output->partial_path, path) == 0;
+        if (moved)
+            unlink(output->partial_path);
+        notify("what was measured is in %s, marked %s", moved ? path : output->partial_path,
                notes_get(&result->notes, "status"));
+    } else {
+        problem_report(&problem);
+    }
 }
 
-/* With a cause these are the last words. Without, it is a precaution, and silent. */
-static void save(void *context, const struct problem *cause)
+/* A precaution, and silent: if a fault lasts, the final write reports it. */
+static void save_so_far(struct sweep_output *output, const struct problem *known)
 {
     static const struct problem unfinished = {STATUS_INCOMPLETE, "the run did not reach its end"};
-    struct sweep_output *output = context;
     const char *path = output->settings->output;
-    if (!cause && (!path || output_is_stream(path)))
+    if (!path || output_is_stream(path))
         return;
     pthread_mutex_lock(&output->lock);
-    struct result result = collect(output, cause ? cause : &unfinished);
-    if (cause) {
-        keep_unfinished(output, &result);
-        write_table(output, &result);
-    } else {
-        /* If the fault lasts, the final write reports it. */
-        write_partial(output, &result, &(struct problem){0});
-    }
+    struct result result = collect(output, known->status == STATUS_DONE ? &unfinished : known);
+    write_partial(output, &result, &(struct problem){0});
     result_free(&result);
     pthread_mutex_unlock(&output->lock);
 }
 
+static void save(void *context, enum danger danger, const struct problem *cause)
+{
+    struct sweep_output *output = context;
+    if (danger != DANGER_END) {
+        save_so_far(output, cause);
+        return;
+    }
+    struct result result = collect(output, cause);
+    /* First, in case the file's disk hangs. */
+    write_table(output, &result);
+    /* For good, so that no precaution follows. */
+    pthread_mutex_lock(&output->lock);
+    keep_unfinished(output, &result);
+    result_free(&result);
+}
+
 static void checkpoint(void *context)
 {
-    save(context, NULL);
+    save_so_far(context, &(struct problem){0});
 }
 
 void sweep_output_attach(struct sweep_output *output, struct sweep *sweep)
@@ -129,9 +175,9 @@ void sweep_output_finish(struct sweep_output *output, struct problem *problem)
     bool shown = write_table(output, &result);
     if (problem->status != STATUS_DONE) {
         keep_unfinished(output, &result);
-    } else if (path && !write_file(output, path, &result, problem)) {
+    } else if (path && !write_file(output, path, false, &result, problem)) {
         problem->status = STATUS_INCOMPLETE;
-    } else if (path && output->partial_path && strcmp(output->partial_path, path) != 0) {
+    } else if (owns_partial(output)) {
         unlink(output->partial_path);
     }
     if (!shown && problem->status == STATUS_DONE)

@@ -13,8 +13,6 @@
 #include "modules/support/platform.h"
 
 #define REFUSAL_TIMEOUT_S 60
-/* What rank 0 may take over the results, beyond the timeout. */
-#define REPORTING_S 10
 #define SETTLING_US 50000
 
 struct mpi_library mpi_library(void)
@@ -147,7 +145,7 @@ void job_await_reporter(const struct job *job, struct problem *problem)
     watchdog_winding_up();
     watchdog_doing("ending the run");
     if (job->control.rank != 0)
-        watchdog_waiting(REPORTING_S, true);
+        watchdog_waiting(0, true);
     control_agree(&job->control, problem);
 }
 
@@ -190,7 +188,7 @@ bool job_check_memory(const struct job *job, double bytes, double shm_bytes, con
     double needs[] = {bytes, shm_bytes};
     control_sum(machine, needs, COUNT_OF(needs));
     for (size_t i = 0; machine->rank == 0 && i < COUNT_OF(needs); i++) {
-        double room = i == 0 ? room_in_memory() : room_in_shm();
+        double room = i == 0 ? room_in_memory("") : room_in_shm();
         if (needs[i] > room && problem->status == STATUS_DONE)
             problem_set(
                 problem, STATUS_USAGE, "the ranks on %s need %s of %s, and %s is free; lower %s",

@@ -8,12 +8,50 @@
 
 #include "base/memory.h"
 
-/* The number after `prefix` on the first line of a file that starts with it. */
-static double read_number(const char *path, const char *prefix)
+/* Where a version of control groups keeps its figures. Each includes the groups below. */
+struct controller {
+    const char *mark; /* before the group's path in /proc/self/cgroup */
+    const char *mount;
+    const char *limit;
+    const char *usage;
+    struct figure {
+        const char *file;
+        const char *prefix;
+    } caches[3]; /* part of the usage, but given back on demand; /dev/shm is in none of them */
+};
+
+static const struct controller controllers[] = {
+    /* Version 1 does not say how much of the kernel's own memory is cache. Most of it is. */
+    {":memory:/",
+     "/sys/fs/cgroup/memory",
+     "memory.limit_in_bytes",
+     "memory.usage_in_bytes",
+     {{"memory.stat", "total_inactive_file "},
+      {"memory.stat", "total_active_file "},
+      {"memory.kmem.usage_in_bytes", ""}}},
+    {"0::/",
+     "/sys/fs/cgroup",
+     "memory.max",
+     "memory.current",
+     {{"memory.stat", "inactive_file "},
+      {"memory.stat", "active_file "},
+      {"memory.stat", "slab_reclaimable "}}},
+};
+
+static FILE *open_in(const char *folder, const char *name)
 {
+    char *path = text_format("%s/%s", folder, name);
     FILE *file = fopen(path, "r");
+    free(path);
+    return file;
+}
+
+/* The number after `prefix` on the first line of a file that starts with it, or else `missing`. */
+static double read_number(const char *folder, const char *name, const char *prefix, double missing)
+{
+    FILE *file = open_in(folder, name);
     if (!file)
-        return INFINITY;
+        return missing;
     double number = INFINITY;
     char line[256];
     while (isinf(number) && fgets(line, sizeof line, file)) {
@@ -25,37 +63,43 @@ static double read_number(const char *path, const char *prefix)
             number = value;
     }
     fclose(file);
-    return number;
+    return isinf(number) ? missing : number;
 }
 
-/* The lowest limit of a control group and of those above it. Cuts `group` down. */
-static double lowest_limit(const char *root, char *group, const char *file)
+static double room_in_group(const struct controller *controller, const char *folder)
 {
-    double lowest = INFINITY;
+    double used = read_number(folder, controller->usage, "", 0);
+    for (size_t i = 0; i < COUNT_OF(controller->caches); i++)
+        used -= read_number(folder, controller->caches[i].file, controller->caches[i].prefix, 0);
+    return fmax(read_number(folder, controller->limit, "", INFINITY) - fmax(used, 0), 0);
+}
+
+/* The least room in a control group and in those above it. Cuts `group` down. */
+static double least_room(const char *root, const struct controller *controller, char *group)
+{
+    double least = INFINITY;
     for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
         *end = '\0';
-        char *path = text_format("%s%s/%s", root, group, file);
-        lowest = fmin(lowest, read_number(path, ""));
-        free(path);
+        char *folder = text_format("%s%s%s", root, controller->mount, group);
+        least = fmin(least, room_in_group(controller, folder));
+        free(folder);
     }
-    return lowest;
+    return least;
 }
 
-double room_in_memory(void)
+double room_in_memory(const char *root)
 {
-    double room = read_number("/proc/meminfo", "MemAvailable:") * 1024;
-    FILE *groups = fopen("/proc/self/cgroup", "r");
+    double room = read_number(root, "proc/meminfo", "MemAvailable:", INFINITY) * 1024;
+    FILE *groups = open_in(root, "proc/self/cgroup");
     if (!groups)
         return room;
     char line[4096];
-    while (fgets(line, sizeof line, groups)) {
-        char *version1 = strstr(line, ":memory:");
-        if (version1)
-            room = fmin(room, lowest_limit("/sys/fs/cgroup/memory", version1 + strlen(":memory:"),
-                                           "memory.limit_in_bytes"));
-        else if (strncmp(line, "0::", 3) == 0)
-            room = fmin(room, lowest_limit("/sys/fs/cgroup", line + 3, "memory.max"));
-    }
+    while (fgets(line, sizeof line, groups))
+        for (size_t i = 0; i < COUNT_OF(controllers); i++) {
+            char *mark = strstr(line, controllers[i].mark);
+            if (mark)
+                room = fmin(room, least_room(root, &controllers[i], strchr(mark, '/')));
+        }
     fclose(groups);
     return room;
 }

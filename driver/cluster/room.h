@@ -2,8 +2,9 @@
 #ifndef PIPESWEEP_ROOM_H
 #define PIPESWEEP_ROOM_H
 
-/* The kernel's estimate, or the limit of this process's control group (a Slurm job's) if lower. */
-double room_in_memory(void);
+/* The kernel's estimate or, if less, what this process's control group (a Slurm job's) and those
+ * above it have left of their limits. /proc and /sys are looked for under `root`, normally "". */
+double room_in_memory(const char *root);
 double room_in_shm(void);
 
 #endif

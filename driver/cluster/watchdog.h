@@ -2,6 +2,7 @@
  *
  * A thread watches for progress. Shortly before the timeout it reports what this rank was doing; at
  * the timeout it aborts the job with status 3. In between, the other ranks report or save too.
+ * That thread waits for no file, so a frozen file system does not hold it up.
  * There is one watchdog per process. In a simulation it has no thread and catches no signal.
  */
 #ifndef PIPESWEEP_WATCHDOG_H
@@ -19,8 +20,12 @@ void watchdog_stop(void);
 void watchdog_identify(const char *who);
 
 /* A failure that the run has proven, and goes on after. It outranks a later stall or
- * interruption. */
+ * interruption. Every rank must hear of it, since a launcher takes the first abort's status. */
 void watchdog_remember(const struct problem *problem);
+
+/* The same, for one that only this rank has seen. Until watchdog_remember, this rank is less
+ * patient than the others, so that the first abort is its own. */
+void watchdog_witness(const struct problem *problem);
 
 /* Call before MPI_Finalize. If that hangs, the process still ends with the agreed status. */
 void watchdog_finalizing(enum status status);
@@ -40,14 +45,20 @@ static inline void watchdog_pulse(void)
     atomic_store_explicit(&watchdog_progress, true, memory_order_relaxed);
 }
 
-/* `save` is called to put what has been measured on disk, possibly from the watchdog's thread: with
- * no cause when progress pauses, since another rank may be about to abort, and with the cause
- * before this rank aborts. It must not call MPI or the watchdog. NULL removes it, after any call
- * ends. */
-void watchdog_on_danger(void (*save)(void *context, const struct problem *cause), void *context);
+enum danger {
+    DANGER_PAUSE, /* progress has paused, as it often does; another rank may have met an error */
+    DANGER_STALL, /* for about half the timeout, so another rank may be about to abort */
+    DANGER_END,   /* this rank is about to abort, and waits a few seconds at most */
+};
+
+/* `save` is called on another thread to put what has been measured on disk, once for each danger as
+ * it grows. `cause` is the worst problem so far, if any. The call for the end does not wait for an
+ * earlier one. `save` must not call MPI or the watchdog. NULL removes it, after any call ends. */
+typedef void watchdog_save(void *context, enum danger danger, const struct problem *cause);
+void watchdog_on_danger(watchdog_save *save, void *context);
 
 /* True once SIGINT, SIGTERM or SIGHUP has come. Unless the caller then stops its measuring and
- * calls watchdog_winding_up soon, the watchdog ends the job. */
+ * calls watchdog_winding_up soon, the watchdog ends the job. That call gains a few seconds. */
 bool watchdog_interrupted(void);
 void watchdog_winding_up(void);
 
