@@ -121,5 +121,7 @@ bool lane_check(struct lane *lane, size_t bytes, uint64_t check, struct problem 
         struct transfer transfer = walk_next(&arrived);
         intact = inspect(lane, &transfer, check, i, problem);
     }
+    if (!intact)
+        watchdog_witness(problem);
     return intact;
 }
