@@ -10,6 +10,7 @@ foreach name : [
   'load',
   'pace',
   'placement',
+  'room',
   'route',
   'schedule',
   'section',
@@ -29,9 +30,12 @@ shared_library('faults',
   'faults/group.c',
   'faults/one_sided.c',
   'faults/sockets.c',
+  'faults/system.c',
   'faults/two_sided.c',
   dependencies: [mpi, cc.find_library('dl')],
 )
+
+executable('nine_options', '../driver/main.c', 'faults/nine_options.c', dependencies: driver)
 
 # pipesweep with one module: the example, cut out of its page.
 executable('example', '../driver/main.c',

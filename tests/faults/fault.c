@@ -4,15 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool fault_due(const char *kind, size_t bytes, size_t *number)
+static bool is_due(const char *fault, const char *kind, size_t bytes, size_t *number)
 {
-    const char *fault = getenv("FAULT");
     size_t length = strlen(kind);
+    if (strncmp(fault, kind, length) != 0 || fault[length] != ',')
+        return false;
     int running;
     int ended;
     PMPI_Initialized(&running);
     PMPI_Finalized(&ended);
-    if (!fault || strncmp(fault, kind, length) != 0 || fault[length] != ',' || !running || ended)
+    if (!running || ended)
         return false;
 
     int rank;
@@ -20,6 +21,16 @@ bool fault_due(const char *kind, size_t bytes, size_t *number)
     char *rest;
     if (strtol(fault + length + 1, &rest, 10) != rank || strtoull(rest + 1, &rest, 10) != bytes)
         return false;
-    *number = *rest ? strtoull(rest + 1, NULL, 10) : 0;
+    *number = *rest == ',' ? strtoull(rest + 1, NULL, 10) : 0;
     return true;
+}
+
+bool fault_due(const char *kind, size_t bytes, size_t *number)
+{
+    for (const char *fault = getenv("FAULT"); fault; fault = strchr(fault, ' ')) {
+        fault += strspn(fault, " ");
+        if (is_due(fault, kind, bytes, number))
+            return true;
+    }
+    return false;
 }

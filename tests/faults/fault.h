@@ -1,7 +1,8 @@
 /* Faults for the tests to inject, by preloading this library in front of MPI.
  *
  * FAULT=kind,rank,bytes[,number] makes that rank go wrong on its messages of that length. The files
- * beside this one say which kinds there are, and what the number means to each.
+ * beside this one say which kinds there are, and what the number means to each. Spaces
+ * separate several faults.
  */
 #ifndef PIPESWEEP_FAULT_H
 #define PIPESWEEP_FAULT_H

@@ -9,6 +9,7 @@
  *   stall_in_check  it does so at the first payload that is not one repeated byte
  *   slow     every send takes `number` microseconds longer
  *   hiccup   only one send in twenty does
+ *   nap      only the first does
  *   twice    the non-blocking send after `number` others goes out twice
  *   error    the send names a rank that does not exist
  */
@@ -50,7 +51,8 @@ static void spoil_send(const void **buffer, int *count, MPI_Datatype type, int *
         for (int second = 0; second < 60; second++)
             sleep(1);
     if (fault_due("slow", *count, &number) ||
-        (fault_due("hiccup", *count, &number) && ++sent % 20 == 0))
+        (fault_due("hiccup", *count, &number) && ++sent % 20 == 0) ||
+        (fault_due("nap", *count, &number) && sent++ == 0))
         usleep(number);
     if (fault_due("error", *count, &number))
         *peer = 1 << 20;
