@@ -26,13 +26,6 @@ struct course {
     double latency_s; /* of the track that is being calibrated */
 };
 
-static void record(struct course *course, struct trial *trial, double operation_s)
-{
-    pthread_mutex_lock(&course->sweep->lock);
-    *APPEND(trial->samples_s, trial->sample_count) = operation_s;
-    pthread_mutex_unlock(&course->sweep->lock);
-}
-
 /* Between samples is the time for I/O. True, on every rank, if it was time to save. */
 static bool report(struct course *course, const char *doing, double left_s)
 {
@@ -68,7 +61,7 @@ static void calibrate(struct course *course, struct trial *trial)
         course->latency_s = fitting_latency_s(&course->sampler, trial->track);
     fit_window(&course->sampler, trial, course->latency_s);
     if (trial->status == POINT_CORRUPT)
-        record(course, trial, timing.measured_s);
+        sweep_record(course->sweep, trial, timing.measured_s);
     size_t settling = settling_operations(settling_passes(course->sweep, trial), trial->bytes,
                                           trial_window(trial), trial->operation_s);
     trial->settling = platform.noisy
@@ -155,8 +148,8 @@ static void sample_in_rounds(struct course *course, double round_s)
         for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
             struct trial *trial = &sweep->trials[order[i]];
             size_t warm = warm_up_after(trial, previous);
-            record(course, trial,
-                   sampler_sample(&course->sampler, trial, warm, trial->repeats).measured_s);
+            sweep_record(sweep, trial,
+                         sampler_sample(&course->sampler, trial, warm, trial->repeats).measured_s);
             previous =
                 report(course, "measuring", end_s - course->sampler.elapsed_s) ? NULL : trial;
         }
@@ -198,6 +191,7 @@ static void time_tails(struct course *course)
             continue;
         sampler_time_tail(&course->sampler, trial,
                           platform.noisy ? tail_operations(trial->operation_s) : TAIL_LEAST);
+        sweep_update(sweep, trial);
         left_s -= tail_seconds(trial->operation_s);
         report(course, "timing tails", left_s);
     }
@@ -208,8 +202,10 @@ static void check_all(struct course *course)
 {
     struct sweep *sweep = course->sweep;
     for (size_t i = 0;
-         i < sweep->trial_count && course->sampler.problem->status != STATUS_INCOMPLETE; i++)
+         i < sweep->trial_count && course->sampler.problem->status != STATUS_INCOMPLETE; i++) {
         sampler_check(&course->sampler, &sweep->trials[i]);
+        sweep_update(sweep, &sweep->trials[i]);
+    }
 }
 
 bool sweep_measure(struct sweep *sweep, struct problem *problem)
