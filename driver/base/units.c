@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #define DIGITS "0123456789"
+#define MORE_DIGITS_MOST 9
 
 /* A table of these ends with a NULL name; one that is used for printing rises. */
 struct unit {
@@ -78,8 +79,11 @@ bool parse_seconds(const char *text, double *seconds, struct problem *problem)
 bool parse_percent(const char *text, double *fraction, struct problem *problem)
 {
     static const struct unit units[] = {{"", 0.01}, {"%", 0.01}, {0}};
-    return parse_with_units(text, units, fraction) ||
-           REFUSE(problem, "\"%s\" is not a percentage (try 5 or 2.5%%)", text);
+    if (!parse_with_units(text, units, fraction))
+        return REFUSE(problem, "\"%s\" is not a percentage (try 5 or 2.5%%)", text);
+    return strchr(text, '%') || *fraction == 0 || *fraction >= 0.01 ||
+           REFUSE(problem, "\"%s\" is ambiguous; write %g%% or %g%%", text, 1e4 * *fraction,
+                  100 * *fraction);
 }
 
 bool parse_rate(const char *text, double *mb_per_s, struct problem *problem)
@@ -122,7 +126,7 @@ struct label format_bytes(uint64_t bytes)
     return format_exact(bytes, (const char *const[]){" B", " KiB", " MiB", " GiB"});
 }
 
-static struct label format_rounded(double value, const struct unit *unit)
+static struct label format_rounded(double value, const struct unit *unit, int more_digits)
 {
     struct label label = {"-"};
     if (!isfinite(value))
@@ -131,7 +135,7 @@ static struct label format_rounded(double value, const struct unit *unit)
         unit++;
     value /= unit->factor;
     int decimals = value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.9995 || value == 0 ? 2 : 3;
-    snprintf(label.text, sizeof label.text, "%.*f %s", decimals, value, unit->name);
+    snprintf(label.text, sizeof label.text, "%.*f %s", decimals + more_digits, value, unit->name);
     return label;
 }
 
@@ -140,15 +144,7 @@ struct label format_memory(double bytes)
     static const struct unit units[] = {
         {"KiB", KIB}, {"MiB", MIB}, {"GiB", GIB}, {"TiB", 0x1p40}, {"PiB", 0x1p50}, {0},
     };
-    return format_rounded(bytes, units);
-}
-
-struct label format_time(double time_us)
-{
-    /* Latencies are quoted in microseconds, also those below one. */
-    static const struct unit units[] = {{"us", 1}, {"ms", 1e3}, {"s", 1e6}, {0}};
-    static const struct unit nanoseconds[] = {{"ns", 1e-3}, {0}};
-    return format_rounded(time_us, time_us < 0.1 ? nanoseconds : units);
+    return format_rounded(bytes, units, 0);
 }
 
 struct label format_rate(double mb_per_s)
@@ -156,19 +152,44 @@ struct label format_rate(double mb_per_s)
     static const struct unit units[] = {
         {"kB/s", 1e-3}, {"MB/s", 1}, {"GB/s", 1e3}, {"TB/s", 1e6}, {0},
     };
-    return format_rounded(mb_per_s, units);
+    return format_rounded(mb_per_s, units, 0);
+}
+
+static struct label format_quantity(enum quantity quantity, double value, int more_digits)
+{
+    static const struct unit units[][5] = {
+        [QUANTITY_TIME] = {{"us", 1}, {"ms", 1e3}, {"s", 1e6}},
+        [QUANTITY_BIT_RATE] = {{"kb/s", 1e-3}, {"Mb/s", 1}, {"Gb/s", 1e3}, {"Tb/s", 1e6}},
+        [QUANTITY_MESSAGE_RATE] = {{"/s", 1}, {"k/s", 1e3}, {"M/s", 1e6}, {"G/s", 1e9}},
+    };
+    /* Latencies are quoted in microseconds, also those below one. */
+    static const struct unit nanoseconds[] = {{"ns", 1e-3}, {0}};
+    return format_rounded(quantity == QUANTITY_BIT_RATE ? 8 * value : value,
+                          quantity == QUANTITY_TIME && value < 0.1 ? nanoseconds : units[quantity],
+                          more_digits);
+}
+
+struct label format_time(double time_us)
+{
+    return format_quantity(QUANTITY_TIME, time_us, 0);
 }
 
 struct label format_bit_rate(double mb_per_s)
 {
-    static const struct unit units[] = {
-        {"kb/s", 1e-3}, {"Mb/s", 1}, {"Gb/s", 1e3}, {"Tb/s", 1e6}, {0},
-    };
-    return format_rounded(8 * mb_per_s, units);
+    return format_quantity(QUANTITY_BIT_RATE, mb_per_s, 0);
 }
 
 struct label format_message_rate(double msg_per_s)
 {
-    static const struct unit units[] = {{"/s", 1}, {"k/s", 1e3}, {"M/s", 1e6}, {"G/s", 1e9}, {0}};
-    return format_rounded(msg_per_s, units);
+    return format_quantity(QUANTITY_MESSAGE_RATE, msg_per_s, 0);
+}
+
+struct label format_beside(enum quantity quantity, double value, double other)
+{
+    int more_digits = 0;
+    while (value != other && more_digits < MORE_DIGITS_MOST &&
+           strcmp(format_quantity(quantity, value, more_digits).text,
+                  format_quantity(quantity, other, more_digits).text) == 0)
+        more_digits++;
+    return format_quantity(quantity, value, more_digits);
 }

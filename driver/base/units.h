@@ -17,7 +17,7 @@ bool parse_count(const char *text, uint64_t *count, struct problem *problem);
 bool parse_size(const char *text, uint64_t *bytes, struct problem *problem);
 /* 30, 0.5, 200ms, 10m, 2h. */
 bool parse_seconds(const char *text, double *seconds, struct problem *problem);
-/* 5 and 5% both give 0.05. */
+/* 5 and 5% both give 0.05. Below 1 it takes the sign, since 0.9 could mean 90%. */
 bool parse_percent(const char *text, double *fraction, struct problem *problem);
 /* 100Gb/s, 12.5GB/s, 100Gbit/s, 100Gbps: decimal, with b for bits and B for bytes. */
 bool parse_rate(const char *text, double *mb_per_s, struct problem *problem);
@@ -38,5 +38,14 @@ struct label format_time(double time_us);
 struct label format_rate(double mb_per_s);
 struct label format_bit_rate(double mb_per_s);
 struct label format_message_rate(double msg_per_s);
+
+enum quantity {
+    QUANTITY_TIME,     /* in us */
+    QUANTITY_BIT_RATE, /* in MB/s */
+    QUANTITY_MESSAGE_RATE,
+};
+
+/* Like those, with as many more digits as it takes to tell the value from the other. */
+struct label format_beside(enum quantity quantity, double value, double other);
 
 #endif

@@ -48,5 +48,6 @@ bool criteria_options_check(const struct criteria_options *given,
         if (option->type == OPTION_PERCENT && option_given(invocation, option->name) &&
             *(const double *)((const char *)given + option->offset) == 0)
             return REFUSE(problem, "--%s: 0 is too small (it must be above 0)", option->name);
-    return true;
+    return given->tolerances.line_share != 0.01 ||
+           REFUSE(problem, "--line-share: 1%% would pass any link; for the whole rate write 100%%");
 }

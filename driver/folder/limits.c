@@ -1,6 +1,5 @@
 #include "folder/limits.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +7,7 @@
 #include "base/memory.h"
 #include "table/table.h"
 
-/* The first three have two spellings each. A curve's keys follow. */
+/* After the first, four have two spellings each. A curve's keys follow. */
 enum column {
     METRIC,
     SIZE,
@@ -17,12 +16,14 @@ enum column {
     MIN,
     MAXIMUM,
     MAX,
+    UNIT,
+    UNITS,
     FIRST_KEY,
 };
 
-static const char *const columns[] = {"metric",  "size",    "bytes",  "minimum", "min",
-                                      "maximum", "max",     "module", "variant", "options",
-                                      "pattern", "buffers", "window", "ranks"};
+static const char *const columns[] = {
+    "metric", "size",   "bytes",   "minimum", "min",     "maximum", "max",    "unit",
+    "units",  "module", "variant", "options", "pattern", "buffers", "window", "ranks"};
 _Static_assert(COUNT_OF(columns) == FIRST_KEY + KEY_COUNT, "a column for each key of a curve");
 
 static const struct {
@@ -32,6 +33,18 @@ static const struct {
     {"time_us", VALUE_TIME_US},   {"latency", VALUE_TIME_US},    {"latency_us", VALUE_TIME_US},
     {"mb_per_s", VALUE_MB_PER_S}, {"bandwidth", VALUE_MB_PER_S}, {"msg_per_s", VALUE_MSG_PER_S},
     {"p99_us", VALUE_P99_US},
+};
+
+/* Other than those of bandwidth, which parse_rate knows. */
+static const struct {
+    const char *name;
+    bool of_time;
+    double factor;
+} units[] = {
+    {"ns", true, 1e-3},     {"nsec", true, 1e-3},   {"us", true, 1},     {"usec", true, 1},
+    {"\xC2\xB5s", true, 1}, {"\xCE\xBCs", true, 1}, {"ms", true, 1e3},   {"msec", true, 1e3},
+    {"s", true, 1e6},       {"/s", false, 1},       {"1/s", false, 1},   {"msg/s", false, 1},
+    {"k/s", false, 1e3},    {"M/s", false, 1e6},    {"G/s", false, 1e9},
 };
 
 bool limit_is_time(const struct limit *limit)
@@ -44,7 +57,8 @@ static int either(const struct table *table, enum column column)
     return table_has(table, column) ? (int)column : (int)column + 1;
 }
 
-static bool check_header(const struct table *table, struct problem *problem)
+static bool check_header(const struct table *table, bool format_1, struct limits *limits,
+                         struct problem *problem)
 {
     for (int column = SIZE; column < FIRST_KEY; column += 2)
         if (table_has(table, column) && table_has(table, column + 1))
@@ -53,15 +67,14 @@ static bool check_header(const struct table *table, struct problem *problem)
     if (!table_has(table, either(table, SIZE)))
         return TABLE_REFUSE(table, problem, "no column \"size\" (size,metric,minimum,maximum)");
 
-    /* A misspelt bound would let everything pass. */
     const struct names *others = table_other_columns(table);
-    for (int bound = MINIMUM; bound < FIRST_KEY; bound += 2)
-        if (!table_has(table, either(table, bound)) && others->count > 0)
-            return TABLE_REFUSE(table, problem,
-                                "there is a column \"%s\" but none named %s; rename it, or add an "
-                                "empty one",
-                                others->items[0], columns[bound]);
-    return true;
+    for (size_t i = 0; format_1 && i < others->count; i++)
+        names_add(&limits->unread_columns, others->items[i]);
+    return format_1 || others->count == 0 ||
+           TABLE_REFUSE(table, problem,
+                        "unknown column \"%s\" (known are size, metric, minimum, maximum, unit and "
+                        "a curve's keys; put remarks on lines that start with #)",
+                        others->items[0]);
 }
 
 static bool read_metric(struct table *table, enum point_value *value, struct problem *problem)
@@ -77,17 +90,53 @@ static bool read_metric(struct table *table, enum point_value *value, struct pro
                         table_text(table, METRIC));
 }
 
-/* A rate can carry its unit, as in 90Gb/s. */
-static bool read_bound(struct table *table, int column, enum point_value value, double *bound,
+/* What one of the unit is in the metric's own; 0 if it is no unit of that metric. */
+static double unit_factor(const struct limit *limit, const char *unit)
+{
+    double factor = 0;
+    if (limit->value != VALUE_MB_PER_S) {
+        for (size_t i = 0; i < COUNT_OF(units); i++)
+            if (units[i].of_time == limit_is_time(limit) && strcmp(unit, units[i].name) == 0)
+                factor = units[i].factor;
+        return factor;
+    }
+    /* Whoever writes all in lower case may mean bytes. */
+    if (strchr("mgt", *unit) && !strpbrk(unit, "iB"))
+        return 0;
+    char *one = text_format("1 %s", unit);
+    bool known = parse_rate(one, &factor, &(struct problem){0});
+    free(one);
+    return known ? factor : 0;
+}
+
+/* The unit may follow the number, as in 90Gb/s, or stand in a column. */
+static bool read_bound(struct table *table, int column, const struct limit *limit, double *bound,
                        struct problem *problem)
 {
-    const char *text = table_text(table, column);
-    if (value != VALUE_MB_PER_S || !*text || tolower((unsigned char)text[strlen(text) - 1]) != 's')
-        return table_optional_number(table, column, bound, problem);
-    if (parse_rate(text, bound, problem))
-        return true;
-    problem_prefix(problem, "%s:%zu", table_name(table), table_line(table));
-    return false;
+    struct label own;
+    if (!table_quantity(table, column, bound, &own, problem))
+        return false;
+    const char *given[] = {own.text, table_text(table, either(table, UNIT))};
+    double factor = 0;
+    for (size_t i = 0; i < COUNT_OF(given); i++) {
+        if (!*given[i])
+            continue;
+        double before = factor;
+        factor = unit_factor(limit, given[i]);
+        if (factor == 0)
+            return TABLE_REFUSE(table, problem, "\"%.60s\" is no unit of %s (try %s)", given[i],
+                                table_text(table, METRIC),
+                                limit_is_time(limit)             ? "ns, us or ms"
+                                : limit->value == VALUE_MB_PER_S ? "Gb/s for bits or GB/s for bytes"
+                                                                 : "/s, k/s or M/s");
+        if (before > 0 && before != factor)
+            return TABLE_REFUSE(table, problem, "%s is in %s, but the row's unit is %s",
+                                columns[column], given[0], given[1]);
+    }
+    /* 700 ns must be the 0.7 us that a result holds, to the last bit. */
+    if (factor > 0)
+        *bound = factor < 1 ? *bound / (1 / factor) : *bound * factor;
+    return !isinf(*bound) || TABLE_REFUSE(table, problem, "%s is too large", columns[column]);
 }
 
 static bool read_limit(struct table *table, struct limits *limits, struct problem *problem)
@@ -97,8 +146,8 @@ static bool read_limit(struct table *table, struct limits *limits, struct proble
         return TABLE_REFUSE(table, problem, "more than %d limits", LIMITS_MAX);
     if (!table_size(table, either(table, SIZE), &limit.bytes, problem) ||
         !read_metric(table, &limit.value, problem) ||
-        !read_bound(table, either(table, MINIMUM), limit.value, &limit.minimum, problem) ||
-        !read_bound(table, either(table, MAXIMUM), limit.value, &limit.maximum, problem))
+        !read_bound(table, either(table, MINIMUM), &limit, &limit.minimum, problem) ||
+        !read_bound(table, either(table, MAXIMUM), &limit, &limit.maximum, problem))
         return false;
     if (isnan(limit.minimum) && isnan(limit.maximum))
         return TABLE_REFUSE(table, problem, "the row has neither a minimum nor a maximum");
@@ -112,18 +161,34 @@ static bool read_limit(struct table *table, struct limits *limits, struct proble
     return true;
 }
 
-bool limits_read(const char *path, struct limits *limits, struct problem *problem)
+static bool read_limits(const char *path, bool format_1, struct limits *limits,
+                        struct problem *problem)
 {
-    static const struct table_spec spec = {columns, COUNT_OF(columns), 1, .short_rows = true};
+    static const struct table_spec spec = {columns, COUNT_OF(columns), 1, .short_rows = true,
+                                           .strict = true};
     struct table *table = table_open(path, &spec, problem);
     if (!table)
         return false;
-    if (check_header(table, problem))
-        while (table_next(table, problem) && read_limit(table, limits, problem))
+    struct problem doubt = {0};
+    struct problem *of_rows = format_1 ? &doubt : problem;
+    if (check_header(table, format_1, limits, of_rows))
+        while (table_next(table, of_rows) && read_limit(table, limits, of_rows))
             continue;
     table_close(table);
+    limits->doubt = doubt.status ? text_copy(doubt.text) : NULL;
     return problem->status == STATUS_DONE &&
-           (limits->count > 0 || REFUSE(problem, "%s: there are no limits in it", path));
+           (limits->count > 0 || limits->doubt ||
+            REFUSE(problem, "%s: there are no limits in it", path));
+}
+
+bool limits_read(const char *path, struct limits *limits, struct problem *problem)
+{
+    return read_limits(path, false, limits, problem);
+}
+
+bool limits_read_format_1(const char *path, struct limits *limits, struct problem *problem)
+{
+    return read_limits(path, true, limits, problem);
 }
 
 void limits_free(struct limits *limits)
@@ -132,6 +197,8 @@ void limits_free(struct limits *limits)
         for (int key = 0; key < KEY_COUNT; key++)
             free(limits->items[i].keys[key]);
     free(limits->items);
+    names_free(&limits->unread_columns);
+    free(limits->doubt);
     *limits = (struct limits){0};
 }
 

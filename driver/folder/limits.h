@@ -2,7 +2,7 @@
 #ifndef PIPESWEEP_LIMITS_H
 #define PIPESWEEP_LIMITS_H
 
-#include "base/problem.h"
+#include "base/names.h"
 #include "results/result.h"
 
 #define LIMITS_MAX 10000
@@ -19,10 +19,15 @@ struct limit {
 struct limits {
     struct limit *items;
     size_t count;
+    /* Only from limits_read_format_1. */
+    struct names unread_columns;
+    char *doubt; /* why they may not be what was meant, or NULL */
 };
 
 /* Call limits_free whatever this returns. */
 bool limits_read(const char *path, struct limits *limits, struct problem *problem);
+/* For the copy in a folder of format 1, which took files that limits_read refuses. */
+bool limits_read_format_1(const char *path, struct limits *limits, struct problem *problem);
 void limits_free(struct limits *limits);
 
 bool limit_is_time(const struct limit *limit);

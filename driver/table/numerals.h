@@ -16,7 +16,7 @@ enum decimal_mark {
 
 struct numerals {
     bool proven[MARK_COUNT]; /* some number could only be read with this decimal mark */
-    enum decimal_mark usual; /* what the file's separator suggests */
+    enum decimal_mark usual; /* what the file's separator suggests; MARK_COUNT for neither */
 };
 
 enum numeral {

@@ -1,39 +1,15 @@
 #include "table/table.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "table/cells.h"
-#include "table/numerals.h"
-#include "table/row.h"
+#include "table/state.h"
 
 #define SEPARATORS ",;\t|"
 #define LIMIT_TITLE_LINES 100
-
-/* What the numbers of one column have shown. */
-struct column_marks {
-    struct numerals numerals;
-    struct problem doubts[MARK_COUNT]; /* of the first doubtful number with each mark */
-};
-
-struct table {
-    const struct table_spec *spec;
-    struct lines lines;
-    struct row row;
-    size_t row_line;
-    char separator;
-    size_t width;       /* of the header */
-    int *positions;     /* by column: its place in a row, or -1 */
-    const char **texts; /* by column */
-    struct names other_columns;
-    struct notes notes;
-    size_t note_lines;
-    struct numerals numerals;   /* of all columns */
-    struct column_marks *marks; /* by column */
-};
 
 static bool counts_in_name(char character)
 {
@@ -122,11 +98,13 @@ static bool adopt_header(struct table *table, char separator, struct problem *pr
 {
     const struct table_spec *spec = table->spec;
     table->separator = separator;
-    table->numerals.usual = separator == ';' ? MARK_COMMA : MARK_POINT;
+    table->numerals.usual = spec->strict ? MARK_COUNT : separator == ';' ? MARK_COMMA : MARK_POINT;
     table->width = row_width(&table->row);
     table->row_line = table->lines.number;
+    table->named = allocate(table->width, sizeof *table->named);
     for (size_t i = 0; i < table->width; i++) {
         const char *name = cell_trim(table->row.cells[i]);
+        table->named[i] = *name;
         int column = 0;
         while (column < spec->column_count && !same_name(name, spec->columns[column]))
             column++;
@@ -232,6 +210,7 @@ void table_close(struct table *table)
     notes_free(&table->notes);
     free(table->positions);
     free(table->texts);
+    free(table->named);
     free(table->marks);
     free(table);
 }
@@ -243,6 +222,10 @@ static bool cut_row(struct table *table, size_t *width, struct problem *problem)
     struct row *row = &table->row;
     table->row_line = lines->number;
     row_start(row, table->separator, lines->text, lines->length);
+    table->cut = table->spec->may_be_cut && !lines->terminated &&
+                 (!row->complete || (row->count < table->width && row_width(row) > 0));
+    if (table->cut)
+        return false;
     while (!row->complete)
         if (!lines_next(lines, problem) || !row_continue(row, lines->text, lines->length))
             return !problem->status && TABLE_REFUSE(table, problem, "a quote is never closed");
@@ -255,6 +238,10 @@ static bool cut_row(struct table *table, size_t *width, struct problem *problem)
         return TABLE_REFUSE(table, problem, "the row has only %zu of the header's %zu cells%s",
                             row->count, table->width,
                             lines->terminated ? "" : ": the file is cut short");
+    for (size_t i = 0; table->spec->strict && i < *width; i++)
+        if (!table->named[i] && *cell_trim(row->cells[i]))
+            return TABLE_REFUSE(table, problem, "\"%.60s\" is in a column without a name",
+                                row->cells[i]);
     return true;
 }
 
@@ -282,17 +269,6 @@ static bool repeats_header(const struct table *table)
     return true;
 }
 
-/* A column's own numbers decide; failing that, the whole file's. */
-static void settle_doubts(const struct table *table, const struct column_marks *marks,
-                          struct problem *problem)
-{
-    const struct numerals *own = &marks->numerals;
-    bool telling = own->proven[MARK_POINT] || own->proven[MARK_COMMA];
-    for (int mark = 0; mark < MARK_COUNT && !problem->status; mark++)
-        if (marks->doubts[mark].status && !numerals_confirm(telling ? own : &table->numerals, mark))
-            *problem = marks->doubts[mark];
-}
-
 bool table_next(struct table *table, struct problem *problem)
 {
     while (!problem->status && lines_next(&table->lines, problem)) {
@@ -306,74 +282,8 @@ bool table_next(struct table *table, struct problem *problem)
                 return true;
         }
     }
-    for (int column = 0; column < table->spec->column_count; column++)
-        settle_doubts(table, &table->marks[column], problem);
+    settle_doubts(table, problem);
     return false;
-}
-
-static bool read_number(struct table *table, int column, bool whole, double *value,
-                        struct problem *problem)
-{
-    const char *text = table->texts[column];
-    const char *name = table->spec->columns[column];
-    const char *cause = "is ambiguous; write numbers with one kind of decimal mark, and without "
-                        "thousands separators";
-    struct column_marks *marks = &table->marks[column];
-    enum numeral kind =
-        numeral_read(whole ? &table->numerals : &marks->numerals, text, whole, value);
-    for (int mark = 0; mark < MARK_COUNT; mark++)
-        table->numerals.proven[mark] |= marks->numerals.proven[mark];
-    switch (kind) {
-    case NUMERAL_SURE:
-        return true;
-    case NUMERAL_DOUBTFUL:
-        problem = &marks->doubts[strchr(text, ',') ? MARK_COMMA : MARK_POINT];
-        if (!problem->status)
-            (void)TABLE_REFUSE(table, problem, "%s: \"%s\" %s", name, text, cause);
-        return true;
-    case NUMERAL_AMBIGUOUS:
-        break;
-    case NUMERAL_NEGATIVE:
-        cause = "is negative";
-        break;
-    case NUMERAL_ROUNDED:
-        cause = "has been rounded; write out all its digits";
-        break;
-    case NUMERAL_INVALID:
-        cause = whole ? "is not a whole number" : "is not a number";
-        break;
-    }
-    return *text ? TABLE_REFUSE(table, problem, "%s: \"%.60s\" %s", name, text, cause)
-                 : TABLE_REFUSE(table, problem, "%s is empty", name);
-}
-
-bool table_number(struct table *table, int column, double *value, struct problem *problem)
-{
-    return read_number(table, column, false, value, problem);
-}
-
-bool table_optional_number(struct table *table, int column, double *value, struct problem *problem)
-{
-    *value = NAN;
-    return !*table->texts[column] || table_number(table, column, value, problem);
-}
-
-bool table_count(struct table *table, int column, uint64_t *count, struct problem *problem)
-{
-    double value;
-    if (!read_number(table, column, true, &value, problem))
-        return false;
-    *count = (uint64_t)value;
-    return true;
-}
-
-bool table_size(struct table *table, int column, uint64_t *bytes, struct problem *problem)
-{
-    const char *text = table->texts[column];
-    if (!*text || !isalpha((unsigned char)text[strlen(text) - 1]))
-        return table_count(table, column, bytes, problem);
-    return parse_size(text, bytes, problem) ||
-           TABLE_REFUSE(table, problem, "%s: %s", table->spec->columns[column], problem->text);
 }
 
 const char *table_text(const struct table *table, int column)
@@ -404,6 +314,11 @@ size_t table_line(const struct table *table)
 bool table_row_is_open(const struct table *table)
 {
     return !table->lines.terminated;
+}
+
+bool table_was_cut(const struct table *table)
+{
+    return table->cut;
 }
 
 const char *table_name(const struct table *table)

@@ -30,6 +30,10 @@ struct table_spec {
     int column_count;
     int required_count; /* the first so many must be there; they also identify the header row */
     bool short_rows;    /* for typed files: a whole line may leave out its last cells */
+    /* For criteria, where a misread number passes a cluster: 1.234 is a decimal only if another
+     * number proves the mark, 1.230 never is, and a cell needs a name above it. */
+    bool strict;
+    bool may_be_cut; /* a last row that lacks cells and its line end is dropped, and not refused */
 };
 
 struct table;
@@ -55,6 +59,8 @@ bool table_next(struct table *table, struct problem *problem);
 size_t table_line(const struct table *table);
 /* True for a last row without a line end, whose last cell may have been cut short. */
 bool table_row_is_open(const struct table *table);
+/* Whether such a row has been dropped. */
+bool table_was_cut(const struct table *table);
 
 /* The cell, trimmed and unguarded; "" if it is empty or the file lacks the column. It holds until
  * the next row. */
@@ -63,6 +69,9 @@ const char *table_text(const struct table *table, int column);
 bool table_number(struct table *table, int column, double *value, struct problem *problem);
 /* The same, but an empty cell gives NAN. */
 bool table_optional_number(struct table *table, int column, double *value, struct problem *problem);
+/* The same with an optional unit after the number, which is "" if there is none. */
+bool table_quantity(struct table *table, int column, double *value, struct label *unit,
+                    struct problem *problem);
 /* A whole number. */
 bool table_count(struct table *table, int column, uint64_t *count, struct problem *problem);
 /* A whole number, or a size such as 4K. */
