@@ -176,6 +176,21 @@ static struct finding shortfall(const struct capacities *all, int node, const ra
     return finding;
 }
 
+/* A later run that takes this one for its baseline is held to what the cut should have carried.
+ * The design is handed on as such, and a warning against peers may be the luck of the routes. */
+static void mend_estimate(const struct capacities *all, const struct finding *finding, int number)
+{
+    const struct node *node = &all->tree->nodes[number];
+    bool excused = finding->criterion == CRITERION_PEERS && finding->severity == SEVERITY_WARN &&
+                   all->cuts[number].attempts >= LOAD_ATTEMPTS;
+    for (int at = 0; !excused && finding->criterion != CRITERION_BLOCKING && at < node->count;
+         at++) {
+        float *share =
+            &all->pass->estimates->hosts[node->hosts[at]].cut_mb_per_s[node->level - LEVEL_LEAF];
+        *share = fmaxf(*share, (float)(finding->expected / node->count));
+    }
+}
+
 /* `named` is the cut itself, or a node above it that stands for several. A fault that has been
  * named further up explains `several` that fail. */
 static void report_cut(const struct capacities *all, struct finding finding, int node, int named,
@@ -253,6 +268,8 @@ static void apply(struct capacities *all, enum criterion criterion)
                 held_back = node;
             else
                 findings[node] = finding;
+            if (finding.ways && (absolute || held_back != node))
+                mend_estimate(all, &finding, node);
             own_fault |= findings[node].ways && findings[node].severity == SEVERITY_FAIL;
         }
         if (tree->nodes[node + 1].level > tree->nodes[node].level) {
