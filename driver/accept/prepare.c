@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -28,7 +29,29 @@ static bool is_empty(const char *folder)
     return empty;
 }
 
-/* Keeps out a second run, and drops the half of a line that a killed one may have left. */
+static bool has_own_header(FILE *stream)
+{
+    char found[sizeof LINKS_HEADER - 1];
+    ssize_t length = pread(fileno(stream), found, sizeof found, 0);
+    return length >= 0 && memcmp(found, LINKS_HEADER, length) == 0;
+}
+
+/* A run that was killed, or met a full disk, may have left half a line. */
+static bool drop_half_line(FILE *stream)
+{
+    fseeko(stream, 0, SEEK_END);
+    off_t end = ftello(stream);
+    off_t whole = end;
+    for (char last = 0; whole > 0 && pread(fileno(stream), &last, 1, whole - 1) == 1 &&
+                        last != '\n' && last != '\r';)
+        whole--;
+    if (whole == 0)
+        return pwrite(fileno(stream), LINKS_HEADER, strlen(LINKS_HEADER), 0) ==
+               strlen(LINKS_HEADER);
+    return whole == end || ftruncate(fileno(stream), whole) == 0;
+}
+
+/* Keeps out a second run, and makes links.csv fit to be continued. */
 static bool take_over(struct session *session, struct problem *problem)
 {
     char *path = folder_file(session->folder, LINKS_FILE);
@@ -36,31 +59,68 @@ static bool take_over(struct session *session, struct problem *problem)
     bool ok = stream || REFUSE(problem, "cannot write \"%s\": %s", path, strerror(errno));
     if (ok && flock(fileno(stream), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         ok = REFUSE(problem, "another run is writing to \"%s\"", session->folder);
-    if (ok) {
-        fseeko(stream, 0, SEEK_END);
-        off_t end = ftello(stream);
-        off_t whole = end;
-        for (char last = 0; whole > 0 && pread(fileno(stream), &last, 1, whole - 1) == 1 &&
-                            last != '\n' && last != '\r';)
-            whole--;
-        ok = whole == end || whole == 0 || ftruncate(fileno(stream), whole) == 0 ||
-             REFUSE(problem, "cannot write \"%s\": %s", path, strerror(errno));
-    }
+    if (ok && !has_own_header(stream))
+        ok = REFUSE(problem,
+                    "--resume: another program has rewritten " LINKS_FILE " in \"%s\", so "
+                    "it can be judged but not continued",
+                    session->folder);
+    ok = ok && (drop_half_line(stream) ||
+                REFUSE(problem, "cannot write \"%s\": %s", path, strerror(errno)));
     free(path);
     return ok;
 }
 
-static bool has_own_header(const struct session *session)
+/* A run that came to its end is open only for what a missing host left unmeasured. */
+static bool check_unfinished(const struct session *session, struct problem *problem)
 {
-    struct text_builder builder;
-    readings_write_header(text_begin(&builder));
-    char *header = text_end(&builder);
-    char *found = allocate(builder.length + 1, 1);
-    bool own =
-        pread(fileno(session->stream), found, builder.length, 0) > 0 && strcmp(found, header) == 0;
-    free(found);
-    free(header);
-    return own;
+    const struct acceptance *acceptance = &session->acceptance;
+    if (!acceptance_is_finished(acceptance))
+        return true;
+    struct judgement last;
+    bool judged = acceptance_judge(acceptance, true, NULL, &last, problem);
+    const struct retest_plan *plan = &last.plan;
+    bool open = last.verdict.gaps.count > 0 &&
+                (last.survey.covered_count < last.survey.pair_count ||
+                 plan->retest_count + plan->cut_count + plan->hop_count + plan->load_count > 0);
+    judgement_free(&last);
+    const char *date = notes_get(&acceptance->run.setup, "date");
+    return judged &&
+           (open || REFUSE(problem,
+                           "--resume: the run of %s in \"%s\" is finished; measure again into "
+                           "a new folder, or see its verdict with pipesweep judge",
+                           date ? date : "an unknown date", session->folder));
+}
+
+static bool refuse_change(const struct session *session, const char *had, struct problem *problem)
+{
+    return REFUSE(
+        problem,
+        "--resume: the run in \"%s\" has %s; leave out what differs, or start a new folder",
+        session->folder, had);
+}
+
+/* Both halves of a run must be measured and judged alike. */
+static bool check_unchanged(const struct session *session, struct problem *problem)
+{
+    const struct request *request = session->request;
+    const struct run *run = &session->acceptance.run;
+    const char *mpi = notes_get(&run->setup, "mpi");
+    if (mpi && strcmp(mpi, mpi_library().text) != 0)
+        return REFUSE(problem,
+                      "--resume: the run in \"%s\" was measured with \"%s\", and this is \"%s\"; "
+                      "use that MPI, or start a new folder",
+                      session->folder, mpi, mpi_library().text);
+    if (request->repeats && request->repeats != run->repeats)
+        return refuse_change(session, "another --repeats", problem);
+    if (request->samples && request->samples != run->samples)
+        return refuse_change(session, "another --samples", problem);
+    if (request->duration_s > 0 && fabs(run->duration_s / request->duration_s - 1) > ROUNDING)
+        return refuse_change(session, "another --duration", problem);
+    char *had =
+        folder_other_criteria(session->folder, &session->acceptance.criteria, &request->criteria);
+    bool same = !had || refuse_change(session, had, problem);
+    free(had);
+    return same;
 }
 
 static bool open_folder(struct session *session, struct problem *problem)
@@ -84,19 +144,13 @@ static bool open_folder(struct session *session, struct problem *problem)
     if (!folder_has(folder, RUN_FILE) || !folder_has(folder, LINKS_FILE))
         return REFUSE(problem, "--resume: \"%s\" holds no run of accept", folder);
     struct run run = {0};
-    char *path = folder_file(folder, RUN_FILE);
-    bool ok = run_read(path, &run, problem) &&
+    bool ok = folder_read_run(folder, &run, problem) &&
               (run.scope != SCOPE_TABLE ||
                REFUSE(problem, "--resume: \"%s\" holds no run of accept", folder));
-    free(path);
     run_free(&run);
     return ok && take_over(session, problem) &&
-           (has_own_header(session) ||
-            REFUSE(problem,
-                   "--resume: another program has rewritten " LINKS_FILE " in \"%s\", so "
-                   "it can be judged but not continued",
-                   folder)) &&
-           acceptance_read(&session->acceptance, folder, &request->criteria, problem);
+           acceptance_read(&session->acceptance, folder, &request->criteria, problem) &&
+           check_unfinished(session, problem) && check_unchanged(session, problem);
 }
 
 /* A host's name, or with --per-rank "host:2" for its third rank. */

@@ -57,16 +57,18 @@ static bool judge_sweep(const char *path, const struct invocation *invocation,
     return ok;
 }
 
-/* One verdict must not end up beside another run's measurements. */
-static bool is_free_for(const char *output, const char *path, struct problem *problem)
+/* One verdict must not end up beside another run's measurements, nor replace a user's files. */
+static bool is_free_for(const char *output, const char *path, bool table, struct problem *problem)
 {
     char *places[] = {realpath(output, NULL), realpath(path, NULL)};
-    bool same = places[0] && places[1] && strcmp(places[0], places[1]) == 0;
+    bool same = table ? folder_holds_file(output, LINKS_FILE, path)
+                      : places[0] && places[1] && strcmp(places[0], places[1]) == 0;
     free(places[0]);
     free(places[1]);
-    return same || !folder_has(output, RUN_FILE) ||
-           REFUSE(problem, "\"%s\" holds other measurements; choose another folder with -o",
-                  output);
+    if (!same && (folder_has(output, RUN_FILE) || folder_has(output, LINKS_FILE)))
+        return REFUSE(problem, "\"%s\" holds other measurements; choose another folder with -o",
+                      output);
+    return report_may_write(output, problem);
 }
 
 static void judge(const struct settings *settings, const struct invocation *invocation,
@@ -83,15 +85,19 @@ static void judge(const struct settings *settings, const struct invocation *invo
                                   : judge_sweep(path, invocation, given, acceptance, problem);
     const char *output = settings->output ? settings->output : folder ? path : NULL;
     acceptance->run.rows = table ? verdict_rows(&acceptance->verdict) : acceptance->run.rows;
-    if (!judged || (output && !(folder_create(output, problem) &&
-                                (table ? folder_adopt(output, path, &acceptance->run,
-                                                      &acceptance->criteria, given, problem)
-                                       : is_free_for(output, path, problem)))))
+    if (!judged ||
+        (output && !(is_free_for(output, path, table, problem) && folder_create(output, problem))))
         return;
-    struct report report = {&acceptance->verdict, &acceptance->survey, acceptance};
-    bool written = output && report_write_files(output, &report, true, problem);
-    report_print(stdout, &report, written ? output : NULL);
-    problem->status = status_worse(problem->status, verdict_status(&acceptance->verdict));
+    const char *home = folder ? path : output;
+    char *others = home ? folder_other_criteria(home, &acceptance->criteria, given) : NULL;
+    if (!table || !output ||
+        folder_adopt(output, path, &acceptance->run, &acceptance->criteria, given, problem)) {
+        struct report report = {&acceptance->verdict, &acceptance->survey, acceptance, others};
+        bool written = output && report_write_files(output, &report, true, problem);
+        report_print(stdout, &report, written ? output : NULL);
+        problem->status = status_worse(problem->status, verdict_status(&acceptance->verdict));
+    }
+    free(others);
 }
 
 static void run(const void *untyped, const struct invocation *invocation, struct problem *problem)

@@ -88,17 +88,20 @@ bool criteria_read(struct criteria *criteria, const struct criteria_options *giv
 {
     char *topology = choose(given->topology, run->has_topology, folder, TOPOLOGY_FILE);
     char *routes = choose(given->routes, run->has_routes, folder, ROUTES_FILE);
-    char *limits = choose(given->limits, run->has_limits, folder, LIMITS_FILE);
+    if (!criteria->limits_file)
+        criteria->limits_file = choose(given->limits, run->has_limits, folder, LIMITS_FILE);
+    const char *limits = criteria->limits_file;
+    run->format_1_limits &= !given->limits;
     char *baseline = choose(NULL, run->has_baseline && !given->baseline, folder, BASELINE_FILE);
     bool ok = read_settings(criteria, given, run, defaults, problem) &&
               (!topology || (given->topology ? topology_read : topology_read_copy)(
                                 topology, &criteria->topology, problem)) &&
               (!routes || routes_read(routes, &criteria->topology, problem)) &&
-              (!limits || limits_read(limits, &criteria->limits, problem)) &&
+              (!limits || (run->format_1_limits ? limits_read_format_1 : limits_read)(
+                              limits, &criteria->limits, problem)) &&
               (!baseline || baseline_read(baseline, &criteria->baseline, problem));
     free(topology);
     free(routes);
-    free(limits);
     free(baseline);
     return ok;
 }
@@ -110,6 +113,7 @@ void criteria_free(struct criteria *criteria)
     free(criteria->line_rates);
     topology_free(&criteria->topology);
     limits_free(&criteria->limits);
+    free(criteria->limits_file);
     baseline_free(&criteria->baseline);
     *criteria = (struct criteria){0};
 }

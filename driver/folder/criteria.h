@@ -32,12 +32,13 @@ struct criteria {
     int blocking_count;
     struct topology topology;
     struct limits limits;
+    char *limits_file; /* where those were read */
     struct baseline baseline;
 };
 
 /* Reads what was given, and else what the run and its `folder`, which may be NULL, have kept. The
  * run's settings become those in force. A baseline that was given is the caller's to judge and
- * enter. Call criteria_free whatever this returns. */
+ * enter, with any `limits_file` that it hands on. Call criteria_free whatever this returns. */
 bool criteria_read(struct criteria *criteria, const struct criteria_options *given, struct run *run,
                    const char *folder, const struct tolerances *defaults, struct problem *problem);
 void criteria_free(struct criteria *criteria);

@@ -11,6 +11,8 @@
 #define ROUTES_FILE "routes.txt"
 #define LIMITS_FILE "limits.csv"
 #define BASELINE_FILE "baseline.csv"
+#define FINDINGS_FILE "findings.csv"
+#define DRAIN_FILE "drain.txt"
 #define REPORT_FILE "report.html"
 
 /* The caller frees the path. */
@@ -19,6 +21,15 @@ bool folder_has(const char *folder, const char *name);
 bool is_folder(const char *path);
 /* Refuses a pipe or a device, which could not be read twice. */
 bool require_file(const char *path, struct problem *problem);
+/* Call run_free whatever this returns. */
+bool folder_read_run(const char *folder, struct run *run, struct problem *problem);
+
+/* Whether the folder's file has the same bytes as the one at `path`. */
+bool folder_holds_file(const char *folder, const char *name, const char *path);
+/* What the folder's run has in place of these criteria, such as "--tolerance 5%, no --limits"; NULL
+ * if it has the same, or there is no run. The caller frees the text. */
+char *folder_other_criteria(const char *folder, const struct criteria *criteria,
+                            const struct criteria_options *given);
 
 /* Makes the folder and those above it, unless it is there. */
 bool folder_create(const char *folder, struct problem *problem);
@@ -27,7 +38,7 @@ bool folder_open(struct output *output, const char *folder, const char *name,
 /* Copies the files that were given into the folder, so that it can be judged anywhere. */
 bool folder_keep_criteria(const char *folder, struct run *run, const struct criteria *criteria,
                           const struct criteria_options *given, struct problem *problem);
-/* Makes a folder of a bare table, unless it holds other measurements. */
+/* Makes a folder of a bare table. Any links.csv in it must be that table. */
 bool folder_adopt(const char *folder, const char *table, struct run *run,
                   const struct criteria *criteria, const struct criteria_options *given,
                   struct problem *problem);

@@ -1,6 +1,7 @@
 plain_sources += files(
   'baseline.c',
   'criteria.c',
+  'differences.c',
   'limits.c',
   'paths.c',
   'readings.c',

@@ -22,6 +22,14 @@ bool folder_has(const char *folder, const char *name)
     return there;
 }
 
+bool folder_read_run(const char *folder, struct run *run, struct problem *problem)
+{
+    char *path = folder_file(folder, RUN_FILE);
+    bool ok = run_read(path, run, problem);
+    free(path);
+    return ok;
+}
+
 bool is_folder(const char *path)
 {
     struct stat file;

@@ -150,12 +150,36 @@ static bool read_schedule(struct reader *reader, struct reading *row, struct pro
     return true;
 }
 
+static enum column time_column(const struct table *table)
+{
+    return table_has(table, TIME_US) ? TIME_US : MB_PER_S;
+}
+
+/* Whether a last row without a line end has lost some of its last cell. In accept's own table that
+ * is the status; in another, the sign is a time with fewer digits than the one before. */
+static bool is_cut(struct reader *reader)
+{
+    struct table *table = reader->table;
+    const char *status = table_text(table, STATUS);
+    uint64_t bytes;
+    if (!table_row_is_open(table))
+        return false;
+    if (reader->readings->scheduled)
+        return strcasecmp(status, "ok") != 0 && strcasecmp(status, "corrupt") != 0;
+    int size = table_size(table, BYTES, &bytes, &(struct problem){0})
+                   ? readings_find_size(reader->readings, bytes)
+                   : -1;
+    size_t digits = strlen(table_text(table, time_column(table)));
+    return size >= 0 && digits < reader->digits[size] &&
+           strcmp(table_text(table, SRC), table_text(table, DST)) != 0;
+}
+
 /* From time_us, or in a table without that from mb_per_s. NAN if the cell is empty. */
 static bool read_time(struct reader *reader, uint64_t bytes, int size, double *time_us,
                       struct problem *problem)
 {
     struct table *table = reader->table;
-    enum column column = table_has(table, TIME_US) ? TIME_US : MB_PER_S;
+    enum column column = time_column(table);
     const char *text = table_text(table, column);
     if (!table_optional_number(table, column, time_us, problem))
         return false;
@@ -166,11 +190,6 @@ static bool read_time(struct reader *reader, uint64_t bytes, int size, double *t
     if (!(*time_us >= LINK_SHORTEST_US && *time_us <= LINK_LONGEST_US))
         return TABLE_REFUSE(table, problem, "%s: %s cannot be a message's %s", columns[column],
                             text, column == TIME_US ? "time" : "rate");
-    if (table_row_is_open(table) && !reader->readings->scheduled &&
-        strlen(text) < reader->digits[size])
-        return TABLE_REFUSE(table, problem,
-                            "the file seems cut short at \"%s\"; if it is whole, end the line",
-                            text);
     reader->digits[size] = strlen(text);
     return true;
 }
@@ -185,6 +204,9 @@ static bool read_row(struct reader *reader, struct problem *problem)
     int src;
     int dst;
     int size = 0;
+    readings->cut = is_cut(reader);
+    if (readings->cut)
+        return true;
     if (!table_size(table, BYTES, &bytes, problem))
         return false;
     if (!roster_add(&readings->hosts, table_text(table, SRC), &src, problem) ||
@@ -212,7 +234,11 @@ static bool read_row(struct reader *reader, struct problem *problem)
 bool readings_read(const char *path, struct readings *readings, pass_handler *passed, void *context,
                    struct problem *problem)
 {
-    static const struct table_spec spec = {columns, COUNT_OF(columns), BYTES + 1};
+    static const struct table_spec spec = {columns, COUNT_OF(columns), BYTES + 1,
+                                           .may_be_cut = true};
+    readings->cut = readings_cut_in_header(path);
+    if (readings->cut)
+        return true;
     struct lines lines;
     if (!lines_open(&lines, path, UINT64_MAX, problem))
         return false;
@@ -226,6 +252,7 @@ bool readings_read(const char *path, struct readings *readings, pass_handler *pa
                  TABLE_REFUSE(reader.table, problem, "no column \"time_us\" or \"mb_per_s\"");
     while (timed && table_next(reader.table, problem) && read_row(&reader, problem))
         continue;
+    readings->cut |= table_was_cut(reader.table);
     table_close(reader.table);
     return problem->status == STATUS_DONE;
 }
@@ -244,9 +271,21 @@ bool readings_recognize(const char *path)
     return false;
 }
 
+bool readings_cut_in_header(const char *path)
+{
+    char start[sizeof LINKS_HEADER - 1];
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return false;
+    size_t length = fread(start, 1, sizeof start, stream);
+    bool cut = feof(stream) && memcmp(start, LINKS_HEADER, length) == 0;
+    fclose(stream);
+    return cut;
+}
+
 void readings_write_header(FILE *stream)
 {
-    fputs("src,dst,bytes,time_us,mb_per_s,phase,pass,round,turn,elapsed_s,status\n", stream);
+    fputs(LINKS_HEADER, stream);
 }
 
 static void write_row(FILE *stream, const struct readings *readings, const struct reading *row,

@@ -8,6 +8,8 @@
 #include "base/units.h"
 #include "fabric/roster.h"
 
+#define LINKS_HEADER "src,dst,bytes,time_us,mb_per_s,phase,pass,round,turn,elapsed_s,status\n"
+
 #define READING_SIZES_MAX 128
 #define PASS_ROWS_MAX (1 << 27)
 /* Times outside these are mistakes, and would not survive as floats. */
@@ -71,6 +73,7 @@ struct readings {
     size_t flow_count;
     uint32_t pass;
     bool scheduled; /* measured by `accept`, so the phases are known */
+    bool cut;       /* the file ended in the middle of a line, which was dropped */
 };
 
 /* Gives the index, adding the size if it is new; false past the limit. */
@@ -95,6 +98,9 @@ bool readings_read(const char *path, struct readings *readings, pass_handler *pa
                    struct problem *problem);
 /* True if a file's header is that of a table of links. */
 bool readings_recognize(const char *path);
+
+/* True if a file holds only a first part of the header that accept writes, or nothing. */
+bool readings_cut_in_header(const char *path);
 
 void readings_write_header(FILE *stream);
 /* The rows and the flows from these on. */

@@ -54,6 +54,10 @@ static const struct field {
     {"routes", FLAG, FIELD(has_routes)},
     {"limits", FLAG, FIELD(has_limits)},
     {"baseline", FLAG, FIELD(has_baseline)},
+    {"format_1_limits", FLAG, FIELD(format_1_limits)},
+    {"baseline_failed", FLAG, FIELD(baseline_failed)},
+    {"needs_cabling", FLAG, FIELD(needs_cabling)},
+    {"needs_routes", FLAG, FIELD(needs_routes)},
     {"host", LIST, FIELD(hosts)},
 };
 
@@ -153,6 +157,7 @@ bool run_read(const char *path, struct run *run, struct problem *problem)
     if (!whole || (run->scope != SCOPE_TABLE && !run->sizes) ||
         (run->scope == SCOPE_HOST && (!run->focus || names_find(&run->hosts, run->focus) < 0)))
         return REFUSE(problem, "%s: rows are missing from it", path);
+    run->format_1_limits |= run->format == 1 && run->has_limits;
     return true;
 }
 

@@ -47,6 +47,11 @@ struct run {
     bool has_routes;
     bool has_limits;
     bool has_baseline;
+    bool format_1_limits; /* format 1 made that copy */
+    /* The baseline did not pass, and then whether it failed on what takes these to see. */
+    bool baseline_failed;
+    bool needs_cabling;
+    bool needs_routes;
 
     bool finished;
     uint64_t rows;        /* in links.csv when this was written */

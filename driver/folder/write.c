@@ -35,7 +35,7 @@ static bool is_same_file(const char *path, const char *folder, const char *name)
 {
     char *other = folder_file(folder, name);
     struct stat files[2];
-    bool same = stat(path, &files[0]) == 0 && stat(other, &files[1]) == 0 &&
+    bool same = path && stat(path, &files[0]) == 0 && stat(other, &files[1]) == 0 &&
                 files[0].st_dev == files[1].st_dev && files[0].st_ino == files[1].st_ino;
     free(other);
     return same;
@@ -92,71 +92,64 @@ bool folder_keep_criteria(const char *folder, struct run *run, const struct crit
             return false;
     }
     if (!copy_into(folder, ROUTES_FILE, given->routes, run->has_routes, problem) ||
-        !copy_into(folder, LIMITS_FILE, given->limits, run->has_limits, problem))
+        !copy_into(folder, LIMITS_FILE, criteria->limits_file, run->has_limits, problem))
         return false;
     run->has_topology |= given->topology != NULL;
     run->has_routes |= given->routes != NULL;
-    run->has_limits |= given->limits != NULL;
+    run->has_limits |= criteria->limits_file != NULL;
     run->has_baseline |= given->baseline != NULL;
     return true;
 }
 
-/* Removes the copies that an earlier table left, so that no stale criterion stays. */
-static bool clear_copies(const char *folder, const char *table,
-                         const struct criteria_options *given, struct problem *problem)
+/* Removes the copies of the criteria that the table was last judged by, so that no stale one stays.
+ * If an input is the user's own file in the folder, it removes nothing and is false: a run.csv
+ * would mark that file as a mere copy. */
+static bool clear_copies(const char *folder, const struct run *earlier,
+                         const struct criteria *criteria, const struct criteria_options *given)
 {
-    struct run earlier = {0};
-    char *path = folder_file(folder, RUN_FILE);
-    bool ok = run_read(path, &earlier, problem) &&
-              (earlier.scope == SCOPE_TABLE ||
-               REFUSE(problem,
-                      "\"%s\" holds a run of accept; judge the folder itself, or choose "
-                      "another with -o",
-                      folder));
-    free(path);
     const struct {
         const char *name;
         bool copied;
         const char *source;
     } copies[] = {
-        {LINKS_FILE, true, table},
-        {TOPOLOGY_FILE, earlier.has_topology, given->topology},
-        {ROUTES_FILE, earlier.has_routes, given->routes},
-        {LIMITS_FILE, earlier.has_limits, given->limits},
-        {BASELINE_FILE, earlier.has_baseline, NULL},
+        {TOPOLOGY_FILE, earlier->has_topology, given->topology},
+        {ROUTES_FILE, earlier->has_routes, given->routes},
+        {LIMITS_FILE, earlier->has_limits, criteria->limits_file},
+        {BASELINE_FILE, earlier->has_baseline, NULL},
     };
-    for (size_t i = 0; ok && i < COUNT_OF(copies); i++) {
-        path = folder_file(folder, copies[i].name);
-        if (copies[i].copied &&
-            !(copies[i].source && is_same_file(copies[i].source, folder, copies[i].name)))
+    for (size_t i = 0; i < COUNT_OF(copies); i++)
+        if (!copies[i].copied && is_same_file(copies[i].source, folder, copies[i].name))
+            return false;
+    for (size_t i = 0; i < COUNT_OF(copies); i++) {
+        char *path = folder_file(folder, copies[i].name);
+        if (copies[i].copied && !is_same_file(copies[i].source, folder, copies[i].name))
             remove(path);
         free(path);
     }
-    run_free(&earlier);
-    return ok;
-}
-
-static bool is_original(const char *path, const char *folder, const char *name)
-{
-    return path && is_same_file(path, folder, name);
+    return true;
 }
 
 bool folder_adopt(const char *folder, const char *table, struct run *run,
                   const struct criteria *criteria, const struct criteria_options *given,
                   struct problem *problem)
 {
-    /* A folder of the user's own inputs gets no run.csv, which would mark them as mere copies. */
+    struct run earlier = {0};
     bool marked = folder_has(folder, RUN_FILE);
-    if (!marked && (is_original(table, folder, LINKS_FILE) ||
-                    is_original(given->topology, folder, TOPOLOGY_FILE) ||
-                    is_original(given->routes, folder, ROUTES_FILE) ||
-                    is_original(given->limits, folder, LIMITS_FILE)))
-        return true;
+    bool ok = !marked || (folder_read_run(folder, &earlier, problem) &&
+                          (earlier.scope == SCOPE_TABLE ||
+                           REFUSE(problem,
+                                  "\"%s\" holds a run of accept; judge the folder itself, or "
+                                  "choose another with -o",
+                                  folder)));
     run->finished = true;
-    return (!marked || clear_copies(folder, table, given, problem)) &&
-           copy_into(folder, LINKS_FILE, table, false, problem) &&
-           folder_keep_criteria(folder, run, criteria, given, problem) &&
-           folder_write_run(folder, run, problem);
+    if (ok && (marked || !is_same_file(table, folder, LINKS_FILE)) &&
+        clear_copies(folder, &earlier, criteria, given))
+        ok = (folder_has(folder, LINKS_FILE) ||
+              copy_into(folder, LINKS_FILE, table, false, problem)) &&
+             folder_keep_criteria(folder, run, criteria, given, problem) &&
+             folder_write_run(folder, run, problem);
+    run_free(&earlier);
+    return ok;
 }
 
 bool folder_write_run(const char *folder, const struct run *run, struct problem *problem)

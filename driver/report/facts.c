@@ -112,28 +112,53 @@ static void note_criteria(struct notes *facts, const struct report *report)
     if (used & 1U << CRITERION_EARLIER_PASSES)
         names_add(&parts, "earlier passes");
     if (parts.count > 0)
-        notes_set(facts, "tolerance", "%g%% less bandwidth (warning at %g%%), %g%% more latency",
-                  100 * tolerances->bandwidth, 100 * tolerances->warning,
-                  100 * tolerances->latency);
-    for (size_t i = 0; used & 1U << CRITERION_LINE_RATE && i < criteria->line_rate_count; i++) {
+        notes_set(
+            facts, "tolerance", "%.9g%% less bandwidth (warning at %.9g%%), %.9g%% more latency",
+            100 * tolerances->bandwidth, 100 * tolerances->warning, 100 * tolerances->latency);
+    for (size_t i = 0; i < criteria->line_rate_count; i++) {
         char *list = names_join(&criteria->line_rates[i].hosts, " ");
         char *hosts = list_brief(list);
-        sentence_add(&parts, "%g%% of a line rate of %g Gb/s%s%s", 100 * tolerances->line_share,
+        sentence_add(&parts, "%.9g%% of a line rate of %.9g Gb/s%s%s", 100 * tolerances->line_share,
                      criteria->line_rates[i].mb_per_s * 8e-3, *list ? " for " : "", hosts);
         free(hosts);
         free(list);
     }
-    for (int i = 0; used & 1U << CRITERION_BLOCKING && i < criteria->blocking_count; i++)
+    for (int i = 0; report->acceptance->run.scope != SCOPE_HOST && i < criteria->blocking_count;
+         i++)
         sentence_add(&parts, "blocking of %g:1%s", criteria->blocking[i],
                      criteria->blocking_count == 1 ? ""
                      : i == 0                      ? " at a leaf"
                      : i == 1                      ? " at a pod"
                                                    : " above");
-    if (used & 1U << CRITERION_LIMITS)
+    if (criteria->limits.count > 0)
         names_add(&parts, "limits");
     if (parts.count == 0)
         names_add(&parts, "none");
     set_fact(facts, "criteria", &parts);
+}
+
+/* In the unit of the result files; a bandwidth also in that of the findings. */
+static void write_bound(FILE *stream, const struct limit *limit, const char *words, double bound)
+{
+    if (isnan(bound))
+        return;
+    if (limit->value == VALUE_MB_PER_S)
+        fprintf(stream, " %s %.9g MB/s (%.9g Gb/s)", words, bound, bound * 8e-3);
+    else
+        fprintf(stream, " %s %.9g %s", words, bound, limit_is_time(limit) ? "us" : "messages/s");
+}
+
+static void note_limit(struct notes *facts, const struct limit *limit)
+{
+    struct text_builder line;
+    FILE *stream = text_begin(&line);
+    fprintf(stream, "%s at %s:", point_value_names[limit->value], format_bytes(limit->bytes).text);
+    write_bound(stream, limit, "at least", limit->minimum);
+    write_bound(stream, limit, isnan(limit->minimum) ? "at most" : "and at most", limit->maximum);
+    for (int key = 0; key < KEY_COUNT; key++)
+        if (*limit->keys[key])
+            fprintf(stream, ", %s %s", curve_key_names[key], limit->keys[key]);
+    *APPEND(facts->items, facts->count) = (struct note){text_copy("limit"), text_end(&line)};
 }
 
 struct notes report_facts(const struct report *report)
@@ -145,5 +170,8 @@ struct notes report_facts(const struct report *report)
         note_typical(&facts, report, size);
     note_uplinks(&facts, report->survey);
     note_criteria(&facts, report);
+    const struct limits *limits = &report->acceptance->criteria.limits;
+    for (size_t i = 0; i < limits->count; i++)
+        note_limit(&facts, &limits->items[i]);
     return facts;
 }

@@ -17,15 +17,15 @@ static const char *const way_names[] = {"", "send", "receive", "both"};
 static const struct {
     const char *name;
     const char *unit;
-    struct label (*format)(double value);
+    enum quantity quantity;
 } metrics[] = {
     [METRIC_DELIVERY] = {"delivery", ""},
-    [METRIC_BANDWIDTH] = {"bandwidth", "MB/s", format_bit_rate},
-    [METRIC_UPLINK] = {"uplink", "MB/s", format_bit_rate},
-    [METRIC_CABLE] = {"cable", "MB/s", format_bit_rate},
-    [METRIC_LATENCY] = {"latency", "us", format_time},
-    [METRIC_TIME] = {"time", "us", format_time},
-    [METRIC_MESSAGE_RATE] = {"message rate", "1/s", format_message_rate},
+    [METRIC_BANDWIDTH] = {"bandwidth", "MB/s", QUANTITY_BIT_RATE},
+    [METRIC_UPLINK] = {"uplink", "MB/s", QUANTITY_BIT_RATE},
+    [METRIC_CABLE] = {"cable", "MB/s", QUANTITY_BIT_RATE},
+    [METRIC_LATENCY] = {"latency", "us", QUANTITY_TIME},
+    [METRIC_TIME] = {"time", "us", QUANTITY_TIME},
+    [METRIC_MESSAGE_RATE] = {"message rate", "1/s", QUANTITY_MESSAGE_RATE},
     [METRIC_CABLING] = {"cabling", "MB/s"},
     [METRIC_BLOCKING] = {"oversubscription", ""},
     [METRIC_TOPOLOGY] = {"topology", ""},
@@ -58,7 +58,8 @@ static void write_figures(FILE *stream, const struct finding *finding)
         fprintf(stream, "corrupt data%s at %s", way, size.text);
         return;
     }
-    struct label measured = metrics[finding->metric].format(finding->measured);
+    enum quantity quantity = metrics[finding->metric].quantity;
+    struct label measured = format_beside(quantity, finding->measured, finding->expected);
     if (finding->metric == METRIC_UPLINK || finding->metric == METRIC_CABLE)
         fprintf(stream, "%s %s%s under load",
                 finding->kind == KIND_CABLE       ? "it carries"
@@ -70,9 +71,10 @@ static void write_figures(FILE *stream, const struct finding *finding)
         fprintf(stream, "%s%s at %s is %s", metrics[finding->metric].name, way, size.text,
                 measured.text);
     double percent = 100 * (finding->measured / finding->expected - 1);
-    fprintf(stream, ", %.*f%% %s %s %s", fabs(percent) < 2, fabs(percent),
-            percent < 0 ? "below" : "above", criteria[finding->criterion].phrase,
-            metrics[finding->metric].format(finding->expected).text);
+    int decimals = fabs(percent) < 2 ? (int)fmin(fmax(ceil(-log10(fabs(percent))), 1), 9) : 0;
+    fprintf(stream, ", %.*f%% %s %s %s", decimals, fabs(percent), percent < 0 ? "below" : "above",
+            criteria[finding->criterion].phrase,
+            format_beside(quantity, finding->expected, finding->measured).text);
 }
 
 char *finding_evidence(const struct finding *finding)
@@ -108,8 +110,8 @@ static void write_number(FILE *stream, bool known, double value)
 
 void findings_write(FILE *stream, const struct findings *findings)
 {
-    fputs("severity,kind,subject,metric,direction,bytes,measured,expected,unit,yardstick,first_s,"
-          "last_s,evidence,element\n",
+    fputs(FINDINGS_MARK "direction,bytes,measured,expected,unit,yardstick,first_s,"
+                        "last_s,evidence,element\n",
           stream);
     for (size_t i = 0; i < findings->count; i++) {
         const struct finding *finding = &findings->items[i];

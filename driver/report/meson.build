@@ -2,6 +2,7 @@ plain_sources += files(
   'facts.c',
   'files.c',
   'findings.c',
+  'own.c',
   'page.c',
   'pictures.c',
   'text.c',

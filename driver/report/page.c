@@ -218,7 +218,7 @@ void report_write_page(FILE *stream, const struct report *report, bool pictures)
     enum status status = verdict_status(verdict);
     char *headline = report_headline(verdict);
     fputs(head, stream);
-    write_element(stream, "<title>", headline, " - pipesweep</title>\n</head>\n<body>\n");
+    write_element(stream, "<title>", headline, PAGE_MARK "\n</head>\n<body>\n");
     fputs("<p class=\"aside\">Network acceptance by pipesweep " PIPESWEEP_VERSION, stream);
     if (notes_get(&run->setup, "date"))
         write_element(stream, ", measured ", notes_get(&run->setup, "date"), "");
@@ -230,6 +230,8 @@ void report_write_page(FILE *stream, const struct report *report, bool pictures)
                                     : "incomplete");
     write_element(stream, "", headline, "</h1>\n");
     free(headline);
+    if (report->run_criteria)
+        write_element(stream, "<p><strong>" JUDGED_AGAIN, report->run_criteria, ".</strong></p>\n");
 
     write_findings(stream, &verdict->findings);
     struct notes facts = report_facts(report);

@@ -10,6 +10,7 @@ struct report {
     const struct verdict *verdict;
     const struct survey *survey;
     const struct acceptance *acceptance;
+    const char *run_criteria; /* as folder_other_criteria gives them; NULL if these were used */
 };
 
 /* `folder` is where the verdict's files are, or NULL. */
@@ -17,12 +18,19 @@ void report_print(FILE *terminal, const struct report *report, const char *folde
 /* findings.csv, drain.txt and report.html. */
 bool report_write_files(const char *folder, const struct report *report, bool pictures,
                         struct problem *problem);
+/* Refuses a folder in which that would replace a file that pipesweep has not written. */
+bool report_may_write(const char *folder, struct problem *problem);
 
 /* Without gnuplot, the page says so where its pictures would be. */
 void report_write_page(FILE *stream, const struct report *report, bool pictures);
 void findings_write(FILE *stream, const struct findings *findings);
 /* The failed hosts, one a line. */
 void findings_write_drain(FILE *stream, const struct findings *findings);
+
+#define JUDGED_AGAIN "Judged again under other criteria. The run had "
+/* What a page's title ends with, and what findings.csv begins with, in every format. */
+#define PAGE_MARK " - pipesweep</title>"
+#define FINDINGS_MARK "severity,kind,subject,metric,"
 
 /* What the terminal and the page both say. The caller frees each. */
 char *report_headline(const struct verdict *verdict);

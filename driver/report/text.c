@@ -89,6 +89,8 @@ static void write_text(FILE *stream, const struct report *report, const char *pa
     if (page)
         notes_set(&facts, "report", "%s", page);
     fputc('\n', stream);
+    if (report->run_criteria)
+        fprintf(stream, JUDGED_AGAIN "%s.\n", report->run_criteria);
     for (size_t i = 0; i < facts.count; i++)
         fprintf(stream, "%-11s %s\n", facts.items[i].key, facts.items[i].value);
     notes_free(&facts);

@@ -1,5 +1,6 @@
 #include "verdict/acceptance.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -39,7 +40,7 @@ bool acceptance_end_pass(struct acceptance *acceptance, bool finished, struct pr
     return judged;
 }
 
-static bool is_finished(const struct acceptance *acceptance)
+bool acceptance_is_finished(const struct acceptance *acceptance)
 {
     const struct run *run = &acceptance->run;
     return run->scope == SCOPE_TABLE ||
@@ -50,8 +51,12 @@ static bool is_finished(const struct acceptance *acceptance)
 
 bool acceptance_conclude(struct acceptance *acceptance, struct problem *problem)
 {
-    if (!acceptance_end_pass(acceptance, is_finished(acceptance), problem))
+    if (!acceptance_end_pass(acceptance, acceptance_is_finished(acceptance), problem))
         return false;
+    if (acceptance->readings.cut)
+        sentence_add(
+            &acceptance->verdict.gaps,
+            "the table of links is cut short in its last line; if it is whole, end that line");
     verdict_conclude(&acceptance->verdict, &acceptance->survey, &acceptance->run);
     return true;
 }
@@ -68,17 +73,76 @@ void acceptance_free(struct acceptance *acceptance)
         baseline_free(&acceptance->history[i]);
 }
 
-static bool read_baseline(const char *path, struct baseline *baseline, struct problem *problem)
+/* Whether a finding of this severity, or a graver one, is about the metric. */
+static bool has_found(const struct verdict *verdict, enum severity severity, enum metric metric)
 {
+    for (size_t i = 0; i < verdict->findings.count; i++) {
+        const struct finding *finding = &verdict->findings.items[i];
+        if (finding->severity <= severity &&
+            (finding->metrics & 1U << metric ||
+             (metric == METRIC_CABLING && finding->criterion == CRITERION_PORTS)))
+            return true;
+    }
+    return false;
+}
+
+static void tighten(double *tolerance, double earlier, double usual)
+{
+    if (*tolerance == 0)
+        *tolerance = fmin(earlier, usual);
+}
+
+/* To match a run that did not pass shows nothing, so this one takes on the criteria of that one
+ * for which it has none of its own. */
+static void hand_on_criteria(struct acceptance *acceptance, const struct acceptance *earlier,
+                             const struct criteria_options *given)
+{
+    struct run *run = &acceptance->run;
+    const struct run *before = &earlier->run;
+    const struct verdict *verdict = &earlier->verdict;
+    tighten(&run->tolerances.bandwidth, before->tolerances.bandwidth, DEFAULT_TOLERANCES.bandwidth);
+    tighten(&run->tolerances.latency, before->tolerances.latency, DEFAULT_TOLERANCES.latency);
+    if (run->line_rates.count == 0 && given->line_rates.count == 0 &&
+        before->line_rates.count > 0) {
+        for (size_t i = 0; i < before->line_rates.count; i++)
+            names_add(&run->line_rates, before->line_rates.items[i]);
+        /* Format 1 may have taken 0.9 for 0.9%. */
+        if (before->tolerances.line_share > 0.01)
+            run->tolerances.line_share = before->tolerances.line_share;
+    }
+    if (!run->blocking && before->blocking &&
+        (verdict->gaps.count > 0 || has_found(verdict, SEVERITY_WARN, METRIC_UPLINK)))
+        run->blocking = text_copy(before->blocking);
+    if (!run->has_limits && !given->limits && earlier->criteria.limits_file) {
+        acceptance->criteria.limits_file = text_copy(earlier->criteria.limits_file);
+        run->format_1_limits = before->format_1_limits;
+    }
+    /* Cabling and routes change with a repair, so they must be given anew. */
+    const struct topology *topology = &earlier->criteria.topology;
+    run->needs_cabling = (before->needs_cabling && !topology->cabled) ||
+                         has_found(verdict, SEVERITY_FAIL, METRIC_CABLING);
+    run->needs_routes =
+        topology->routed ? has_found(verdict, SEVERITY_FAIL, METRIC_CABLE) : before->needs_routes;
+}
+
+static bool read_baseline(struct acceptance *acceptance, const struct criteria_options *given,
+                          struct problem *problem)
+{
+    const char *path = given->baseline;
     struct acceptance earlier = {0};
     /* Half a run may hold nothing but contended readings, which anything would match. */
     bool ok = acceptance_read(&earlier, path, &(struct criteria_options){0}, problem) &&
-              (is_finished(&earlier) ||
+              (acceptance_is_finished(&earlier) ||
                REFUSE(problem, "the run in \"%s\" is not whole; finish it with --resume", path)) &&
               acceptance_conclude(&earlier, problem);
     if (ok && !earlier.estimates.hosts)
         ok = REFUSE(problem, "\"%s\" holds nothing to compare with", path);
-    *baseline = earlier.estimates;
+    struct run *run = &acceptance->run;
+    run->needs_cabling = run->needs_routes = false;
+    run->baseline_failed = verdict_status(&earlier.verdict) != STATUS_DONE;
+    if (ok && run->baseline_failed)
+        hand_on_criteria(acceptance, &earlier, given);
+    acceptance->criteria.baseline = earlier.estimates;
     earlier.estimates = (struct baseline){0};
     acceptance_free(&earlier);
     if (!ok)
@@ -123,10 +187,9 @@ bool acceptance_read(struct acceptance *acceptance, const char *path,
         free(file);
     }
     if (problem->status != STATUS_DONE ||
+        (given->baseline && !read_baseline(acceptance, given, problem)) ||
         !criteria_read(&acceptance->criteria, given, &acceptance->run, folder, &DEFAULT_TOLERANCES,
-                       problem) ||
-        (given->baseline &&
-         !read_baseline(given->baseline, &acceptance->criteria.baseline, problem)))
+                       problem))
         return false;
     if (!path)
         return true;
@@ -134,7 +197,10 @@ bool acceptance_read(struct acceptance *acceptance, const char *path,
     char *file = folder ? folder_file(folder, LINKS_FILE) : text_copy(path);
     bool ok = readings_read(file, &acceptance->readings, on_pass, acceptance, problem);
     if (ok && acceptance->run.scope == SCOPE_TABLE && acceptance->readings.count == 0)
-        ok = REFUSE(problem, "%s: there is no time between two hosts in it", file);
+        ok = acceptance->readings.cut
+                 ? FAIL(problem, STATUS_INCOMPLETE, "%s: it is cut short before its first time",
+                        file)
+                 : REFUSE(problem, "%s: there is no time between two hosts in it", file);
     free(file);
     return ok;
 }

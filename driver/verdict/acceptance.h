@@ -27,6 +27,9 @@ bool acceptance_read(struct acceptance *acceptance, const char *path,
 /* Enters the run's hosts and sizes in the readings, so that one without a single row is missed. */
 bool acceptance_enter_plan(struct acceptance *acceptance, struct problem *problem);
 
+/* Whether the run came to its end, and all its rows have been read. */
+bool acceptance_is_finished(const struct acceptance *acceptance);
+
 /* Judges the latest pass as it stands, and leaves the acceptance as it is. `absent` may be NULL. */
 bool acceptance_judge(const struct acceptance *acceptance, bool finished, const bool *absent,
                       struct judgement *judgement, struct problem *problem);

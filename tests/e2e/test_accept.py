@@ -25,13 +25,19 @@ class Acceptance(Case):
     def drained(self, folder="out"):
         return (self.folder / folder / "drain.txt").read_text().splitlines()
 
+    def interrupt(self, kept_bytes, folder="out"):
+        links = self.folder / folder / "links.csv"
+        links.write_bytes(links.read_bytes()[:kept_bytes])
+        run = self.folder / folder / "run.csv"
+        run.write_text(run.read_text().replace("finished,yes", "finished,no"))
+
     def await_rows(self, process):
         links = self.folder / "out/links.csv"
         while process.poll() is None and not (links.exists() and links.read_text().count("\n") > 1):
             time.sleep(0.01)
 
 
-class Simulated(Acceptance):
+class Simulation(Acceptance):
     def command(self, fabric, *arguments):
         return simulated.command(fabric, self.folder, "accept", *arguments,
                                  library=BUILD / "simgrid/pipesweep.so")
@@ -39,6 +45,8 @@ class Simulated(Acceptance):
     def accept(self, fabric, *arguments, folder="out", status=0):
         return self.execute(self.command(fabric, "-o", folder, *arguments), status=status)
 
+
+class Simulated(Simulation):
     def test_opensm_s_fat_tree_passes_or_has_its_slow_cable_named(self):
         fabric = leaf_and_spine([3, 3, 3], spines=3, routing="ftree", variation=0.02, seed=1)
         given = [*LEAN, "--topology", "ibnetdiscover.txt", "--routes", "routes.txt",
@@ -121,6 +129,27 @@ class Simulated(Acceptance):
         shutil.rmtree(self.folder / "before")
         self.pipesweep("judge", "out", status=1)
 
+    def test_a_short_cut_in_the_baseline_vouches_for_nothing(self):
+        self.accept(leaf_and_spine([4, 4], oversubscription=2), *LEAN, folder="sound")
+        narrow = leaf_and_spine([4, 4], oversubscription=3)
+        for name, given in ("a", ["--blocking", "2:1"]), ("b", ["--baseline", "sound"]):
+            self.accept(narrow, *LEAN, *given, folder=name, status=1)
+            self.accept(narrow, *LEAN, "--baseline", name, folder=name + "2", status=1)
+            self.pipesweep("judge", name + "2", status=1)
+            self.pipesweep("judge", "sound", "--baseline", name)
+
+    def test_a_fault_that_ibnetdiscover_showed_takes_it_to_clear(self):
+        fabric = leaf_and_spine([3, 3], spines=3, routing="ftree")
+        self.accept(fabric, *LEAN, "--topology", "ibnetdiscover.txt", folder="sound")
+        cabling = (self.folder / "ibnetdiscover.txt").read_text()
+        (self.folder / "narrow.txt").write_text(
+            re.sub(r"(?m)^(\[.*node0001.*|\[1\].*\blid 2 .*)4x", r"\g<1>1x", cabling))
+        self.accept(fabric, *LEAN, "--topology", "narrow.txt", folder="failed", status=1)
+        done = self.accept(fabric, *LEAN, "--baseline", "failed", status=3)
+        self.assertIn("failed on what ibnetdiscover showed", done.stdout)
+        self.pipesweep("judge", "out", status=3)
+        self.pipesweep("judge", "sound", "--baseline", "failed")
+
     def test_a_criterion_that_misses_its_hosts_or_sizes_is_no_pass(self):
         self.accept(leaf_and_spine([2, 2]), *LEAN, folder="small")
         fabric = leaf_and_spine([8, 8], oversubscription=2)
@@ -135,9 +164,11 @@ class Simulated(Acceptance):
 
     def test_a_soak_test_is_resumed_with_its_own_hosts_and_format(self):
         self.accept(leaf_and_spine([4]), "--duration", "10ms", *LEAN)
+        self.interrupt(None)
         self.assertIn("has missed the passes",
                       self.accept(leaf_and_spine([5]), "--resume", status=2).stderr)
         shutil.copytree(ROOT / "tests/e2e/data/accept-v1", self.folder / "v1")
+        self.interrupt(None, "v1")
         done = self.accept(leaf_and_spine([3, 3, 3]), "--resume", folder="v1", status=1)
         self.assertEqual(self.pipesweep("judge", "v1", status=1).stdout, done.stdout)
 
@@ -156,17 +187,12 @@ class Simulated(Acceptance):
         self.assertAlmostEqual(float(finding["last_s"]), 0.14, delta=0.03)
         self.assertEqual(self.pipesweep("judge", "out", status=1).stdout, done.stdout)
 
-    def interrupt(self, kept_bytes):
-        links = self.folder / "out/links.csv"
-        links.write_bytes(links.read_bytes()[:kept_bytes])
-        run = self.folder / "out/run.csv"
-        run.write_text(run.read_text().replace("finished,yes", "finished,no"))
-
     def test_resume_matches_hosts_by_name(self):
         fabric = leaf_and_spine([6])
         self.accept(fabric, *LEAN)
         before = (self.folder / "out/links.csv").read_text()
         self.assertIn("not empty", self.accept(fabric, *LEAN, status=2).stderr)
+        self.interrupt(None)
         self.assertIn("has the sizes", self.accept(fabric, "--resume", "--sizes", "8",
                                                    status=2).stderr)
         self.assertEqual((self.folder / "out/links.csv").read_text(), before)

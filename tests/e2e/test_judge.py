@@ -23,7 +23,7 @@ def as_csv(rows):
                             for cell in row) + "\n" for row in rows)
 
 
-class Judge(Case):
+class Files(Case):
     def write(self, name, text):
         (self.folder / name).write_bytes(text.encode())
         return name
@@ -31,6 +31,8 @@ class Judge(Case):
     def read(self, name):
         return (self.folder / name).read_text()
 
+
+class Judge(Files):
     def test_a_sound_table_has_only_a_header_and_a_whole_page(self):
         self.pipesweep("judge", self.write("t.csv", as_csv(table())), "-o", "a/out")
         self.assertEqual(self.read("a/out/findings.csv").count("\n"), 1)
@@ -66,6 +68,7 @@ class Judge(Case):
         return self.write(name, as_csv(rows))
 
     def failures(self, *arguments):
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
         self.pipesweep("judge", *arguments, "-o", "out", status=1)
         return {(row["kind"], row["subject"]) for row in read_rows(self.folder / "out/findings.csv")
                 if row["severity"] == "fail"}
@@ -95,7 +98,6 @@ class Judge(Case):
         self.pipesweep("judge", fabric(1.5, 100), "-o", "before")
         self.pipesweep("judge", fabric(1.6, 103), "--baseline", "before")
         for latency, time in (3, 100), (1.5, 200):
-            shutil.rmtree(self.folder / "out", ignore_errors=True)
             self.assertEqual(self.failures(fabric(latency, time), "--baseline", "before"),
                              {("fabric", "")})
             self.pipesweep("judge", "out", status=1)
@@ -137,7 +139,7 @@ class Judge(Case):
         text = as_csv(table())
         for length in [0, 10, 22, len(text) // 2, *range(len(text) - 24, len(text) - 1)]:
             done = self.pipesweep("judge", self.write("t.csv", text[:length]), status=None)
-            self.assertIn(done.returncode, (2, 3), length)
+            self.assertEqual(done.returncode, 2 if length in (0, 22) else 3, length)
 
     def test_host_names_stay_text(self):
         odd = "=1+`touch ran`<b>_\"x'%s"
@@ -169,7 +171,6 @@ class Judge(Case):
         self.assert_said_once(self.pipesweep("judge", "s.csv", status=2), "only --limits")
 
     def test_a_judged_table_is_a_folder_and_a_baseline(self):
-        self.pipesweep("judge", self.write("t.csv", as_csv(table(slow="n1"))), "-o", "a", status=1)
         self.pipesweep("judge", self.write("t.csv", as_csv(table())), "-o", "a")
         self.pipesweep("judge", "a")
         self.write("later.csv", as_csv(table()).replace("100.5", "120.5"))
@@ -180,10 +181,25 @@ class Judge(Case):
         shutil.copytree(ROOT / "tests/e2e/data/accept-v1", self.folder / "run")
         (self.folder / "mine").mkdir()
         self.write("mine/links.csv", "precious")
-        for folder in "run", "mine":
-            before = self.read(f"{folder}/links.csv")
-            self.pipesweep("judge", "t.csv", "-o", folder, status=2)
-            self.assertEqual(self.read(f"{folder}/links.csv"), before)
+        self.pipesweep("judge", self.write("u.csv", as_csv(table(slow="n1"))), "-o", "table",
+                       status=1)
+        own = ["findings.csv", "drain.txt", "report.html"]
+        for name in own:
+            (self.folder / name).mkdir()
+            self.write(f"{name}/{name}", "precious")
+        self.pipesweep("judge", "t.csv", "-o", "judged")
+        for folder in "run", "mine", "table", *own:
+            before = {path: path.read_bytes() for path in (self.folder / folder).iterdir()}
+            for judged in "t.csv", "judged":
+                self.pipesweep("judge", judged, "-o", folder, status=2)
+            self.assertEqual({path: path.read_bytes() for path in (self.folder / folder).iterdir()},
+                             before)
+
+    def test_a_user_s_own_limits_in_the_folder_are_no_copy(self):
+        self.pipesweep("judge", self.write("t.csv", as_csv(table())), "-o", "a")
+        self.pipesweep("judge", "t.csv", "--limits", self.write("a/limits.csv", LIMITS), "-o", "a")
+        self.pipesweep("judge", "t.csv", "-o", "a")
+        self.assertEqual(self.read("a/limits.csv"), LIMITS)
 
 
 class FormatOne(Case):

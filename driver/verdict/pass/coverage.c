@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "fabric/hostlist.h"
 #include "verdict/pass/pass.h"
 
 /* Half a round trip is the same both ways. */
@@ -74,6 +75,10 @@ static void report_line_rates(struct pass *pass)
     remark_on_hosts(pass, "Without a line rate", lacks_line_rate);
     if (size < 0)
         sentence_add(&pass->verdict->gaps, "there is a line rate, but no bandwidth was measured");
+    if (pass->run->format == 1 && criteria->tolerances.line_share <= 0.01)
+        sentence_add(&pass->verdict->gaps,
+                     "the run took its --line-share for %g%%; give the share that was meant",
+                     100 * criteria->tolerances.line_share);
     for (size_t rate = 0; rate < criteria->line_rate_count; rate++) {
         bool applied = criteria->line_rates[rate].hosts.count == 0;
         for (int host = 0; host < pass->hosts; host++)
@@ -93,10 +98,15 @@ static void report_line_rates(struct pass *pass)
                      "another network.");
 }
 
-static void report_unused_criteria(struct pass *pass)
+static void report_limits(struct pass *pass)
 {
     const struct criteria *criteria = pass->criteria;
     struct verdict *verdict = pass->verdict;
+    if (criteria->limits.doubt)
+        sentence_add(&verdict->gaps, "%s, and give the file with --limits", criteria->limits.doubt);
+    for (size_t i = 0; i < criteria->limits.unread_columns.count; i++)
+        sentence_add(&verdict->remarks, "The column \"%s\" of the limits was not read.",
+                     criteria->limits.unread_columns.items[i]);
     for (size_t i = 0; i < criteria->limits.count; i++) {
         const struct limit *limit = &criteria->limits.items[i];
         if (!limit_suits_links(limit) || readings_find_size(pass->readings, limit->bytes) < 0)
@@ -105,6 +115,50 @@ static void report_unused_criteria(struct pass *pass)
                          limit_suits_links(limit) ? "was not measured"
                                                   : "only a sweep can meet it");
     }
+}
+
+static void remark_on_missing_hosts(struct pass *pass)
+{
+    const struct baseline *baseline = &pass->criteria->baseline;
+    int count = (int)baseline->index.hosts.names.count;
+    bool *here = allocate(count, sizeof *here);
+    for (int host = 0; host < pass->hosts; host++) {
+        const struct baseline_host *before = baseline_find(baseline, pass->names[host]);
+        if (before)
+            here[before - baseline->hosts] = true;
+    }
+    struct names missing = {0};
+    for (int host = 0; host < count; host++)
+        if (!here[host])
+            names_add(&missing, baseline->index.hosts.names.items[host]);
+    names_sort(&missing);
+    char *list = hostlist_compress(&missing);
+    if (missing.count > 0)
+        sentence_add(&pass->verdict->remarks, "In the baseline, but not in this run: %s.", list);
+    free(list);
+    names_free(&missing);
+    free(here);
+}
+
+static void report_failed_baseline(struct pass *pass)
+{
+    sentence_add(&pass->verdict->remarks,
+                 "The baseline did not pass, so its criteria hold where none was given, and its "
+                 "slow figures count as what they should have been.");
+    if (pass->run->needs_cabling && !pass->topology->cabled)
+        sentence_add(&pass->verdict->gaps,
+                     "the baseline failed on what ibnetdiscover showed; give its present output "
+                     "as --topology");
+    if (pass->run->needs_routes && !pass->topology->routed && pass->run->scope != SCOPE_HOST)
+        sentence_add(&pass->verdict->gaps,
+                     "the baseline failed on a cable, which it takes --routes to clear");
+}
+
+static void report_unused_criteria(struct pass *pass)
+{
+    const struct criteria *criteria = pass->criteria;
+    struct verdict *verdict = pass->verdict;
+    report_limits(pass);
     if (criteria->topology.routed && pass->tree->depth > LEVEL_LEAF &&
         pass->survey->cable_count == 0 && pass->readings->count > 0 &&
         pass->run->scope != SCOPE_HOST)
@@ -114,6 +168,9 @@ static void report_unused_criteria(struct pass *pass)
     if (!criteria->baseline.hosts)
         return;
     remark_on_hosts(pass, "Not in the baseline", lacks_baseline);
+    remark_on_missing_hosts(pass);
+    if (pass->run->baseline_failed)
+        report_failed_baseline(pass);
     if (!(verdict->criteria & 1U << CRITERION_BASELINE))
         sentence_add(&verdict->gaps, "the baseline has no host and size in common with this run");
     bool bandwidth = readings_largest_size(pass->readings) < 0 || pass->run->format == 1;

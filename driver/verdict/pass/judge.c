@@ -57,6 +57,7 @@ static void judge_size(struct pass *pass, int size, struct coverage *coverage)
     pairs_create(&pairs, pass, size);
     judge_hosts(&pairs);
     judge_paths(&pairs);
+    mend_estimates(&pairs);
     note_coverage(&pairs, coverage);
     bool largest = size == readings_largest_size(pass->readings);
     if (largest)

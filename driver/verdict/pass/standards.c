@@ -1,6 +1,7 @@
 /* What each host is held to, and whether the typical one meets that. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "results/statistics.h"
@@ -199,4 +200,49 @@ void set_standards(struct pairs *pairs, int rate)
     for (enum criterion criterion = CRITERION_PEERS;
          count > 0 && criterion <= CRITERION_EARLIER_PASSES; criterion++)
         apply(pairs, rate, criterion);
+}
+
+static bool is_named(const char *subject, const char *host)
+{
+    size_t length = strlen(host);
+    for (const char *at = subject; (at = strstr(at, host)); at++)
+        if ((at == subject || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+static bool has_failed(const struct pairs *pairs, int host)
+{
+    const struct findings *findings = &pairs->pass->verdict->findings;
+    for (const struct finding *finding = findings->items;
+         finding < findings->items + findings->count; finding++)
+        if (finding->severity == SEVERITY_FAIL && finding->bytes == pairs->bytes &&
+            (finding->kind == KIND_FABRIC || is_named(finding->subject, pairs->pass->names[host])))
+            return true;
+    return false;
+}
+
+void mend_estimates(const struct pairs *pairs)
+{
+    static const enum criterion relative[] = {CRITERION_PEERS, CRITERION_BASELINE,
+                                              CRITERION_EARLIER_PASSES};
+    struct pass *pass = pairs->pass;
+    bool fails = false;
+    for (int host = 0; host < pairs->hosts; host++) {
+        bool failed = has_failed(pairs, host);
+        fails |= failed;
+        for (enum end end = SENDER; (failed || pass->retests_lacking) && end <= RECEIVER; end++)
+            for (size_t i = 0; i < COUNT_OF(relative); i++) {
+                struct standard standard = standard_of(pairs, relative[i], host, end);
+                float *time_us = &pass->estimates->hosts[host].time_us[pairs->size][end];
+                if (standard.expected_us > 0 && pairs->ends[host][end].time_us > standard.limit_us)
+                    *time_us = fminf(*time_us, (float)standard.expected_us);
+            }
+    }
+    const struct baseline *baseline = &pass->criteria->baseline;
+    int size = readings_find_size(&baseline->index, pairs->bytes);
+    float *far_us = &pass->estimates->far_us[pairs->size];
+    if (fails && size >= 0 && baseline->far_us[size] > 0 &&
+        *far_us > baseline->far_us[size] * pairs->fail_factor)
+        *far_us = baseline->far_us[size];
 }
