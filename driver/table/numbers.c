@@ -27,12 +27,14 @@ void settle_doubts(const struct table *table, struct problem *problem)
 static void note_doubt(struct table *table, int column, const char *text, double value)
 {
     struct column_marks *marks = &table->marks[column];
-    struct problem *doubt = table->spec->strict && text[strlen(text) - 1] == '0'
+    bool padded = text[strlen(text) - 1] == '0';
+    struct problem *doubt = table->spec->strict && padded
                                 ? &marks->unsettled
                                 : &marks->doubts[strchr(text, ',') ? MARK_COMMA : MARK_POINT];
     if (!doubt->status)
-        (void)TABLE_REFUSE(table, doubt, "%s: \"%s\" is ambiguous; write %.0f or %s0",
-                           table->spec->columns[column], text, 1000 * value, text);
+        (void)TABLE_REFUSE(table, doubt, "%s: \"%s\" is ambiguous; write %.0f or %.*s%s",
+                           table->spec->columns[column], text, 1000 * value,
+                           (int)strlen(text) - padded, text, padded ? "" : "0");
 }
 
 static bool read_number(struct table *table, int column, const char *text, bool whole,

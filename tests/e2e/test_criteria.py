@@ -36,7 +36,8 @@ class Understood(Files):
         self.write("l.csv", LIMITS)
         self.pipesweep("judge", "t.csv", "--line-rate", "100Gb/s", "--limits", "l.csv", "-o", "a",
                        status=1)
-        done = self.pipesweep("judge", "a", "--line-rate", "12.5GB/s", "--limits", "l.csv", status=1)
+        done = self.pipesweep("judge", "a", "--line-rate", "12.5GB/s", "--limits", "l.csv",
+                              status=1)
         self.assertNotIn("Judged again", done.stdout + self.read("a/report.html"))
         self.write("l.csv", LIMITS.replace("9000", "8000"))
         for output in "a", "b":
