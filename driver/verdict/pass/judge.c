@@ -41,6 +41,7 @@ void judge_cabling(struct pass *pass)
 static void begin_estimates(struct pass *pass)
 {
     const struct readings *readings = pass->readings;
+    pass->due_us = allocate(pass->hosts, sizeof *pass->due_us);
     struct problem impossible; /* the readings have kept within the same limits */
     for (int size = 0; size < readings->size_count; size++)
         readings_size(&pass->estimates->index, readings->sizes[size], &(int){0}, &impossible);
@@ -51,13 +52,23 @@ static void begin_estimates(struct pass *pass)
     }
 }
 
+/* Last of all, since the steps before take the estimates for what was measured. */
+static void mend_estimates(struct pass *pass)
+{
+    for (int host = 0; host < pass->hosts; host++)
+        for (int size = 0; size < pass->readings->size_count; size++)
+            for (enum end end = SENDER; end <= RECEIVER; end++)
+                if (pass->due_us[host][size][end] > 0)
+                    pass->estimates->hosts[host].time_us[size][end] = pass->due_us[host][size][end];
+}
+
 static void judge_size(struct pass *pass, int size, struct coverage *coverage)
 {
     struct pairs pairs;
     pairs_create(&pairs, pass, size);
     judge_hosts(&pairs);
     judge_paths(&pairs);
-    mend_estimates(&pairs);
+    note_due_times(&pairs);
     note_coverage(&pairs, coverage);
     bool largest = size == readings_largest_size(pass->readings);
     if (largest)
@@ -186,10 +197,12 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
         judge_capacity(&pass);
         report_coverage(&pass, &coverage);
         note_times(&pass);
+        mend_estimates(&pass);
         findings_settle(&pass.verdict->findings);
         free(coverage.lacking);
         free(coverage.untried);
     }
+    free(pass.due_us);
     free(pass.blamed);
     free(pass.blamed_switches);
     free(pass.blamed_cables);

@@ -21,6 +21,7 @@ struct pass {
     struct verdict *verdict;
     struct survey *survey;
     struct baseline *estimates;
+    float (*due_us)[READING_SIZES_MAX][2]; /* by host, size and end, where it failed; else 0 */
     struct retest_plan *plan;
     const struct tree *tree;
     int hosts;
@@ -138,9 +139,9 @@ void judge_cabling(struct pass *pass);
 void pairs_create(struct pairs *pairs, struct pass *pass, int size);
 void judge_hosts(struct pairs *pairs);
 void judge_paths(struct pairs *pairs);
-/* Replaces a figure that has failed against others by theirs, so that a later run which takes this
- * one for its baseline is held to that. */
-void mend_estimates(const struct pairs *pairs);
+/* Notes what a figure that has failed against others should have been, so that a later run which
+ * takes this one for its baseline is held to that. */
+void note_due_times(const struct pairs *pairs);
 void draw_map(const struct pairs *pairs, struct map *map);
 void pairs_free(struct pairs *pairs);
 void measure_cuts(struct pass *pass);

@@ -222,7 +222,7 @@ static bool has_failed(const struct pairs *pairs, int host)
     return false;
 }
 
-void mend_estimates(const struct pairs *pairs)
+void note_due_times(const struct pairs *pairs)
 {
     static const enum criterion relative[] = {CRITERION_PEERS, CRITERION_BASELINE,
                                               CRITERION_EARLIER_PASSES};
@@ -234,9 +234,11 @@ void mend_estimates(const struct pairs *pairs)
         for (enum end end = SENDER; (failed || pass->retests_lacking) && end <= RECEIVER; end++)
             for (size_t i = 0; i < COUNT_OF(relative); i++) {
                 struct standard standard = standard_of(pairs, relative[i], host, end);
-                float *time_us = &pass->estimates->hosts[host].time_us[pairs->size][end];
-                if (standard.expected_us > 0 && pairs->ends[host][end].time_us > standard.limit_us)
-                    *time_us = fminf(*time_us, (float)standard.expected_us);
+                float *due_us = &pass->due_us[host][pairs->size][end];
+                if (standard.expected_us > 0 &&
+                    pairs->ends[host][end].time_us > standard.limit_us &&
+                    (*due_us == 0 || standard.expected_us < *due_us))
+                    *due_us = (float)standard.expected_us;
             }
     }
     const struct baseline *baseline = &pass->criteria->baseline;
