@@ -209,6 +209,8 @@ static bool read_row(struct reader *reader, struct problem *problem)
         return true;
     if (!table_size(table, BYTES, &bytes, problem))
         return false;
+    if (load && (bytes == 0 || bytes > UINT32_MAX))
+        return TABLE_REFUSE(table, problem, "bytes: no flow has messages of that size");
     if (!roster_add(&readings->hosts, table_text(table, SRC), &src, problem) ||
         !roster_add(&readings->hosts, table_text(table, DST), &dst, problem) ||
         !(load || readings_size(readings, bytes, &size, problem)))

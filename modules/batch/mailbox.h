@@ -12,7 +12,7 @@
 
 #include "modules/module.h"
 
-#define MAILBOX_WINDOW_MAX 32
+#define MAILBOX_WINDOW_MAX 64
 #define INBOX_SLOTS_MAX (2 * MAILBOX_WINDOW_MAX)
 
 struct message_shape {

@@ -15,14 +15,20 @@ def batch(report: Report) -> None:
     sides = {"ours": ours}
     if report.has("osu_mbw_mr"):
         sides["osu"] = lambda: [launch("osu_mbw_mr", "-m", "8:8").column(2)[8]]
+    if report.has("osu_bibw"):
+        sides["bibw"] = lambda: [launch("osu_bibw", "-m", "8:8").column(1)[8] * 1e6 / 8]
     runs = alternate(report.launches, sides)
     batched, direct = zip(*runs["ours"])
     report.figure("batch:batched, 8 B records", statistics.median(batched) / 1e6, unit=" M/s")
     report.figure("batch:direct, 8 B records", statistics.median(direct) / 1e6, unit=" M/s")
     report.figure("batched / direct, rate", paired_ratio(batched, direct), least=30, unit="x")
+    # In osu_mbw_mr one core only sends and the other only receives. In osu_bibw both do both.
     if "osu" in runs:
-        report.figure("direct, both ways / osu_mbw_mr, one way, rate",
-                      paired_ratio(direct, [rate for rate, in runs["osu"]]), least=0.9, unit="x")
+        report.figure("direct / osu_mbw_mr, rate in each direction",
+                      paired_ratio(direct, [2 * rate for rate, in runs["osu"]]), unit="x")
+    if "bibw" in runs:
+        report.figure("direct / osu_bibw, rate",
+                      paired_ratio(direct, [rate for rate, in runs["bibw"]]), least=0.9, unit="x")
 
 
 def irregular(report: Report) -> None:

@@ -11,6 +11,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -67,6 +68,7 @@ class Cluster:
                 raise ClusterError(f'the name "{host}" is taken')
         self._rate = rate
         self._keepers: dict[str, subprocess.Popen[str]] = {}
+        self._relays: list[subprocess.Popen[str]] = []
 
     def __enter__(self) -> "Cluster":
         try:
@@ -80,6 +82,8 @@ class Cluster:
         """Also ends every process that still runs in the cluster."""
         while self._keepers:
             self._keepers.popitem()[1].communicate()
+        while self._relays:
+            self._relays.pop().communicate()
 
     def address(self, host: str) -> str:
         return f"{NETWORK}.{MOST_HOSTS + 1 if host == SWITCH else self._number(host)}"
@@ -93,6 +97,22 @@ class Cluster:
         queue = ["tbf", "rate", rate, "burst", "16k", "latency", "50ms"] if rate else ["pfifo"]
         for place, device in ends.values() if direction == "both" else [ends[direction]]:
             self._run(place, "tc", "qdisc", "replace", "dev", device, "root", *queue)
+
+    def add_delay(self, host: str, delay_s: float) -> None:
+        """To all that the host sends and receives, so twice to a round trip. Once for a host."""
+        near, far, bridge, port = (f"{name}{self._number(host)}"
+                                   for name in ("near", "far", "cable", "port"))
+        relay = subprocess.Popen([*self.on(SWITCH), sys.executable, HERE / "delay.py", str(delay_s),
+                                  near, far], stdout=subprocess.PIPE, text=True)
+        self._relays.append(relay)
+        assert relay.stdout
+        if not relay.stdout.readline():
+            raise ClusterError("cannot make a delay, which takes /dev/net/tun")
+        self._run(SWITCH, "ip", "-batch", "-", script=f"""
+            link add name {bridge} up type bridge
+            link set {far} txqueuelen 10000 master fabric up
+            link set {near} txqueuelen 10000 master {bridge} up
+            link set {port} master {bridge}""")
 
     def cut(self, host: str, other: Optional[str] = None) -> None:
         """Silently drops all between two hosts, or between one host and all others."""

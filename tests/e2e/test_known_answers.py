@@ -30,6 +30,20 @@ class KnownAnswers(Case):
         self.assert_close(row, "mb_per_s", 100)
         self.assert_close(row, "msg_per_s", 1e8 / 8192)
 
+    def test_a_long_delay_gets_a_window_that_fills_the_link(self):
+        fabric = leaf_and_spine([2], rate=1.25e8, latency_s=5e-3)
+        for pattern, links in ("stream", 1), ("bidir", 2):
+            row, = self.measure(fabric, "--sizes", "4M", "--pattern", pattern, "--samples", "1")
+            self.assertAlmostEqual(float(row["mb_per_s"]) / links / 125, 0.985, delta=0.015)
+
+    def test_a_mean_of_many_messages_has_no_tail(self):
+        fabric = leaf_and_spine([2], rate=1e9)
+        for arguments, has_tail in ((["--pattern", "stream,bidir"], False), (["batch"], False),
+                                    (["--pattern", "stream", "--window", "1"], True),
+                                    (["bcast"], True)):
+            for row in self.measure(fabric, *arguments, "--sizes", "64", "--tail"):
+                self.assertEqual(row["p99_us"] != "", has_tail, row)
+
     def test_bidir_counts_both_directions_at_the_pace_of_the_slower(self):
         for slow in 0, 1:
             fabric = leaf_and_spine([2], rate=1e9)

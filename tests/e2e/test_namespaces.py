@@ -24,6 +24,11 @@ class Namespaces(Case):
                           "-o", "rows.csv"])
             self.assertLess(float(read_rows(self.folder / "rows.csv")[0]["mb_per_s"]), 5.5)
 
+    def test_a_delay_holds_back_each_way(self):
+        self.execute([COMMAND, "--delay", "5", "--", program("mpich"), "sweep", "mpi",
+                      "--sizes", "8", *BRIEF, "-o", "rows.csv"])
+        self.assertGreater(float(read_rows(self.folder / "rows.csv")[0]["time_us"]), 5000)
+
     def test_cut_and_mend(self):
         def reaches(host, other):
             done = self.execute([*cluster.on(host), sys.executable, "-c", KNOCK, other])

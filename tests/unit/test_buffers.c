@@ -71,6 +71,22 @@ TEST(a_window_has_one_send_buffer_and_a_slot_for_each_receive)
     bench_free(&bench);
 }
 
+TEST(a_fitted_window_has_a_slot_for_each_started_receive_and_a_check_one_for_each_message)
+{
+    const struct layout planned = {.window = 8, .depth = 8, .to_slots = 8};
+    for (int check = 0; check < 2; check++) {
+        struct layout shallow = planned;
+        layout_fit(&shallow, (struct fit){.depth = 1}, check);
+        assert_int_equal(shallow.depth, 1);
+        assert_int_equal(shallow.to_slots, check ? 8 : 1);
+        struct layout longer = planned;
+        layout_fit(&longer, (struct fit){64, 8}, check);
+        assert_int_equal(longer.window, check ? 8 : 64);
+        assert_int_equal(longer.depth, 8);
+        assert_int_equal(longer.to_slots, 8);
+    }
+}
+
 TEST(cold_passes_a_whole_cache_before_it_comes_back_even_across_samples)
 {
     struct bench bench = bench_for(0, PATTERN_PINGPONG, BUFFERS_COLD, 4096);
@@ -117,6 +133,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounce_sends_what_has_just_arrived),
         cmocka_unit_test(a_window_has_one_send_buffer_and_a_slot_for_each_receive),
+        cmocka_unit_test(
+            a_fitted_window_has_a_slot_for_each_started_receive_and_a_check_one_for_each_message),
         cmocka_unit_test(cold_passes_a_whole_cache_before_it_comes_back_even_across_samples),
         cmocka_unit_test(every_page_of_a_pool_is_written),
         cmocka_unit_test(payload_is_never_poison_and_any_part_of_it_can_be_checked),
