@@ -10,6 +10,8 @@
 
 #define SERIES_MAX 256
 #define OFFSET_MAX (64 * KIB)
+/* A window of 64 messages of 4 MiB. */
+#define SPARE_BYTES (256 * MIB)
 
 /* What stays the same while the lists of one variant are multiplied out. */
 struct planner {
@@ -298,6 +300,7 @@ bool plan_create(struct plan *plan, const struct sweep_settings *settings,
         .seed = settings->sampling.seed,
         .window = settings->window,
         .window_bytes = settings->window_bytes,
+        .spare_bytes = option_given(invocation, "window-bytes") ? 0 : SPARE_BYTES,
         .burst = repeats ? repeats + most_warm_operations(repeats) : 0,
     };
     bool ok = read_offsets(settings->offsets, &common, problem);

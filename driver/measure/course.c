@@ -23,7 +23,6 @@ struct course {
     struct sweep *sweep;
     struct sampler sampler;
     double checkpoint_s;
-    double latency_s; /* of the track that is being calibrated */
 };
 
 /* Between samples is the time for I/O. True, on every rank, if it was time to save. */
@@ -57,9 +56,7 @@ static void calibrate(struct course *course, struct trial *trial)
     bool follows = trial > course->sweep->trials && trial[-1].track == trial->track;
     struct timing timing =
         sampler_calibrate(&course->sampler, trial, follows ? trial[-1].operation_s : 0);
-    if (!follows)
-        course->latency_s = fitting_latency_s(&course->sampler, trial->track);
-    fit_window(&course->sampler, trial, course->latency_s);
+    fit_window(&course->sampler, trial);
     if (trial->status == POINT_CORRUPT)
         sweep_record(course->sweep, trial, timing.measured_s);
     size_t settling = settling_operations(settling_passes(course->sweep, trial), trial->bytes,

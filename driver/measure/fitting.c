@@ -12,24 +12,33 @@
 /* A window is lengthened until the latency is this share of its time, or it lasts this long. */
 #define LATENCY_SHARE 0.01
 #define LONGEST_WINDOW_S 5.0
+/* Slots are set aside before the rate is known, as for a link of 10 Gbit/s. */
+#define FAR_BYTES_PER_S 1.25e9
 /* Receive slots of less than this in all stay in any processor's nearer caches. */
 #define CACHED_BYTES (1 * MIB)
 /* Each way of receiving is timed for this many windows in a row, and the best counts. */
 #define TRIES 4
 
-double fitting_latency_s(const struct sampler *sampler, const struct track *track)
+static double wanted_window_s(const struct track *track)
+{
+    return fmin(WINDOW_CROSSINGS * track->latency_s / LATENCY_SHARE, LONGEST_WINDOW_S);
+}
+
+void fitting_prepare(struct track *track, const struct control *control)
 {
     const struct method *method = &track->series->method;
     if (!method_is_windowed(method) || !method_has(method, MODULE_SLIDING) ||
-        method->buffers != BUFFERS_REUSE || sampler->verify)
-        return 0;
+        method->buffers != BUFFERS_REUSE)
+        return;
     /* On shared cores the latency is the scheduler's. */
     double values[2] = {0, track->playing && track->lane.config.crowded};
     if (track->playing)
         values[0] = lane_latency_s(&track->lane);
     watchdog_waiting(0, true);
-    control_max(sampler->control, values, 2);
-    return values[1] > 0 ? 0 : values[0];
+    control_max(control, values, 2);
+    track->latency_s = values[1] > 0 ? 0 : values[0];
+    track->lane.spare_bytes =
+        (size_t)fmin(wanted_window_s(track) * FAR_BYTES_PER_S, (double)method->spare_bytes);
 }
 
 /* A receiver that copies fills its link with one receive at a time, and the one slot then stays in
@@ -44,18 +53,20 @@ static void choose_depth(struct sampler *sampler, struct trial *trial)
     trial->fit.depth = best_s[1] < best_s[0];
 }
 
-void fit_window(struct sampler *sampler, struct trial *trial, double latency_s)
+void fit_window(struct sampler *sampler, struct trial *trial)
 {
-    if (latency_s == 0)
+    const struct track *track = trial->track;
+    if (track->latency_s == 0 || sampler->verify)
         return;
     size_t slots = trial_window(trial);
     double bytes = (double)slots * (double)trial->bytes;
     /* The data and the answer each cross once, whatever the protocol. */
-    double message_s = fmax(trial->operation_s - 2 * latency_s, 1e-9) / (double)slots;
-    double wanted_s = fmin(WINDOW_CROSSINGS * latency_s / LATENCY_SHARE, LONGEST_WINDOW_S);
-    size_t window = (size_t)fmin(wanted_s / message_s, (double)trial->track->series->method.window);
+    double message_s = fmax(trial->operation_s - 2 * track->latency_s, 1e-9) / (double)slots;
+    size_t window =
+        (size_t)fmin(wanted_window_s(track) / message_s, (double)track->series->method.window);
     if (window > slots) {
-        trial->fit = (struct fit){window, slots};
+        size_t room = track->playing ? lane_slots(&track->lane, trial->bytes) : slots;
+        trial->fit = (struct fit){window, MIN(window, room)};
         trial->operation_s += (double)(window - slots) * message_s;
         if (!sampler->fixed_repeats)
             trial->repeats = howmany(trial->repeats * slots, window);

@@ -5,9 +5,10 @@
 
 #include "measure/sampler.h"
 
-/* That of the track's farthest pair; 0 if its windows are not fitted. */
-double fitting_latency_s(const struct sampler *sampler, const struct track *track);
+/* Before the lane is given its sizes: finds the latency, and asks for the slots that it may take.
+ */
+void fitting_prepare(struct track *track, const struct control *control);
 /* After sampler_calibrate, whose figures it keeps true. */
-void fit_window(struct sampler *sampler, struct trial *trial, double latency_s);
+void fit_window(struct sampler *sampler, struct trial *trial);
 
 #endif

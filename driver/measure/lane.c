@@ -129,10 +129,18 @@ static struct layout layout_of(const struct lane *lane, size_t bytes,
     return layout_plan(lane->method, bytes, needs, lane->job->last_cache_bytes);
 }
 
+size_t lane_slots(const struct lane *lane, size_t bytes)
+{
+    return MAX(method_window(lane->method, bytes),
+               MIN(lane->method->window, lane->spare_bytes / MAX(bytes, 1)));
+}
+
 struct module_needs lane_include(struct lane *lane, size_t bytes)
 {
     struct module_needs needs = needs_of(lane, bytes);
     struct layout layout = layout_of(lane, bytes, &needs);
+    if (lane->spare_bytes > 0)
+        layout.to_slots = lane_slots(lane, bytes);
     regions_include(&lane->regions, &layout, &needs);
     lane->own_bytes = fmax(lane->own_bytes, (double)needs.own_bytes);
     return needs;

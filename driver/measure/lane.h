@@ -21,6 +21,7 @@ struct lane {
     void *state;
     void (*run)(struct lane *lane, size_t operations);
 
+    size_t spare_bytes; /* of receive slots to have room for, if more than a window takes */
     struct regions regions;
     double own_bytes; /* what the module allocates for itself */
     struct pool *pool;
@@ -41,6 +42,8 @@ void lane_open(struct lane *lane, const struct job *job, const struct method *me
                int peer, bool initiator);
 void lane_close(struct lane *lane);
 
+/* The receive slots that there is room for, at this size. */
+size_t lane_slots(const struct lane *lane, size_t bytes);
 /* Makes room for a size in `regions` and `own_bytes`, and gives what the module says of it. */
 struct module_needs lane_include(struct lane *lane, size_t bytes);
 

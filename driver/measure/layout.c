@@ -71,7 +71,7 @@ void layout_fit(struct layout *layout, struct fit fit, bool check)
         layout->window = MAX(layout->window, fit.window);
     layout->depth = fit.depth ? MIN(fit.depth, layout->window) : layout->window;
     if (!check && fit.depth)
-        layout->to_slots = MIN(layout->to_slots, fit.depth);
+        layout->to_slots = fit.depth;
 }
 
 static void widen(double *region_bytes, double bytes)

@@ -64,8 +64,8 @@ struct fit {
     size_t depth;
 };
 
-/* Never takes more receive slots than the layout has, so a greater depth shares them. A check keeps
- * a slot for each message, and so the layout's window. */
+/* A depth gets as many receive slots, for which the caller has made room; a longer window without
+ * one shares the layout's. A check keeps a slot for each message, and so the layout's window. */
 void layout_fit(struct layout *layout, struct fit fit, bool check);
 
 /* The parts of a pool. Doubles, because a request can be absurd and must not wrap. */

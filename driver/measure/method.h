@@ -29,6 +29,7 @@ struct method {
     enum buffers buffers;
     size_t window;       /* stream and bidir: the most messages in a window, */
     size_t window_bytes; /* and the most bytes, though never fewer than two messages */
+    size_t spare_bytes;  /* the most that a long delay may raise that to */
     size_t long_window;  /* the most that a fitted window will be, if more than `window` */
     size_t send_offset;  /* of the buffers, from an aligned address */
     size_t receive_offset;

@@ -20,9 +20,10 @@ struct track {
     MPI_Comm comm;
     bool playing; /* false on a rank that sits this one out, whose lane is not open */
     struct lane lane;
-    int ranks;  /* that take part */
-    int copies; /* pairs at work at once; 1 for a group */
-    int turn;   /* which of them this rank is in */
+    double latency_s; /* of its farthest pair, if its windows are fitted; else 0 */
+    int ranks;        /* that take part */
+    int copies;       /* pairs at work at once; 1 for a group */
+    int turn;         /* which of them this rank is in */
 };
 
 /* One size of one series. Every rank has the same figures. */

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "cluster/watchdog.h"
+#include "measure/fitting.h"
 #include "results/statistics.h"
 
 /* Called before and after a step that the pairs inside a host must not take at once. Pairs are
@@ -122,6 +123,7 @@ bool sweep_open(struct sweep *sweep, const struct job *job, const struct matchin
         struct track *track = &sweep->tracks[sweep->track_count++];
         track->series = &series[i];
         open_track(track, job, matching);
+        fitting_prepare(track, &job->control);
         add_trials(sweep, track);
     }
     sweep->recorded = allocate(sweep->trial_count, sizeof *sweep->recorded);

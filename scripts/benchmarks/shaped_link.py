@@ -14,7 +14,7 @@ MOST_LAUNCHES = 3
 
 def streams(report: Report, sweep: Callable[..., Run], link: str, known_mb_per_s: float) -> None:
     for module in "mpi", "tcp":
-        rates = sweep(module, "--pattern", "stream", "--sizes", "4M", "--samples", 1)
+        rates = sweep(module, "--pattern", "stream", "--sizes", "4M", "--samples", 3)
         report.figure(f"{module} stream at 4 MiB, {link}", rates.values("mb_per_s")[4 * MIB],
                       0.97 * known_mb_per_s, 1.03 * known_mb_per_s, " MB/s")
 

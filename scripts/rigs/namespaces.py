@@ -113,6 +113,9 @@ class Cluster:
             link set {far} txqueuelen 10000 master fabric up
             link set {near} txqueuelen 10000 master {bridge} up
             link set {port} master {bridge}""")
+        # BBR leaves 3% of a long link idle, so its rate would be no known answer.
+        for name in self.hosts:
+            self._run(name, "tee", "/proc/sys/net/ipv4/tcp_congestion_control", script="reno")
 
     def cut(self, host: str, other: Optional[str] = None) -> None:
         """Silently drops all between two hosts, or between one host and all others."""

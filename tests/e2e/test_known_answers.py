@@ -31,7 +31,7 @@ class KnownAnswers(Case):
         self.assert_close(row, "msg_per_s", 1e8 / 8192)
 
     def test_a_long_delay_gets_a_window_that_fills_the_link(self):
-        fabric = leaf_and_spine([2], rate=1.25e8, latency_s=5e-3)
+        fabric = leaf_and_spine([2], rate=1.25e8, latency_s=10e-3)
         for pattern, links in ("stream", 1), ("bidir", 2):
             row, = self.measure(fabric, "--sizes", "4M", "--pattern", pattern, "--samples", "1")
             self.assertAlmostEqual(float(row["mb_per_s"]) / links / 125, 0.985, delta=0.015)
