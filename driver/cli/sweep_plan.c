@@ -1,5 +1,6 @@
 /* From operands and options to the list of curves. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,8 +11,9 @@
 
 #define SERIES_MAX 256
 #define OFFSET_MAX (64 * KIB)
-/* A window of 64 messages of 4 MiB. */
-#define SPARE_BYTES (256 * MIB)
+/* The watchdog sees no progress within a window, so that is also kept to a share of the timeout. */
+#define LONGEST_WINDOW_S 5
+#define WINDOWS_IN_TIMEOUT 4
 
 /* What stays the same while the lists of one variant are multiplied out. */
 struct planner {
@@ -300,7 +302,9 @@ bool plan_create(struct plan *plan, const struct sweep_settings *settings,
         .seed = settings->sampling.seed,
         .window = settings->window,
         .window_bytes = settings->window_bytes,
-        .spare_bytes = option_given(invocation, "window-bytes") ? 0 : SPARE_BYTES,
+        .longest_window_s = option_given(invocation, "window-bytes")
+                                ? 0
+                                : fmin(LONGEST_WINDOW_S, settings->timeout_s / WINDOWS_IN_TIMEOUT),
         .burst = repeats ? repeats + most_warm_operations(repeats) : 0,
     };
     bool ok = read_offsets(settings->offsets, &common, problem);

@@ -9,9 +9,8 @@
 #include "measure/pace.h"
 #include "modules/support/platform.h"
 
-/* A window is lengthened until the latency is this share of its time, or it lasts this long. */
+/* A window is lengthened until the latency is this share of its time. */
 #define LATENCY_SHARE 0.01
-#define LONGEST_WINDOW_S 5.0
 /* Slots are set aside before the rate is known, as for a link of 10 Gbit/s. */
 #define FAR_BYTES_PER_S 1.25e9
 /* Receive slots of less than this in all stay in any processor's nearer caches. */
@@ -21,7 +20,8 @@
 
 static double wanted_window_s(const struct track *track)
 {
-    return fmin(WINDOW_CROSSINGS * track->latency_s / LATENCY_SHARE, LONGEST_WINDOW_S);
+    return fmin(WINDOW_CROSSINGS * track->latency_s / LATENCY_SHARE,
+                track->series->method.longest_window_s);
 }
 
 void fitting_prepare(struct track *track, const struct control *control)
@@ -38,7 +38,7 @@ void fitting_prepare(struct track *track, const struct control *control)
     control_max(control, values, 2);
     track->latency_s = values[1] > 0 ? 0 : values[0];
     track->lane.spare_bytes =
-        (size_t)fmin(wanted_window_s(track) * FAR_BYTES_PER_S, (double)method->spare_bytes);
+        (size_t)fmin(wanted_window_s(track) * FAR_BYTES_PER_S, WINDOW_BYTES_MOST);
 }
 
 /* A receiver that copies fills its link with one receive at a time, and the one slot then stays in

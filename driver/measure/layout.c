@@ -38,7 +38,8 @@ static size_t slots_past_cache(size_t step, uint64_t cache_bytes)
 
 size_t layout_in_flight(const struct method *method)
 {
-    return MAX(MAX(method_window(method, 0), method->long_window), receives_ahead(method, 1));
+    return MAX(MAX(method_is_windowed(method) ? method->window : 1, method->long_window),
+               receives_ahead(method, 1));
 }
 
 struct layout layout_plan(const struct method *method, size_t bytes,

@@ -27,11 +27,11 @@ struct method {
     struct module_value options[MODULE_OPTIONS_MAX];
     enum pattern pattern;
     enum buffers buffers;
-    size_t window;       /* stream and bidir: the most messages in a window, */
-    size_t window_bytes; /* and the most bytes, though never fewer than two messages */
-    size_t spare_bytes;  /* the most that a long delay may raise that to */
-    size_t long_window;  /* the most that a fitted window will be, if more than `window` */
-    size_t send_offset;  /* of the buffers, from an aligned address */
+    size_t window;           /* stream and bidir: the most messages in a window, */
+    size_t window_bytes;     /* and the most bytes, though never fewer than two messages */
+    double longest_window_s; /* that a long delay may stretch it to; 0 to leave it */
+    size_t long_window;      /* the most that a fitted window will be, if more than `window` */
+    size_t send_offset;      /* of the buffers, from an aligned address */
     size_t receive_offset;
     size_t burst; /* MODULE_BURST: the operations to make room for; 0 leaves it to the driver */
     size_t max_bytes;
