@@ -5,7 +5,7 @@
 #include "results/result.h"
 
 /* Adds a note "env NAME" for each MPI tuning variable among `variables` ("NAME=value", ending with
- * NULL), by name. Results get passed around, so whatever could be a credential is left out. */
+ * NULL), by name. Results get passed around, so a value that could be a credential is withheld. */
 void environment_record(char *const *variables, struct notes *notes);
 
 #endif

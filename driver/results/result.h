@@ -15,6 +15,12 @@
 /* The note that names the tool that a result was imported from. In such a result an empty key is
  * unknown, not absent. */
 #define NOTE_SOURCE "source"
+/* The note that names the tables of a log that were not read. */
+#define NOTE_PASSED_OVER "passed over"
+/* The value of a note that could have held a secret. */
+#define NOTE_WITHHELD "(withheld)"
+/* In an imported result, the last option of a curve that repeats an earlier one. */
+#define OPTION_RUN "run="
 
 /* The columns that identify a curve, in file order. */
 enum curve_key {
@@ -59,6 +65,7 @@ struct point {
     uint64_t bytes;
     double values[VALUE_COUNT]; /* NAN where not measured */
     enum point_status status;
+    double rounding; /* half the last digit that another tool printed, over the figure; else 0 */
 };
 
 struct curve {
