@@ -97,11 +97,12 @@ static void run(const void *given, const struct invocation *invocation, struct p
 
 const struct command import_command = {
     .name = "import",
-    .summary = "turn NetPIPE, OSU or IMB output into a result file",
+    .summary = "turn NetPIPE, OSU, IMB or perftest output into a result file",
     .operands = "FILE",
     .description =
-        "Reads the output of NetPIPE 3.7 or 5, the OSU micro-benchmarks or the Intel MPI "
-        "Benchmarks, also from the middle of a job's log, and writes it in our units. Tables that "
+        "Reads the output of NetPIPE 3.7 or 5, the OSU micro-benchmarks, the Intel MPI "
+        "Benchmarks or perftest, also from the middle of a job's log, and writes it in our units. "
+        "Tables that "
         "have no counterpart here are named and passed over. - reads standard input.\n"
         "plot, compare and judge take such files directly; import is for keeping them, and for "
         "adding what a file does not say.",

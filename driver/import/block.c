@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+
+#define LIMIT_OPTIONS 8
 #define LIMIT_REMARKS 64
 
 void scan_remark(struct scan *scan, const char *format, ...)
@@ -32,6 +35,28 @@ void block_describe(struct block *block, const char *module, const char *variant
     block_set(block, KEY_VARIANT, variant);
     block_set(block, KEY_PATTERN, pattern);
     block_set(block, KEY_BUFFERS, buffers);
+}
+
+void block_add_option(struct block *block, const char *name, const char *value)
+{
+    char *option = text_format("%s=%.40s", name, value);
+    for (char *at = option; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    if (names_find(&block->options, option) < 0 && block->options.count < LIMIT_OPTIONS)
+        names_add(&block->options, option);
+    free(option);
+}
+
+void block_drop_option(struct block *block, const char *name)
+{
+    struct names kept = {0};
+    for (size_t i = 0; i < block->options.count; i++) {
+        const char *option = block->options.items[i];
+        if (strncmp(option, name, strlen(name)) != 0 || option[strlen(name)] != '=')
+            names_add(&kept, option);
+    }
+    names_free(&block->options);
+    block->options = kept;
 }
 
 void block_free(struct block *block)
@@ -61,9 +86,10 @@ bool printed_of(const char *word, double factor, struct printed *reading)
            strlen(word) < 40;
 }
 
-bool roundings_agree(struct printed time_us, struct printed mb_per_s, double bytes)
+struct moved bytes_moved(struct printed time_us, struct printed mb_per_s)
 {
     /* With a little slack for the tools' own arithmetic. */
-    return (time_us.value - time_us.error) * (mb_per_s.value - mb_per_s.error) <= bytes * 1.001 &&
-           (time_us.value + time_us.error) * (mb_per_s.value + mb_per_s.error) >= bytes * 0.999;
+    return (struct moved){
+        fmax(time_us.value - time_us.error, 0) * (mb_per_s.value - mb_per_s.error) / 1.001,
+        (time_us.value + time_us.error) * (mb_per_s.value + mb_per_s.error) / 0.999};
 }

@@ -1,4 +1,4 @@
-/* What the readers of the three tools share. Each recognizes its tool's headings and describes the
+/* What the readers of other tools share. Each recognizes its tool's headings and describes the
  * table that follows as a block; rows and arithmetic are the same for all.
  *
  * Calls go one way: foreign.c, the tools, scan.c, curve.c, block.c. */
@@ -9,7 +9,9 @@
 #include "results/result_table.h"
 
 #define DIGITS "0123456789"
+#define SPACES " \t"
 #define BLOCK_LIMIT_COLUMNS 16
+#define NO_COUNTERPART "it has no counterpart here"
 
 /* What a column holds. */
 enum role {
@@ -43,7 +45,9 @@ struct block {
         TOOL_NETPIPE_FILE,
         TOOL_NETPIPE_LOG,
         TOOL_OSU,
-        TOOL_IMB
+        TOOL_IMB,
+        TOOL_PERFTEST,
+        TOOL_UNKNOWN, /* its rows are only counted */
     } tool;
     char title[120];
     size_t line;
@@ -54,7 +58,10 @@ struct block {
     int column_count;        /* with the size, which comes first; 0 outside a table */
     int columns[ROLE_COUNT]; /* 0 for none */
     double to_us, to_mb_per_s;
-    bool rate_of_one; /* the rate counts one message, and not all that move in the time */
+    bool rate_of_one;   /* the rate counts one message, and not all that move in the time */
+    double groups;      /* of ranks that ran side by side; a rate counts one of them */
+    bool row_per_group; /* each row starts with its group's number */
+    double least_pairs, most_pairs; /* that NetPIPE's rates allow */
     /* Optional. Settles what the headings left open, once all rows are there. */
     bool (*settle)(struct scan *scan, struct problem *problem);
 
@@ -62,6 +69,7 @@ struct block {
     size_t row_count;
     size_t last_line;     /* of the last row */
     size_t last_decimals; /* of its last number */
+    bool interrupted;     /* other text has come since */
 };
 
 /* A line, cut at spaces. */
@@ -77,7 +85,8 @@ struct scan {
     struct result *result;
     struct block block;
     bool recognized;
-    size_t stray_line; /* the last that had the shape of a row of NetPIPE, outside a table */
+    enum tool *curve_tools; /* for each curve of the result */
+    size_t stray_line;      /* the last that had the shape of a row of NetPIPE, outside a table */
     /* What a tool says once, for all its blocks: */
     struct label netpipe_keys[KEY_COUNT];
     struct {
@@ -85,6 +94,7 @@ struct scan {
         bool command_follows;
         bool cold;
         struct label window;
+        struct label memory;
     } imb;
 };
 
@@ -93,12 +103,18 @@ void block_set(struct block *block, enum curve_key key, const char *text);
 /* Sets the module, variant, pattern and buffers. */
 void block_describe(struct block *block, const char *module, const char *variant,
                     const char *pattern, const char *buffers);
+/* Adds "name=value" in lower case, once. */
+void block_add_option(struct block *block, const char *name, const char *value);
+void block_drop_option(struct block *block, const char *name);
 /* Reads a plain decimal that is not negative, and multiplies it. */
 bool printed_of(const char *word, double factor, struct printed *reading);
 bool is_whole_number(const char *word);
 size_t decimals_of(const char *word);
-/* Whether a time and a rate of `bytes` can be roundings of the same measurement. */
-bool roundings_agree(struct printed time_us, struct printed mb_per_s, double bytes);
+/* The bytes that can move in this time at this rate, given their rounding. */
+struct moved {
+    double least, most;
+};
+struct moved bytes_moved(struct printed time_us, struct printed mb_per_s);
 
 void scan_remark(struct scan *scan, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "results/curve_names.h"
 
 /* The user's word replaces what is assumed of a tool, but not what shapes its numbers. */
 static bool choose_keys(struct scan *scan, const char *keys[KEY_COUNT], struct problem *problem)
@@ -28,52 +29,70 @@ static bool choose_keys(struct scan *scan, const char *keys[KEY_COUNT], struct p
     return true;
 }
 
-/* A log may hold a benchmark several times. */
-static size_t count_runs(const struct result *result, const char *const keys[KEY_COUNT])
+/* How many curves so far have these keys. If there are any, `tool` is theirs. */
+static size_t count_runs(const struct scan *scan, const char *const keys[KEY_COUNT],
+                         enum tool *tool)
 {
-    size_t runs = 1;
-    size_t length = strlen(keys[KEY_OPTIONS]);
-    for (size_t i = 0; i < result->curve_count; i++) {
-        char *const *other = result->curves[i].keys;
-        bool same = strncmp(other[KEY_OPTIONS], keys[KEY_OPTIONS], length) == 0;
-        const char *rest = same ? other[KEY_OPTIONS] + length : "";
-        same = same && (!*rest || strncmp(rest + (*rest == ' '), "run=", 4) == 0);
+    size_t runs = 0;
+    for (size_t i = 0; i < scan->result->curve_count; i++) {
+        char *const *other = scan->result->curves[i].keys;
+        size_t length = options_length_without_run(other[KEY_OPTIONS]);
+        bool same = strlen(keys[KEY_OPTIONS]) == length &&
+                    strncmp(other[KEY_OPTIONS], keys[KEY_OPTIONS], length) == 0;
         for (int key = 0; key < KEY_COUNT && same; key++)
             same = key == KEY_OPTIONS || strcmp(other[key], keys[key]) == 0;
         runs += same;
+        *tool = same ? scan->curve_tools[i] : *tool;
     }
     return runs;
 }
 
+static char *with_option(char *options, const char *name, const char *value)
+{
+    char *longer = text_format("%s%s%s%s", options, *options ? " " : "", name, value);
+    free(options);
+    return longer;
+}
+
+/* A table that comes again is another launch, unless it is another tool's. */
 static struct curve *add_curve(struct scan *scan, const char *keys[KEY_COUNT])
 {
+    static const char *const tool_names[] = {[TOOL_NETPIPE_FILE] = "netpipe",
+                                             [TOOL_NETPIPE_LOG] = "netpipe-log",
+                                             [TOOL_OSU] = "osu",
+                                             [TOOL_IMB] = "imb",
+                                             [TOOL_PERFTEST] = "perftest"};
     struct block *block = &scan->block;
     if (*keys[KEY_OPTIONS])
         names_add(&block->options, keys[KEY_OPTIONS]);
     char *options = names_join(&block->options, " ");
     keys[KEY_OPTIONS] = options;
-    size_t run = count_runs(scan->result, keys);
-    char *numbered = text_format("%s%srun=%zu", options, *options ? " " : "", run);
-    if (run > 1) {
-        keys[KEY_OPTIONS] = numbered;
-        scan_remark(scan,
-                    "\"%s\" at line %zu repeats an earlier table, so it has the option run=%zu",
-                    block->title, block->line, run);
+    enum tool tool = block->tool;
+    size_t runs = count_runs(scan, keys, &tool);
+    if (tool != block->tool) {
+        keys[KEY_OPTIONS] = options = with_option(options, "tool=", tool_names[block->tool]);
+        runs = count_runs(scan, keys, &tool);
     }
+    if (runs > 0) {
+        struct label number;
+        snprintf(number.text, sizeof number.text, "%zu", runs + 1);
+        keys[KEY_OPTIONS] = options = with_option(options, OPTION_RUN, number.text);
+    }
+    size_t count = scan->result->curve_count;
+    *APPEND(scan->curve_tools, count) = block->tool;
     struct curve *curve = result_add_curve(scan->result, keys);
-    free(numbered);
     free(options);
     return curve;
 }
 
 /* How many messages move in time_us, as a sweep counts them; NAN if the ranks are unknown. */
-static double messages_of(const struct curve *curve, const struct block *block)
+static double messages_of(const struct curve *curve)
 {
     if (strcmp(curve->keys[KEY_PATTERN], "group") == 0)
         return 1;
     double pairs = floor(strtod(curve->keys[KEY_RANKS], NULL) / 2);
     if (pairs < 1)
-        pairs = block->tool == TOOL_NETPIPE_FILE ? 1 : NAN;
+        pairs = NAN;
     return pairs * (strcmp(curve->keys[KEY_PATTERN], "bidir") == 0 ? 2 : 1);
 }
 
@@ -97,8 +116,9 @@ static bool rates_agree(const struct block *block, double messages, double count
     for (size_t i = 0; i < block->row_count; i++) {
         const struct block_row *row = &block->rows[i];
         struct printed time = plain_time(row, messages);
-        if (isfinite(time.value) &&
-            !roundings_agree(time, row->readings[ROLE_RATE], counted * (double)row->bytes))
+        struct moved moved = bytes_moved(time, row->readings[ROLE_RATE]);
+        double bytes = counted * (double)row->bytes;
+        if (isfinite(time.value) && !(moved.least <= bytes && bytes <= moved.most))
             return false;
     }
     return true;
@@ -106,13 +126,14 @@ static bool rates_agree(const struct block *block, double messages, double count
 
 static void add_points(struct curve *curve, const struct block *block)
 {
-    double messages = messages_of(curve, block);
-    double counted = block->rate_of_one ? 1 : messages;
-    bool use_rates = rates_agree(block, messages, counted);
+    double messages = messages_of(curve);
+    double in_group = messages / block->groups;
+    double counted = block->rate_of_one ? 1 : in_group;
+    bool use_rates = rates_agree(block, in_group, counted);
     for (size_t i = 0; i < block->row_count; i++) {
         const struct block_row *row = &block->rows[i];
         /* Both are rounded, and at small sizes the rate can be the more exact. */
-        struct printed time = plain_time(row, messages);
+        struct printed time = plain_time(row, in_group);
         struct printed other = time_at(row->readings[ROLE_RATE], counted * (double)row->bytes);
         if (use_rates && isfinite(other.value) && !(time.error <= other.error))
             time = other;
@@ -124,6 +145,7 @@ static void add_points(struct curve *curve, const struct block *block)
         point->values[VALUE_MSG_PER_S] = messages * 1e6 / time_us;
         point->values[VALUE_REPEATS] = floor(row->readings[ROLE_REPEATS].value);
         point->status = row->status;
+        point->rounding = time.value > 0 ? time.error / time.value : 0;
     }
 }
 

@@ -5,27 +5,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "import/prefix.h"
 #include "import/scan.h"
 #include "import/tools.h"
-
-#define SPACES " \t"
-
-/* Launchers can put the rank before each line: "0: ", "[0] " or "[1,0]<stdout>:". */
-static char *after_rank_tags(char *text)
-{
-    for (;;) {
-        text += strspn(text, SPACES);
-        char *end = text + (*text == '[');
-        size_t digits = strspn(end, *text == '[' ? DIGITS "," : DIGITS);
-        end += digits;
-        if (digits > 0 && *text == '[' && *end == ']')
-            text = end + (strncmp(end, "]<stdout>:", 10) == 0 ? 10 : 1);
-        else if (digits > 0 && *end == ':' && (end[1] == ' ' || !end[1]))
-            text = end + 1;
-        else
-            return text;
-    }
-}
 
 /* Logs bring a terminal's colour codes, and text pasted from the web brings no-break spaces. */
 static char *plain_text(char *text)
@@ -40,6 +22,8 @@ static char *plain_text(char *text)
             *end++ = no_break ? ' ' : *at;
         at += no_break;
     }
+    while (end > text && strchr(SPACES, end[-1]))
+        end--;
     *end = '\0';
     return text;
 }
@@ -54,29 +38,36 @@ static struct words cut_words(char *text)
     return words;
 }
 
-static bool scan_line(struct scan *scan, struct problem *problem)
+static bool read_heading(struct scan *scan, const char *text, const struct words *words,
+                         struct problem *problem)
 {
-    char *text = after_rank_tags(plain_text(scan->lines->text));
-    for (char *end = text + strlen(text); end > text && strchr(SPACES, end[-1]);)
-        *--end = '\0';
+    /* sweep --format netpipe marks an unfinished run so. */
+    if (words->count == 2 && strcmp(words->items[0], "status:") == 0)
+        notes_set(&scan->result->notes, "status", "%s", words->items[1]);
+    return osu_heading(scan, text, words, problem) && imb_heading(scan, text, words, problem) &&
+           perftest_line(scan, text, words, problem) && block_yield(scan, text, words, problem);
+}
+
+static bool read_other(struct scan *scan, const char *text, const struct words *words,
+                       struct problem *problem)
+{
+    if (!perftest_line(scan, text, words, problem) || !block_yield(scan, text, words, problem) ||
+        !netpipe_line(scan, text, words, problem))
+        return false;
+    return scan->block.tool == TOOL_NETPIPE_FILE || scan->block.tool == TOOL_NETPIPE_LOG ||
+           block_take_row(scan, words, problem);
+}
+
+static bool scan_line(struct scan *scan, struct prefix *prefix, struct problem *problem)
+{
+    char *text = prefix_skip(prefix, plain_text(scan->lines->text));
     bool heading = *text == '#';
     text += heading ? 1 + strspn(text + 1, SPACES) : 0;
     char *copy = text_copy(text);
     struct words words = cut_words(copy);
-    bool read;
-    if (heading) {
-        /* sweep --format netpipe marks an unfinished run so. */
-        if (words.count == 2 && strcmp(words.items[0], "status:") == 0)
-            notes_set(&scan->result->notes, "status", "%s", words.items[1]);
-        read = words.count == 0 || (osu_heading(scan, text, &words, problem) &&
-                                    imb_heading(scan, text, &words, problem));
-    } else if (words.count == 0) {
-        read = true;
-    } else {
-        read = netpipe_line(scan, text, &words, problem);
-        if (read && (scan->block.tool == TOOL_OSU || scan->block.tool == TOOL_IMB))
-            read = block_take_row(scan, &words, problem);
-    }
+    bool read = words.count == 0 ||
+                (heading || imb_is_group_heading(&words) ? read_heading(scan, text, &words, problem)
+                                                         : read_other(scan, text, &words, problem));
     free(copy);
     return read;
 }
@@ -99,11 +90,15 @@ bool foreign_read(struct lines *lines, struct foreign_options *options, struct r
                   struct problem *problem)
 {
     struct scan scan = {lines, options->keys, &options->remarks, result};
-    while (lines_next(lines, problem) && scan_line(&scan, problem))
+    struct prefix prefix;
+    prefix_begin(&prefix);
+    while (lines_next(lines, problem) && scan_line(&scan, &prefix, problem))
         continue;
+    prefix_free(&prefix);
     bool read =
         !problem->status && block_begin(&scan, TOOL_NONE, "", problem) && conclude(&scan, problem);
     block_free(&scan.block);
+    free(scan.curve_tools);
     if (!read)
         result_free(result);
     return read;

@@ -18,8 +18,6 @@ static const struct benchmark {
     {"PingPing", "mpi", "send", "bidir", "1", true},
     {"PingPingSpecificSource", "mpi", "send", "bidir", "1", true},
     {"PingPingAnySource", "mpi", "anysource", "bidir", "1", true},
-    {"Multi-PingPong", "mpi", "send", "pingpong", "", true},
-    {"Multi-PingPing", "mpi", "send", "bidir", "1", true},
     {"Uniband", "mpi", "send", "stream"},
     {"Biband", "mpi", "send", "bidir"},
     {"Bcast", "bcast", "native", "group", ""},
@@ -36,7 +34,10 @@ static const struct {
 static void describe(struct scan *scan, const char *name)
 {
     struct block *block = &scan->block;
-    block->unusable = "it has no counterpart here";
+    block->unusable = NO_COUNTERPART;
+    name += strstr(name, "Multi-") == name ? strlen("Multi-") : 0;
+    if (*scan->imb.memory.text)
+        block_add_option(block, "memory", scan->imb.memory.text);
     for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
         const struct benchmark *known = &benchmarks[i];
         if (strcmp(name, known->name) == 0) {
@@ -52,20 +53,38 @@ static void describe(struct scan *scan, const char *name)
 
 static void read_columns(struct block *block, const struct words *words)
 {
-    block->column_count = words->count;
-    for (int column = 1; column < words->count; column++) {
+    block->row_per_group = strcmp(words->items[0], "Group") == 0;
+    const char *const *names = words->items + block->row_per_group;
+    block->column_count = words->count - block->row_per_group;
+    for (int column = 1; column < block->column_count; column++) {
         for (size_t i = 0; i < COUNT_OF(headings); i++)
-            if (strcmp(words->items[column], headings[i].word) == 0)
+            if (strcmp(names[column], headings[i].word) == 0)
                 block->columns[headings[i].role] = column;
-        if (strcmp(words->items[column], "defects") == 0)
+        if (strcmp(names[column], "defects") == 0)
             block->unusable = "it comes from a build that checks results, so it holds no timings";
     }
     if (!block->columns[ROLE_TIME] && !block->columns[ROLE_MESSAGES] && !block->unusable)
         block->unusable = "it has no times";
 }
 
+/* The GPU build's buffers are on the device unless its command says otherwise. Its "host" is memory
+ * that the GPU's driver has pinned, and its "cpu" is ordinary memory. */
+static void read_memory(struct label *memory, const char *text)
+{
+    const char *type = strstr(text, "-mem_alloc_type");
+    if (strstr(text, "part (GPU)") || strstr(text, "IMB-MPI1-GPU"))
+        *memory = (struct label){"device"};
+    if (type)
+        sscanf(type, "-mem_alloc_type%*[ =]%20s", memory->text);
+    if (strcmp(memory->text, "host") == 0)
+        *memory = (struct label){"pinned"};
+    if (strcmp(memory->text, "cpu") == 0)
+        *memory = (struct label){""};
+}
+
 static void read_command(struct scan *scan, const char *text)
 {
+    read_memory(&scan->imb.memory, text);
     const char *window = strstr(text, "-window_size ");
     if (window)
         snprintf(scan->imb.window.text, sizeof scan->imb.window.text, "%lu",
@@ -102,9 +121,20 @@ static void read_ranks(struct block *block, const struct words *words)
     if (words->count == 3 && strcmp(items[0], "#processes") == 0 && is_whole_number(items[2]))
         block_set(block, KEY_RANKS, items[2]);
     /* "( 4 groups of 2 processes each running simultaneous )" */
-    if (words->count > 5 && strcmp(items[2], "groups") == 0)
+    if (words->count > 5 && strcmp(items[2], "groups") == 0 && is_whole_number(items[1])) {
+        block->groups = strtod(items[1], NULL);
         snprintf(block->keys[KEY_RANKS].text, sizeof(struct label), "%lu",
                  strtoul(items[1], NULL, 10) * strtoul(items[4], NULL, 10));
+        /* Several broadcasts at once are not one broadcast to all. */
+        if (strcmp(block->keys[KEY_PATTERN].text, "group") == 0)
+            block_add_option(block, "groups", items[1]);
+    }
+}
+
+bool imb_is_group_heading(const struct words *words)
+{
+    return words->count > 1 && strcmp(words->items[0], "Group") == 0 &&
+           strcmp(words->items[1], "#bytes") == 0;
 }
 
 bool imb_heading(struct scan *scan, const char *text, const struct words *words,
@@ -121,6 +151,7 @@ bool imb_heading(struct scan *scan, const char *text, const struct words *words,
             notes_set(notes, NOTE_SOURCE, "Intel %.*s", (int)strcspn(suite, ","), suite);
         memset(&scan->imb, 0, sizeof scan->imb);
         scan->imb.running = suite != NULL;
+        read_memory(&scan->imb.memory, text);
         scan->recognized |= scan->imb.running;
         return block_begin(scan, TOOL_NONE, "", problem);
     }
@@ -131,7 +162,8 @@ bool imb_heading(struct scan *scan, const char *text, const struct words *words,
         if (!notes_get(notes, NOTE_SOURCE))
             notes_set(notes, NOTE_SOURCE, "Intel MPI Benchmarks");
     } else if (block->tool == TOOL_IMB && !block->column_count) {
-        if (strcmp(first, "bytes") == 0 && words->count <= BLOCK_LIMIT_COLUMNS)
+        if ((strcmp(first, "bytes") == 0 || imb_is_group_heading(words)) &&
+            words->count <= BLOCK_LIMIT_COLUMNS)
             read_columns(block, words);
         else
             read_ranks(block, words);

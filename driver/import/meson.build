@@ -5,6 +5,8 @@ plain_sources += files(
   'imb.c',
   'netpipe.c',
   'osu.c',
+  'perftest.c',
+  'prefix.c',
   'result_read.c',
   'scan.c',
 )

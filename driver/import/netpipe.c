@@ -1,4 +1,5 @@
 /* NetPIPE's np.out, in the forms of versions 3.7 and 5, and what 3.7 prints while it runs. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,13 +15,14 @@ static const struct form {
     int column_count;
     int rate_column, time_column;
     double to_mb_per_s, to_us;
+    double most_pairs;
 } file_forms[] = {
-    {"NetPIPE 3.7", 3, 1, 2, MEBIBIT_IN_MB, 1e6},
-    {"NetPIPE 5", 5, 1, 4, 125, 1},
+    {"NetPIPE 3.7", 3, 1, 2, MEBIBIT_IN_MB, 1e6, 1},
+    {"NetPIPE 5", 5, 1, 4, 125, 1, 1e6},
 };
 
 /* "8 bytes 100 times --> 98.46 Mbps in 0.62 usec" */
-static const struct form log_form = {"NetPIPE 3.7", 10, 5, 8, MEBIBIT_IN_MB, 1};
+static const struct form log_form = {"NetPIPE 3.7", 10, 5, 8, MEBIBIT_IN_MB, 1, 1};
 
 /* What the log says of the options, before its rows. */
 static const struct {
@@ -44,8 +46,9 @@ static bool begin(struct scan *scan, enum tool tool, const struct form *form,
     block->columns[ROLE_TIME] = form->time_column;
     block->to_mb_per_s = form->to_mb_per_s;
     block->to_us = form->to_us;
-    /* Version 5 can run many pairs. */
-    block_set(block, KEY_RANKS, form == &file_forms[1] ? "" : "2");
+    block_set(block, KEY_RANKS, "2");
+    block->least_pairs = 1;
+    block->most_pairs = form->most_pairs;
     notes_set(&scan->result->notes, NOTE_SOURCE, "%s", form->source);
     return true;
 }
@@ -81,15 +84,31 @@ static bool take_log_row(struct scan *scan, const struct words *words, struct pr
     return block_take_row(scan, &row, problem);
 }
 
-/* A bare table has no heading, so it is known by its rate being its size over its time. */
+/* The rate is that of all pairs, so each row narrows down their number. False if none is left. */
+static bool narrow_pairs(struct printed time, struct printed rate, double bytes, double *least,
+                         double *most)
+{
+    struct moved moved = bytes_moved(time, rate);
+    if (bytes == 0)
+        return moved.least <= 0;
+    *least = fmax(*least, ceil(moved.least / bytes));
+    *most = fmin(*most, floor(moved.most / bytes));
+    return *least <= *most;
+}
+
+/* A bare table has no heading, so it is known by its rate being its size over its time. A multiple
+ * of that is too easily chance, unless the row also has version 5's decimals. */
 static bool fits(const struct form *form, const struct words *words)
 {
+    const char *rate_text = words->items[form->rate_column];
+    const char *time_text = words->items[form->time_column];
     struct printed rate;
     struct printed time;
-    return strchr(words->items[form->time_column], '.') &&
-           printed_of(words->items[form->rate_column], form->to_mb_per_s, &rate) &&
-           printed_of(words->items[form->time_column], form->to_us, &time) &&
-           roundings_agree(time, rate, strtod(words->items[0], NULL));
+    double least = 1;
+    double most = decimals_of(rate_text) == 3 && decimals_of(time_text) == 2 ? form->most_pairs : 1;
+    return strchr(time_text, '.') && printed_of(rate_text, form->to_mb_per_s, &rate) &&
+           printed_of(time_text, form->to_us, &time) &&
+           narrow_pairs(time, rate, strtod(words->items[0], NULL), &least, &most);
 }
 
 /* -2 doubles the sizes, so 1, 2, 3 show as 2, 4, 6, and the 3 bytes around a rung as 6. */
@@ -110,6 +129,10 @@ static bool has_doubled_ladder(const struct block *block)
 static bool settle_file(struct scan *scan, struct problem *problem)
 {
     struct block *block = &scan->block;
+    struct label *ranks = &block->keys[KEY_RANKS];
+    snprintf(ranks->text, sizeof ranks->text, "%.0f", 2 * block->least_pairs);
+    if (block->least_pairs > 1 && block->least_pairs < block->most_pairs)
+        *ranks = (struct label){""};
     const char *pattern = scan->keys[KEY_PATTERN];
     if (!pattern) {
         pattern = has_doubled_ladder(block) ? "bidir" : "pingpong";
@@ -132,7 +155,12 @@ static bool settle_file(struct scan *scan, struct problem *problem)
 
 static bool find_file(struct scan *scan, const struct words *words, struct problem *problem)
 {
-    if (scan->block.column_count == words->count || scan->block.unusable || !looks_like_row(words))
+    const struct block *block = &scan->block;
+    if (block->unusable || !looks_like_row(words))
+        return true;
+    bool again = block->tool == TOOL_NETPIPE_FILE && block->row_count > 0 &&
+                 strtoull(words->items[0], NULL, 10) == block->rows[0].bytes;
+    if (block->column_count + block->row_per_group == words->count && !again)
         return true;
     for (const struct form *form = file_forms; form < file_forms + COUNT_OF(file_forms); form++) {
         if (words->count != form->column_count)
@@ -160,8 +188,8 @@ static bool take_file_row(struct scan *scan, const struct words *words, struct p
         return false;
     const struct block_row *row = block->row_count > rows ? &block->rows[rows] : NULL;
     return !row ||
-           roundings_agree(row->readings[ROLE_TIME], row->readings[ROLE_RATE],
-                           (double)row->bytes) ||
+           narrow_pairs(row->readings[ROLE_TIME], row->readings[ROLE_RATE], (double)row->bytes,
+                        &block->least_pairs, &block->most_pairs) ||
            LINES_REFUSE(scan->lines, problem, "the rate is not the size over the time, as in %s",
                         block->title);
 }
@@ -177,7 +205,7 @@ bool netpipe_line(struct scan *scan, const char *text, const struct words *words
         if (strstr(text, announcements[i].words))
             snprintf(scan->netpipe_keys[announcements[i].key].text, sizeof(struct label), "%s",
                      announcements[i].value);
-    if (scan->block.tool != TOOL_NETPIPE_FILE && !find_file(scan, words, problem))
+    if (!find_file(scan, words, problem))
         return false;
     return scan->block.tool != TOOL_NETPIPE_FILE || take_file_row(scan, words, problem);
 }

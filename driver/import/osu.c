@@ -1,5 +1,4 @@
 /* The headings of the OSU micro-benchmarks, whose words and order vary by version. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -7,8 +6,6 @@
 #include "base/memory.h"
 #include "import/scan.h"
 #include "import/tools.h"
-
-#define NO_COUNTERPART "it has no counterpart here"
 
 /* By the title's words between "OSU MPI" and "Test", in lower case. */
 static const struct benchmark {
@@ -50,14 +47,12 @@ static const struct {
     {"Validation", ROLE_VALIDATION}, {"Iterations", ROLE_REPEATS},
 };
 
-static void add_option(struct block *block, const char *name, const char *value, size_t length)
+/* The text up to the first of `ends`. */
+static struct label up_to(const char *text, const char *ends)
 {
-    char *option = text_format("%s=%.*s", name, (int)(length < 40 ? length : 40), value);
-    for (char *at = option; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    if (names_find(&block->options, option) < 0 && block->options.count < 8)
-        names_add(&block->options, option);
-    free(option);
+    struct label part;
+    snprintf(part.text, sizeof part.text, "%.*s", (int)strcspn(text, ends), text);
+    return part;
 }
 
 /* "OSU MPI-CUDA Latency Test v5.6.3", "OSU MPI_Put Bandwidth Test v7.4" */
@@ -73,7 +68,7 @@ static void describe(struct block *block)
     char *accelerator = name + strcspn(name, " -");
     if (*accelerator == '-') {
         size_t length = strcspn(accelerator, " ");
-        add_option(block, "accelerator", accelerator + 1, length - 1);
+        block_add_option(block, "accelerator", up_to(accelerator + 1, " ").text);
         memmove(accelerator, accelerator + length, strlen(accelerator + length) + 1);
     }
     for (size_t i = 0; i < COUNT_OF(benchmarks) && *name; i++) {
@@ -142,7 +137,7 @@ static void read_columns(struct block *block, const char *text)
     names_free(&words);
     /* A sweep's time is the slowest rank's, so a mean is another curve. */
     if (block->columns[ROLE_TIME] && !slowest && !*block->keys[KEY_RANKS].text)
-        add_option(block, "time", "mean-of-ranks", strlen("mean-of-ranks"));
+        block_add_option(block, "time", "mean-of-ranks");
     if (!block->columns[ROLE_TIME] && !block->columns[ROLE_RATE] && !block->unusable)
         block->unusable = "it has neither times nor rates";
 }
@@ -154,13 +149,44 @@ static bool next_table(struct scan *scan, struct problem *problem)
     struct block before = *block;
     struct names options = {0};
     for (size_t i = 0; i < block->options.count; i++)
-        if (!strstr(block->options.items[i], "datatype="))
-            names_add(&options, block->options.items[i]);
+        names_add(&options, block->options.items[i]);
     bool begun = block_begin(scan, TOOL_OSU, before.title, problem);
     memcpy(block->keys, before.keys, sizeof block->keys);
     names_free(&block->options);
     block->options = options;
+    block_drop_option(block, "datatype");
     return begun;
+}
+
+/* From "(D)" and the like. */
+static const char *memory_name(const char *letters)
+{
+    static const char *const names[][2] = {
+        {"(H)", "host"},          {"(D)", "device"},          {"(M)", "managed"},
+        {"(MH)", "managed-host"}, {"(MD)", "managed-device"},
+    };
+    for (size_t i = 0; letters && i < COUNT_OF(names); i++)
+        if (strstr(letters, names[i][0]) == letters)
+            return names[i][1];
+    return NULL;
+}
+
+/* "Send Buffer on HOST (H) and Receive Buffer on DEVICE (D)" */
+static void read_memory(struct block *block, const char *text)
+{
+    const char *from = memory_name(strchr(text, '('));
+    const char *to = memory_name(strrchr(text, '('));
+    if (!from || !to) {
+        block->unusable = "its buffers are in an unknown kind of memory";
+    } else if (strcmp(from, to) != 0) {
+        char *both = text_format("%s-to-%s", from, to);
+        block_add_option(block, "memory", both);
+        free(both);
+    } else if (strcmp(from, "host") != 0) {
+        block_add_option(block, "memory", from);
+    } else {
+        block_drop_option(block, "accelerator");
+    }
 }
 
 /* "[ pairs: 4 ] [ window size: 64 ]" */
@@ -198,10 +224,11 @@ bool osu_heading(struct scan *scan, const char *text, const struct words *words,
     if (columns && !block->column_count)
         read_columns(block, text);
     else if (datatype && strncmp(last, "MPI_CHAR", 8) != 0)
-        add_option(block, "datatype", last, strcspn(last, "."));
+        block_add_option(block, "datatype", up_to(last, ".").text);
     else if (strstr(text, "Window creation: MPI_Win_") == text && words->count == 3)
-        add_option(block, "rma-window", last + strlen("MPI_Win_"),
-                   strlen(last) - strlen("MPI_Win_"));
+        block_add_option(block, "rma-window", last + strlen("MPI_Win_"));
+    else if (strstr(text, "Send Buffer on ") == text || strstr(text, "Rank 0 Memory on ") == text)
+        read_memory(block, text);
     else if (strcmp(first, "Synchronization:") == 0)
         synchronize(block, last);
     else if (words->count == 9 && strcmp(words->items[1], "pairs:") == 0)

@@ -41,8 +41,9 @@ static bool read_either(const struct text_builder *copy, const char *name,
     lines_close(&lines);
     if (!read && !problem->status)
         problem_set(problem, as_table.status, "%s%s", as_table.text,
-                    strstr(as_table.text, TABLE_NO_HEADER) ? ", and no table of NetPIPE, OSU or IMB"
-                                                           : "");
+                    strstr(as_table.text, TABLE_NO_HEADER)
+                        ? ", and no table of NetPIPE, OSU, IMB or perftest"
+                        : "");
     return read;
 }
 

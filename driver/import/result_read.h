@@ -5,7 +5,7 @@
 #include "import/foreign.h"
 #include "results/result_table.h"
 
-/* Reads our CSV, or the output of NetPIPE, OSU or IMB, and says on standard error what it assumed
+/* Reads our CSV, or the output of another tool, and says on standard error what it assumed
  * or passed over. Fills an empty result, which has at least one point on success and stays empty on
  * failure. "-" is standard input. A file that lacks whole rows is read, since users delete rows on
  * purpose: so whoever gives a verdict must ask result_shortfall. */

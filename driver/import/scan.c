@@ -9,19 +9,43 @@
 #include "base/memory.h"
 #include "import/curve.h"
 
+#define LIMIT_NOTE_BYTES 400
+
+static void pass_over(struct scan *scan, const char *why)
+{
+    const struct block *block = &scan->block;
+    struct notes *notes = &scan->result->notes;
+    scan_remark(scan, "passed over \"%s\" at line %zu: %s", block->title, block->line, why);
+    const char *others = notes_get(notes, NOTE_PASSED_OVER);
+    if (!others || strlen(others) < LIMIT_NOTE_BYTES)
+        notes_set(notes, NOTE_PASSED_OVER, "%s%s%s (line %zu)", others ? others : "",
+                  others ? ", " : "", block->title, block->line);
+}
+
+static bool block_end(struct scan *scan, struct problem *problem)
+{
+    const struct block *block = &scan->block;
+    if (block->tool == TOOL_NONE || (block->tool == TOOL_UNKNOWN && block->row_count == 0))
+        return true;
+    if (block->tool == TOOL_UNKNOWN)
+        pass_over(scan, "it is a table of an unknown tool");
+    else if (block->unusable || block->row_count == 0)
+        pass_over(scan, block->unusable ? block->unusable : "it has no table of sizes");
+    else
+        return block_to_curve(scan, problem);
+    return true;
+}
+
 bool block_begin(struct scan *scan, enum tool tool, const char *title, struct problem *problem)
 {
     struct block *block = &scan->block;
-    if (block->unusable || (block->tool != TOOL_NONE && block->row_count == 0))
-        scan_remark(scan, "passed over \"%s\" at line %zu: %s", block->title, block->line,
-                    block->unusable ? block->unusable : "it has no table of sizes");
-    else if (block->tool != TOOL_NONE && !block_to_curve(scan, problem))
+    if (!block_end(scan, problem))
         return false;
     block_free(block);
-    *block =
-        (struct block){.tool = tool, .line = scan->lines->number, .to_us = 1, .to_mb_per_s = 1};
+    *block = (struct block){
+        .tool = tool, .line = scan->lines->number, .to_us = 1, .to_mb_per_s = 1, .groups = 1};
     snprintf(block->title, sizeof block->title, "%s", title);
-    scan->recognized |= tool != TOOL_NONE;
+    scan->recognized |= tool != TOOL_NONE && tool != TOOL_UNKNOWN;
     return true;
 }
 
@@ -43,6 +67,44 @@ bool looks_like_row(const struct words *words)
     if (words->count < 2 || !is_whole_number(words->items[0]) || !is_numeric(words->items[1]))
         return false;
     return words->count == 2 || strchr(words->items[1], '.') || is_numeric(words->items[2]);
+}
+
+/* The line without the number of its group. */
+static struct words cells_of(const struct block *block, const struct words *words)
+{
+    struct words cells = *words;
+    if (block->row_per_group && cells.count > 1 && is_whole_number(cells.items[0])) {
+        memmove(cells.items, cells.items + 1, sizeof cells.items - sizeof *cells.items);
+        cells.count--;
+    }
+    return cells;
+}
+
+static bool heads_sizes(const char *text, const struct words *words)
+{
+    return words->count > 1 && !strpbrk(text, ":=") &&
+           (strcasecmp(words->items[0], "size") == 0 || strcasecmp(words->items[0], "bytes") == 0);
+}
+
+bool block_yield(struct scan *scan, const char *text, const struct words *words,
+                 struct problem *problem)
+{
+    struct block *block = &scan->block;
+    if (block->tool != TOOL_NONE && block->row_count == 0)
+        return true;
+    if (heads_sizes(text, words))
+        return block_begin(scan, TOOL_UNKNOWN, text, problem);
+    struct words cells = cells_of(block, words);
+    if (!looks_like_row(&cells)) {
+        block->interrupted = true;
+        return true;
+    }
+    if (!block->column_count || !block->interrupted || !scan->lines->terminated)
+        return true;
+    /* A warning can interrupt a table, which then goes on in its shape and order. */
+    uint64_t least = block->rows[block->row_count - 1].bytes + !block->row_per_group;
+    return (cells.count == block->column_count && strtoull(cells.items[0], NULL, 10) >= least) ||
+           block_begin(scan, TOOL_UNKNOWN, text, problem);
 }
 
 static bool read_cells(struct scan *scan, const struct words *words, struct block_row *row,
@@ -74,10 +136,28 @@ static bool read_cells(struct scan *scan, const struct words *words, struct bloc
     return true;
 }
 
-bool block_take_row(struct scan *scan, const struct words *words, struct problem *problem)
+/* A sweep's time is the slowest pair's, so of the groups' rows the slowest is kept. */
+static void add_row(struct block *block, const struct block_row *row)
+{
+    struct block_row *last = block->row_count ? &block->rows[block->row_count - 1] : NULL;
+    if (!block->row_per_group || !last || last->bytes != row->bytes)
+        *APPEND(block->rows, block->row_count) = *row;
+    else if (row->status != POINT_OK ||
+             row->readings[ROLE_TIME].value > last->readings[ROLE_TIME].value ||
+             row->readings[ROLE_RATE].value < last->readings[ROLE_RATE].value ||
+             row->readings[ROLE_MESSAGES].value < last->readings[ROLE_MESSAGES].value)
+        *last = *row;
+}
+
+bool block_take_row(struct scan *scan, const struct words *line, struct problem *problem)
 {
     struct block *block = &scan->block;
     const struct lines *lines = scan->lines;
+    const struct words cells = cells_of(block, line);
+    const struct words *words = &cells;
+    if (block->tool == TOOL_UNKNOWN)
+        block->row_count +=
+            words->count > 1 && is_whole_number(words->items[0]) && is_numeric(words->items[1]);
     if (!block->column_count || block->unusable || !words->count ||
         !is_whole_number(words->items[0]))
         return true;
@@ -96,7 +176,8 @@ bool block_take_row(struct scan *scan, const struct words *words, struct problem
                   words->items[1]);
     else if (!read_cells(scan, words, &row, problem))
         return false;
-    *APPEND(block->rows, block->row_count) = row;
+    add_row(block, &row);
+    block->interrupted = false;
     block->last_line = lines->number;
     return true;
 }

@@ -1,4 +1,4 @@
-/* The readers of NetPIPE, OSU and IMB, a file each. */
+/* The readers of NetPIPE, OSU, IMB and perftest, a file each. */
 #ifndef PIPESWEEP_TOOLS_H
 #define PIPESWEEP_TOOLS_H
 
@@ -9,6 +9,10 @@ bool osu_heading(struct scan *scan, const char *text, const struct words *words,
                  struct problem *problem);
 bool imb_heading(struct scan *scan, const char *text, const struct words *words,
                  struct problem *problem);
+bool perftest_line(struct scan *scan, const char *text, const struct words *words,
+                   struct problem *problem);
+/* Under -multi 1, IMB's row of headings does not start with a `#`. */
+bool imb_is_group_heading(const struct words *words);
 /* Notes that IMB began and did not end. */
 void imb_cut_short(struct scan *scan);
 /* Also takes the line as a row, if it is one of NetPIPE's. */

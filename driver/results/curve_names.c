@@ -13,6 +13,14 @@ int curve_order(const struct curve *first, const struct curve *second)
     return order;
 }
 
+size_t options_length_without_run(const char *options)
+{
+    const char *space = strrchr(options, ' ');
+    if (strncmp(space ? space + 1 : options, OPTION_RUN, strlen(OPTION_RUN)) != 0)
+        return strlen(options);
+    return space ? (size_t)(space - options) : 0;
+}
+
 char *curves_describe(const struct curve *curves, size_t count)
 {
     static const char *const before[KEY_COUNT] = {[KEY_WINDOW] = "window "};

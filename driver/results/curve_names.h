@@ -8,6 +8,9 @@
 /* Orders curves by their keys; 0 for the same curve. */
 int curve_order(const struct curve *first, const struct curve *second);
 
+/* The length of the options without the number of a repeated run. */
+size_t options_length_without_run(const char *options);
+
 /* The keys that all these curves share: "mpi:send, pingpong, bounce buffers, 2 ranks". */
 char *curves_describe(const struct curve *curves, size_t count);
 

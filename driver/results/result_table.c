@@ -20,6 +20,7 @@ enum {
     COLUMN_VALUES,
     COLUMN_KEYS = COLUMN_VALUES + VALUE_COUNT,
     COLUMN_STATUS = COLUMN_KEYS + KEY_COUNT,
+    COLUMN_ROUNDING,
     COLUMN_SOURCE, /* only a table of links has it */
     COLUMN_COUNT,
 };
@@ -121,6 +122,16 @@ static bool read_status(struct table *table, struct point *point, struct problem
                         word, table_row_is_open(table) ? ": the file is cut short" : "");
 }
 
+static bool read_rounding(struct table *table, struct point *point, struct problem *problem)
+{
+    double rounding;
+    if (!table_optional_number(table, COLUMN_ROUNDING, &rounding, problem))
+        return false;
+    point->rounding = fmax(rounding, 0);
+    return point->rounding <= 0.5 ||
+           TABLE_REFUSE(table, problem, "rounding: %g is more than half of the figure", rounding);
+}
+
 static bool read_row(struct reader *reader, struct problem *problem)
 {
     struct table *table = reader->table;
@@ -142,7 +153,8 @@ static bool read_row(struct reader *reader, struct problem *problem)
             return false;
         }
     }
-    return read_status(table, &entry->point, problem);
+    return read_status(table, &entry->point, problem) &&
+           read_rounding(table, &entry->point, problem);
 }
 
 static int compare_entries(const void *first, const void *second)
@@ -194,8 +206,10 @@ static void take_notes(struct reader *reader)
 
 bool result_read_table(struct lines *lines, struct result *result, struct problem *problem)
 {
-    const char *columns[COLUMN_COUNT] = {
-        [COLUMN_BYTES] = "bytes", [COLUMN_STATUS] = "status", [COLUMN_SOURCE] = "src"};
+    const char *columns[COLUMN_COUNT] = {[COLUMN_BYTES] = "bytes",
+                                         [COLUMN_STATUS] = "status",
+                                         [COLUMN_ROUNDING] = "rounding",
+                                         [COLUMN_SOURCE] = "src"};
     memcpy(columns + COLUMN_VALUES, point_value_names, sizeof point_value_names);
     memcpy(columns + COLUMN_KEYS, curve_key_names, sizeof curve_key_names);
     const struct table_spec spec = {columns, COLUMN_COUNT, COLUMN_VALUES + VALUE_TIME_US + 1};

@@ -14,7 +14,8 @@ void curve_write_keys(FILE *stream, const struct curve *curve)
     }
 }
 
-static void write_row(FILE *stream, const struct curve *curve, const struct point *point)
+static void write_row(FILE *stream, const struct curve *curve, const struct point *point,
+                      bool rounded)
 {
     curve_write_keys(stream, curve);
     fprintf(stream, "%" PRIu64 ",", point->bytes);
@@ -26,15 +27,20 @@ static void write_row(FILE *stream, const struct curve *curve, const struct poin
             cell_write_number(stream, point->values[value]);
         fputc(',', stream);
     }
-    fprintf(stream, "%s\n", point_status_names[point->status]);
+    fputs(point_status_names[point->status], stream);
+    if (rounded)
+        fprintf(stream, ",%.6g", point->rounding);
+    fputc('\n', stream);
 }
 
 void result_write(FILE *stream, const struct result *result)
 {
     /* The row count lets a reader see that a file was cut short at the end of a line. */
     size_t rows = 0;
+    bool rounded = false;
     for (size_t i = 0; i < result->curve_count; i++)
-        rows += result->curves[i].point_count;
+        for (size_t j = 0; j < result->curves[i].point_count; j++, rows++)
+            rounded |= result->curves[i].points[j].rounding > 0;
     fprintf(stream, "# format: pipesweep-result %d\n# rows: %zu\n", RESULT_FORMAT_VERSION, rows);
     notes_write(stream, &result->notes);
 
@@ -43,11 +49,11 @@ void result_write(FILE *stream, const struct result *result)
     fputs("bytes,", stream);
     for (int value = 0; value < VALUE_COUNT; value++)
         fprintf(stream, "%s,", point_value_names[value]);
-    fputs("status\n", stream);
+    fputs(rounded ? "status,rounding\n" : "status\n", stream);
 
     for (size_t i = 0; i < result->curve_count; i++)
         for (size_t j = 0; j < result->curves[i].point_count; j++)
-            write_row(stream, &result->curves[i], &result->curves[i].points[j]);
+            write_row(stream, &result->curves[i], &result->curves[i].points[j], rounded);
 }
 
 void result_write_netpipe(FILE *stream, const struct result *result)

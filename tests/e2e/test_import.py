@@ -18,14 +18,29 @@ def imb(name, heading, row, ranks="#processes = 2"):
            f"  1024  1000  {row}\n\n"
 
 
-def imb_run(*blocks, options="", end="# All processes entering MPI_Finalize\n"):
-    return ("#    Intel(R) MPI Benchmarks 2021.3, MPI-1 part\n# Calling sequence was: \n\n"
+def perftest(title, heading, row, *lines):
+    return "\n".join(["-----", f"    {title} Test", *lines, "-----",
+                      f" #bytes  #iterations  {heading}", f" 1024  5000  {row}", "-----\n"])
+
+
+def imb_groups(name, heading, *rows):
+    return (f"# Benchmarking Multi-{name} \n"
+            f"# ( {len(rows)} groups of 2 processes each running simultaneous ) \n"
+            f"# Group 0: 0 1\n#---\n Group  #bytes #repetitions {heading}\n\n"
+            + "".join(f" {group} 1024 1000 {row}\n" for group, row in enumerate(rows)))
+
+
+def imb_run(*blocks, options="", end="# All processes entering MPI_Finalize\n", build=""):
+    return (f"#    Intel(R) MPI Benchmarks 2021.3, MPI-1 part{build}\n# Calling sequence was: \n\n"
             f"# IMB-MPI1 {options}\n\n# Minimum message length in bytes: 0\n{''.join(blocks)}{end}")
 
 
 LATENCY = osu("MPI Latency", "Latency (us)", "2.00")
 PINGPONG = imb("PingPong", "t[usec] Mbytes/sec", "2.00 512.00")
 SPREAD = "t_min[usec] t_max[usec] t_avg[usec]"
+GROUPS = imb_groups("PingPong", "t[usec] Mbytes/sec", "1.00 1024.00", "2.00 512.00", "1.60 640.00")
+WRITE_BW = perftest("RDMA_Write BW", "BW peak[MB/sec]  BW average[MB/sec]  MsgRate[Mpps]",
+                    "990.00  976.56  1.000000")
 WINDOW = "# Window creation: MPI_Win_allocate"
 
 
@@ -45,7 +60,8 @@ class Import(Case):
         rate = "Bandwidth (MB/s)"
         for text, keys, time_us, mb_per_s in [
             (NETPIPE, ",,,pingpong,bounce,,2", 2, 512),
-            ("1024  4.096  4.000  4.200  2.00\n", ",,,pingpong,bounce,,", 2, 512),
+            ("1024  4.096  4.000  4.200  2.00\n", ",,,pingpong,bounce,,2", 2, 512),
+            ("1024  32.768  32.000  33.000  2.00\n", ",,,pingpong,bounce,,16", 2, 4096),
             ("Passing data in both directions simultaneously.\n"
              "  0: 1024 bytes 100 times --> 7812.50 Mbps in 2.00 usec\n", ",,,bidir,,,2", 2, 1024),
             (LATENCY, "mpi,send,,pingpong,reuse,,2", 2, 512),
@@ -82,6 +98,31 @@ class Import(Case):
                      options="-window_size 8"), "mpi,send,,bidir,reuse,8,4", 2, 2048),
             (imb("Bcast", SPREAD, "1.00 2.00 1.50", "#processes = 16"),
              "bcast,native,,group,reuse,,16", 2, 512),
+            (GROUPS, "mpi,send,,pingpong,reuse,,6", 2, 1536),
+            (imb_groups("Uniband", "Mbytes/sec Msg/sec", "512.00 500000", "1024.00 1000000"),
+             "mpi,send,,stream,reuse,,4", 2, 1024),
+            (imb_run(PINGPONG, build=" (GPU)"), "mpi,send,memory=device,pingpong,reuse,,2", 2, 512),
+            (imb_run(PINGPONG, build=" (GPU)", options="-mem_alloc_type shared"),
+             "mpi,send,memory=shared,pingpong,reuse,,2", 2, 512),
+            (imb_run(PINGPONG, build=" (GPU)", options="-mem_alloc_type cpu"),
+             "mpi,send,,pingpong,reuse,,2", 2, 512),
+            *((osu("MPI-CUDA Latency", "Latency (us)", "2.00",
+                   f"# Send Buffer on {source} and Receive Buffer on {target}"),
+               f"mpi,send,{options},pingpong,reuse,,2", 2, 512) for source, target, options in [
+                   ("HOST (H)", "HOST (H)", ""),
+                   ("DEVICE (D)", "DEVICE (D)", "accelerator=cuda memory=device"),
+                   ("HOST (H)", "MANAGED (M)", "accelerator=cuda memory=host-to-managed")]),
+            (osu("MPI_Put-ROCM Bandwidth", rate, "512.00",
+                 "# Rank 0 Memory on DEVICE (D) and Rank 1 Memory on HOST (H)"),
+             "rma,put,accelerator=rocm memory=device-to-host,stream,reuse,,2", 2, 512),
+            (WRITE_BW, "verbs,write,,stream,reuse,,2", 1, 1024),
+            (perftest("Send Bidirectional BW", "BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]",
+                      "9.00 8.192 1.000000", " Number of qps  : 4   Transport type : IB",
+                      " Connection type : UD"), "verbs,send,qps=4 connection=ud,bidir,reuse,,2",
+             2, 1024),
+            (perftest("RDMA_Read Latency", "t_min[usec] t_max[usec] t_typical[usec] t_avg[usec] "
+                      "t_stdev[usec] 99% percentile[usec] 99.9% percentile[usec]",
+                      "1.90 9.00 2.00 2.10 0.10 3.00 8.00"), "verbs,read,,oneway,reuse,,2", 2, 512),
         ]:
             with self.subTest(text):
                 self.assert_row(self.load(text)[-1], keys, time_us, mb_per_s)
@@ -109,9 +150,64 @@ class Import(Case):
                          + imb_run(imb("Alltoall", SPREAD, "1.00 1.00 1.00"), PINGPONG)
                          + "2027-01-01 done\n" + NETPIPE)
         self.assertEqual([(row["module"], row["options"], row["time_us"]) for row in rows],
-                         [("mpi", "", "2"), ("mpi", "run=2", "2"), ("", "", "1"), ("", "", "2")])
+                         [("mpi", "", "2"), ("mpi", "tool=imb", "2"), ("", "", "1"), ("", "", "2")])
         self.assertRegex(self.done.stderr, '(?s)passed over "OSU MPI Allreduce.*over "Alltoall"')
         self.assertIn("Latency", self.pipesweep("plot", "in.txt").stdout)
+
+    def test_any_prefix_on_every_line(self):
+        log = (osu("MPI Bandwidth", "Bandwidth (MB/s)", "512.00", "# Datatype: MPI_INT.") + WRITE_BW
+               + imb_run(GROUPS, options="-off_cache -1") + NETPIPE
+               + "1024  32.768  32.000  33.000  2.00\n"
+               + "  0: 1024 bytes 100 times --> 3906.25 Mbps in 2.00 usec\n")
+        plain = self.load(log)
+        self.assertEqual(len(plain), 7)
+        for prefix in ("Mon May {n:2} 09:00:{n:02} 2026[1,0]<stdout>:", "node{n}: ", "[{n:5}.25] ",
+                       "2026-05-04T09:00:{n:02}.1Z ", "May {n} 09:00:00 n1 job[7]: 0: ", "17{n} ",
+                       "{n}.5\t", "bench_1  | ", "> ", "[n1:{n}] INFO "):
+            text = "".join(prefix.format(n=n) + line + "\n"
+                           for n, line in enumerate(log.splitlines()))
+            with self.subTest(prefix):
+                self.assertEqual(self.load(text), plain)
+        self.assertEqual(self.load("now running " + log), plain)
+
+    def compare(self, before, after, *options, status=0):
+        """As they are, and once imported."""
+        for name, text in ("before", before), ("after", after):
+            (self.folder / name).write_text(text)
+            self.pipesweep("import", name, "-o", name + ".csv")
+        for suffix in "", ".csv":
+            self.pipesweep("compare", "before" + suffix, "after" + suffix, *options, status=status)
+
+    def test_a_table_that_is_not_read_joins_no_other_and_is_missed(self):
+        for table in ("# size  count  type  time\n4096  1024  float  7.50\n",
+                      "bytes  usec\n4096  7.50\n", "Our own test\n8  7.50\n4096  9.00\n",
+                      "Our own test\n4096  7.50  1.00  3\n",
+                      osu("MPI Allreduce Latency", "Avg Latency(us)", "9.00")):
+            with self.subTest(table):
+                self.assertEqual([row["bytes"] for row in self.load(LATENCY + table)], ["1024"])
+                self.compare(LATENCY + table, LATENCY, status=3)
+                self.compare(LATENCY, LATENCY + table, "--common")
+        self.assertEqual(len(self.load(LATENCY + "[n1] a warning\n2048  3.00\n")), 2)
+        self.assertEqual(len(self.load(LATENCY + WRITE_BW + NETPIPE)), 4)
+
+    def test_repeats_are_launches(self):
+        def log(*times):
+            return "".join(osu("MPI Latency", "Latency (us)", f"{time:.2f}") for time in times)
+        self.compare(log(2, 2, 3, 2), log(3, 2, 2))
+        self.compare(log(2, 2, 6, 2, 2), log(3, 3, 3, 3, 3), status=1)
+        self.compare(log(2, 2, 3), log(2, 2, 3), "--pair", "run=2/run=3", status=1)
+        self.compare(NETPIPE * 3, NETPIPE)
+        slower = imb("PingPong", "t[usec] Mbytes/sec", "4.00 256.00")
+        self.compare(log(2, 2, 2, 2) + PINGPONG, log(2, 2, 2, 2) + slower, status=1)
+
+    def test_printed_rounding_is_no_change(self):
+        for title, heading, before, after, status in [
+                ("MPI Bandwidth", "Bandwidth (MB/s)", "0.05", "0.04", 0),
+                ("MPI Bandwidth", "Bandwidth (MB/s)", "0.05", "0.02", 1),
+                ("MPI Latency", "Latency (us)", "0.08", "0.09", 0),
+                ("MPI Latency", "Latency (us)", "0.0800", "0.0900", 1)]:
+            with self.subTest(before=before, after=after):
+                self.compare(osu(title, heading, before), osu(title, heading, after), status=status)
 
     def test_failures_stay_failures(self):
         for text, status in [
@@ -129,7 +225,9 @@ class Import(Case):
                            (LATENCY + "2048 -1.00\n", "negative"),
                            (LATENCY + "2048 3", "cut short"),
                            (LATENCY + "20", "cut short"), (LATENCY + "2048 3.00[warn] x\n", ":4:"),
-                           (NETPIPE + "2048 7812.5", "cut short"), (NETPIPE * 2, "twice"),
+                           (NETPIPE + "2048 7812.5", "cut short"), (LATENCY + "1024 3.00\n", "twice"),
+                           ("1024 8.192 8.000 8.200 2.00\n2048 24.576 24.000 25.000 2.00\n",
+                            ":2: the rate is not"),
                            (NETPIPE + "2048 1.000000 0.00000200\n", ":3: the rate is not"),
                            ("0 nan nan\n" + NETPIPE, ":1: the rate and the time"),
                            (imb("Alltoall", SPREAD, "1.00 1.00 1.00"), "no counterpart"),
