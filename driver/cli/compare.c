@@ -16,6 +16,7 @@
 
 struct compare_settings {
     double tolerance;
+    bool common;
     struct names outputs;
     struct names ignored;
     struct names only;
@@ -35,6 +36,9 @@ static const struct option_spec options[] = {
      "compare only the curves that have all these words, as in mpi:send or 'stream ranks=4'; may "
      "be given several times",
      .heading = "Which curves"},
+    {"common", OPTION_FLAG, FIELD(common),
+     .help = "judge the curves and sizes that both sides have, and accept that the rest is not "
+             "compared"},
     {"ignore", OPTION_LIST, FIELD(ignored), "COLUMNS",
      .help = "also pair curves that differ in these: a list from module, variant, options, "
              "pattern, buffers, window and ranks, or all"},
@@ -170,8 +174,10 @@ static void compare_files(const struct names *paths, size_t before_count,
 static void run(const void *given, const struct invocation *invocation, struct problem *problem)
 {
     const struct compare_settings *settings = given;
-    struct compare_rules rules = {
-        .tolerance = settings->tolerance, .only = &settings->only, .pairs = &settings->pairs};
+    struct compare_rules rules = {.tolerance = settings->tolerance,
+                                  .common = settings->common,
+                                  .only = &settings->only,
+                                  .pairs = &settings->pairs};
     struct names paths = {0};
     size_t before_count = 0;
     if (choose_ignored(&settings->ignored, rules.ignored, problem) &&
@@ -188,11 +194,13 @@ const struct command compare_command = {
     .description =
         "Gives the ratio of the times at each size, sums it up as ranges of sizes, and lists what "
         "differs in the recorded set-ups. A size is slower if the change exceeds both the "
-        "tolerance and the noise; then the exit status is 1. It is 3 if a run or a file is not "
+        "tolerance and the noise; then the exit status is 1. It is 0 only if nothing is slower, "
+        "and 3 if the noise leaves that open, if something was not compared, or if a run is not "
         "whole.\n"
-        "A side is a result file, the output of NetPIPE, OSU or IMB, several launches, or a folder "
+        "A side is a result file, the output of NetPIPE, OSU, IMB or perftest, several launches, "
+        "or a folder "
         "of .csv files. With several launches the noise is the spread between them, which a single "
-        "launch cannot show.",
+        "launch cannot show, and one odd launch is left out.",
     .examples = "pipesweep compare before.csv after.csv\n"
                 "# several launches a side, and a picture\n"
                 "pipesweep compare old-*.csv " DIVIDER " new-*.csv -o ratio.png\n"

@@ -4,108 +4,40 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "results/curve_names.h"
 #include "results/result_table.h"
 
-/* What one side has at one size. */
-struct evidence {
-    size_t points;
-    size_t timings;
-    struct estimate between; /* the median over launches, with its interval if there are enough */
-    struct estimate span;    /* the same median, from the fastest launch to the slowest */
-};
+/* Sizes further apart say nothing about each other. */
+#define NEIGHBOUR_FACTOR 4
 
-/* With few samples an interval ends at the slowest, and one stray there would hide any regression.
- * So the slow side counts as at most twice as wide as the fast side. */
-static double value_of(const struct point *point, enum point_value value)
+static bool is_compared(enum change_kind kind)
 {
-    const double *values = point->values;
-    double fast_side = values[VALUE_TIME_US] / values[VALUE_TIME_LOW_US];
-    double most = values[VALUE_TIME_US] * fast_side * fast_side;
-    return value == VALUE_TIME_HIGH_US && values[value] > most ? most : values[value];
+    return kind != CHANGE_ONLY_BEFORE && kind != CHANGE_ONLY_AFTER && kind != CHANGE_NO_TIMING;
 }
 
-/* One value of each launch that has a timing at this size, sorted. Gives their number. */
-static size_t collect(const struct track *track, uint64_t bytes, enum point_value value,
-                      double *values)
+/* The next compared size below (step -1) or above (1); NULL if there is none near. */
+static const struct change *neighbour(const struct pairing *pairing, size_t index, int step)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < track->count; i++) {
-        const struct point *point = curve_find_point(track->curves[i], bytes);
-        if (point && point_is_timing(point) && point->values[VALUE_TIME_US] > 0 &&
-            isfinite(point->values[value]))
-            values[count++] = value_of(point, value);
+    double own = fmax((double)pairing->changes[index].bytes, 1);
+    for (size_t i = index + (size_t)step; i < pairing->change_count; i += (size_t)step) {
+        double other = fmax((double)pairing->changes[i].bytes, 1);
+        if (fmax(own, other) > NEIGHBOUR_FACTOR * fmin(own, other))
+            break;
+        if (is_compared(pairing->changes[i].kind))
+            return &pairing->changes[i];
     }
-    sort_values(values, count);
-    return count;
+    return NULL;
 }
 
-static struct evidence weigh(const struct track *track, uint64_t bytes)
+/* Among many sizes the noise always leaves a few open. Such a size is cleared by its neighbours. */
+static bool stays_open(const struct pairing *pairing, size_t index)
 {
-    struct evidence evidence = {0};
-    for (size_t i = 0; i < track->count; i++)
-        evidence.points += curve_find_point(track->curves[i], bytes) != NULL;
-    double *values = allocate(track->count, sizeof *values);
-    evidence.timings = collect(track, bytes, VALUE_TIME_US, values);
-    evidence.between = estimate_median(values, evidence.timings);
-    double least = evidence.timings > 1 ? values[0] : NAN;
-    double most = evidence.timings > 1 ? values[evidence.timings - 1] : NAN;
-    /* At one size in many, a few launches agree by luck. So the span is never narrower than a
-     * typical launch's own interval, which is all that a single launch has. */
-    double low = median_of(values, collect(track, bytes, VALUE_TIME_LOW_US, values));
-    double high = median_of(values, collect(track, bytes, VALUE_TIME_HIGH_US, values));
-    evidence.span = (struct estimate){evidence.between.median, fmin(least, low), fmax(most, high)};
-    free(values);
-    return evidence;
-}
-
-/* A single launch on the other side could be like any launch of this one. */
-static struct estimate with_noise(const struct evidence *own, const struct evidence *other)
-{
-    return isnan(own->between.low) || other->timings == 1 ? own->span : own->between;
-}
-
-/* Unknown noise counts as none; an interval always holds its median. */
-static double low_of(struct estimate time)
-{
-    return fmin(time.low, time.median);
-}
-
-static double high_of(struct estimate time)
-{
-    return fmax(time.high, time.median);
-}
-
-/* A disturbance only ever adds time. It can lift a whole median, so a real change must also
- * show between the two sides at their best. */
-static bool is_slower(struct estimate slow, struct estimate fast, double limit)
-{
-    double fast_best = isnan(slow.low) ? fast.median : low_of(fast);
-    return low_of(slow) > high_of(fast) && low_of(slow) > limit * fast_best;
-}
-
-static struct change judge_size(const struct pairing *pairing, uint64_t bytes, double tolerance)
-{
-    struct evidence old = weigh(pairing->tracks[BEFORE], bytes);
-    struct evidence new = weigh(pairing->tracks[AFTER], bytes);
-    struct estimate before = with_noise(&old, &new);
-    struct estimate after = with_noise(&new, &old);
-    struct change change = {
-        bytes, CHANGE_SAME, {before, after}, {after.median / before.median, NAN, NAN}};
-    if (isfinite(change.ratio.median) && (isfinite(before.low) || isfinite(after.low))) {
-        change.ratio.low = low_of(after) / high_of(before);
-        change.ratio.high = high_of(after) / low_of(before);
-    }
-    /* Six printed digits must not turn exactly the tolerance into more than it. */
-    double limit = (1 + tolerance) * (1 + 1e-5);
-    if (!old.points || !new.points)
-        change.kind = old.points ? CHANGE_ONLY_BEFORE : CHANGE_ONLY_AFTER;
-    else if (!old.timings || !new.timings)
-        change.kind = CHANGE_NO_TIMING;
-    else if (after.median > limit * before.median)
-        change.kind = is_slower(after, before, limit) ? CHANGE_SLOWER : CHANGE_UNCLEAR;
-    else if (before.median > limit * after.median)
-        change.kind = is_slower(before, after, limit) ? CHANGE_FASTER : CHANGE_UNCLEAR;
-    return change;
+    if (pairing->changes[index].kind != CHANGE_MAYBE_SLOWER)
+        return false;
+    const struct change *below = neighbour(pairing, index, -1);
+    const struct change *above = neighbour(pairing, index, 1);
+    return (!below && !above) || (below && below->kind == CHANGE_MAYBE_SLOWER) ||
+           (above && above->kind == CHANGE_MAYBE_SLOWER);
 }
 
 static void judge_pairing(struct comparison *comparison, struct pairing *pairing)
@@ -128,10 +60,12 @@ static void judge_pairing(struct comparison *comparison, struct pairing *pairing
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && sizes[i] == sizes[i - 1])
             continue;
-        struct change change = judge_size(pairing, (uint64_t)sizes[i], comparison->tolerance);
+        struct change change = change_at(pairing, (uint64_t)sizes[i], comparison->tolerance);
         *APPEND(pairing->changes, pairing->change_count) = change;
         comparison->counts[change.kind]++;
     }
+    for (size_t i = 0; i < pairing->change_count; i++)
+        comparison->open_count += stays_open(pairing, i);
     if (unchecked && comparison->gaps.count == 0)
         names_add(&comparison->gaps, "some points are marked incomplete");
     free(sizes);
@@ -148,10 +82,43 @@ static void find_shortfalls(struct comparison *comparison, const struct launches
     }
 }
 
+/* --only and --pair say which curves count, so the others are not missed. */
+static void find_omissions(const struct comparison *comparison, const struct compare_rules *rules,
+                           struct names *omissions)
+{
+    const size_t *counts = comparison->counts;
+    if (counts[CHANGE_NO_TIMING] > 0)
+        names_add(omissions, "some sizes have no timing on one side");
+    if (counts[CHANGE_ONLY_BEFORE] + counts[CHANGE_ONLY_AFTER] > 0)
+        names_add(omissions, "some sizes are on one side only");
+    if (rules->pairs->count > 0)
+        return;
+    for (int side = 0; side < SIDES; side++) {
+        for (size_t i = 0; i < comparison->track_counts[side]; i++)
+            if (!comparison->tracks[side][i].paired)
+                sentence_add(omissions, "some curves have no partner");
+        const struct launches *launches = &comparison->sides[side];
+        for (size_t i = 0; i < launches->count && rules->only->count == 0; i++) {
+            const char *tables = notes_get(&launches->results[i].notes, NOTE_PASSED_OVER);
+            if (tables)
+                sentence_add(omissions, "tables of %s were passed over: %s", launches->paths[i],
+                             tables);
+        }
+    }
+    for (size_t i = 0; i < rules->only->count; i++) {
+        bool found = false;
+        for (size_t j = 0; j < comparison->track_counts[BEFORE]; j++)
+            found |= curve_is_named(comparison->tracks[BEFORE][j].curves[0], rules->only->items[i]);
+        if (!found)
+            sentence_add(omissions, "--only \"%s\" names no curve before", rules->only->items[i]);
+    }
+}
+
 bool compare(const struct launches sides[SIDES], const struct compare_rules *rules,
              struct comparison *comparison, struct problem *problem)
 {
-    *comparison = (struct comparison){{sides[BEFORE], sides[AFTER]}, rules->tolerance};
+    *comparison =
+        (struct comparison){{sides[BEFORE], sides[AFTER]}, rules->tolerance, rules->common};
     if (!compare_pair_curves(comparison, rules, problem))
         return false;
     find_shortfalls(comparison, &sides[BEFORE]);
@@ -159,11 +126,12 @@ bool compare(const struct launches sides[SIDES], const struct compare_rules *rul
     for (size_t i = 0; i < comparison->pairing_count; i++)
         judge_pairing(comparison, &comparison->pairings[i]);
 
+    find_omissions(comparison, rules, &comparison->omissions);
+
     const size_t *counts = comparison->counts;
-    if (counts[CHANGE_NO_TIMING] > 0)
-        names_add(&comparison->gaps, "some sizes have no timing on one side");
-    size_t compared = counts[CHANGE_SAME] + counts[CHANGE_SLOWER] + counts[CHANGE_FASTER] +
-                      counts[CHANGE_UNCLEAR];
+    size_t compared = 0;
+    for (int kind = 0; kind < CHANGE_KINDS; kind++)
+        compared += is_compared(kind) ? counts[kind] : 0;
     return compared > 0 || comparison->corrupt ||
            REFUSE(problem, "nothing to compare: %s",
                   counts[CHANGE_NO_TIMING] ? "the sizes that both sides have are not timings (from "
@@ -175,14 +143,18 @@ enum status comparison_status(const struct comparison *comparison)
 {
     if (comparison->counts[CHANGE_SLOWER] > 0 || comparison->corrupt)
         return STATUS_FAILED;
-    return comparison->gaps.count > 0 ? STATUS_INCOMPLETE : STATUS_DONE;
+    bool omitted = comparison->omissions.count > 0 && !comparison->common;
+    return comparison->gaps.count > 0 || comparison->open_count > 0 || omitted ? STATUS_INCOMPLETE
+                                                                               : STATUS_DONE;
 }
 
 void comparison_free(struct comparison *comparison)
 {
     for (int side = 0; side < SIDES; side++) {
-        for (size_t i = 0; i < comparison->track_counts[side]; i++)
+        for (size_t i = 0; i < comparison->track_counts[side]; i++) {
+            free(comparison->tracks[side][i].name.keys[KEY_OPTIONS]);
             free(comparison->tracks[side][i].curves);
+        }
         free(comparison->tracks[side]);
     }
     for (size_t i = 0; i < comparison->pairing_count; i++) {
@@ -192,5 +164,6 @@ void comparison_free(struct comparison *comparison)
     free(comparison->pairings);
     free(comparison->shared);
     names_free(&comparison->gaps);
+    names_free(&comparison->omissions);
     *comparison = (struct comparison){0};
 }

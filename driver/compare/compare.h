@@ -21,6 +21,7 @@ struct launches {
 
 struct compare_rules {
     double tolerance;          /* as a fraction */
+    bool common;               /* what one side lacks may go uncompared */
     bool ignored[KEY_COUNT];   /* columns that need not match */
     const struct names *only;  /* if not empty, the curves that one of these names */
     const struct names *pairs; /* if not empty, the only pairs, each as "WORDS/WORDS" */
@@ -30,7 +31,8 @@ enum change_kind {
     CHANGE_SAME, /* within the tolerance */
     CHANGE_SLOWER,
     CHANGE_FASTER,
-    CHANGE_UNCLEAR, /* beyond the tolerance, but not beyond the noise */
+    CHANGE_MAYBE_SLOWER, /* the noise leaves it open */
+    CHANGE_MAYBE_FASTER,
     CHANGE_ONLY_BEFORE,
     CHANGE_ONLY_AFTER,
     CHANGE_NO_TIMING, /* both have the size, and one has no timing for it */
@@ -46,6 +48,7 @@ struct change {
 
 /* A curve of one side, in each launch that has it. */
 struct track {
+    struct curve name; /* its keys only; it owns the options, which lack the run's number */
     const struct curve **curves;
     size_t count;
     bool imported; /* so an empty key is unknown */
@@ -63,13 +66,16 @@ struct pairing {
 struct comparison {
     struct launches sides[SIDES];
     double tolerance;
+    bool common;
     struct track *tracks[SIDES];
     size_t track_counts[SIDES];
     struct pairing *pairings;
     size_t pairing_count;
     char *shared;                /* what all paired curves have in common */
     size_t counts[CHANGE_KINDS]; /* over all pairings */
-    struct names gaps;           /* why the comparison is not whole */
+    struct names gaps;           /* why a run or a file is not whole */
+    struct names omissions;      /* what was not compared */
+    size_t open_count;           /* sizes that may be slower, and that no neighbour clears */
     bool corrupt;                /* corrupt data arrived in a launch after */
 };
 
@@ -82,6 +88,9 @@ enum status comparison_status(const struct comparison *comparison);
 /* The first step of compare: fills the tracks, and the pairings without their changes. */
 bool compare_pair_curves(struct comparison *comparison, const struct compare_rules *rules,
                          struct problem *problem);
+
+/* The second step, for one size. */
+struct change change_at(const struct pairing *pairing, uint64_t bytes, double tolerance);
 
 /* For people: a table for each pair, what differs in the set-ups, and the summary. */
 void comparison_write(FILE *stream, const struct comparison *comparison);

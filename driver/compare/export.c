@@ -11,7 +11,7 @@
 static void write_change(FILE *stream, const struct change *change, double tolerance)
 {
     static const char *const words[CHANGE_KINDS] = {
-        "same", "slower", "faster", "unclear", "only-before", "only-after", "no-timing",
+        "same", "slower", "faster", "unclear", "unclear", "only-before", "only-after", "no-timing",
     };
     const double numbers[] = {change->times_us[BEFORE].median,
                               change->times_us[AFTER].median,
@@ -48,7 +48,7 @@ void comparison_write_csv(FILE *stream, const struct comparison *comparison)
     for (size_t i = 0; i < comparison->pairing_count; i++) {
         const struct pairing *pairing = &comparison->pairings[i];
         for (size_t j = 0; j < pairing->change_count; j++) {
-            curve_write_keys(stream, pairing->tracks[AFTER]->curves[0]);
+            curve_write_keys(stream, &pairing->tracks[AFTER]->name);
             write_change(stream, &pairing->changes[j], comparison->tolerance);
         }
     }

@@ -1,4 +1,5 @@
 plain_sources += files(
+  'change.c',
   'compare.c',
   'export.c',
   'pairs.c',

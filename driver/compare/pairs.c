@@ -8,23 +8,48 @@
 
 static const char *const side_names[SIDES] = {"before", "after"};
 
-static void gather_tracks(struct comparison *comparison, enum side side, const struct names *only)
+/* A log's repeats are launches of one curve, unless --pair picks among them. */
+static bool merges_runs(const struct compare_rules *rules)
+{
+    for (size_t i = 0; i < rules->pairs->count; i++)
+        if (strstr(rules->pairs->items[i], OPTION_RUN))
+            return false;
+    return true;
+}
+
+static struct track *track_of(struct comparison *comparison, enum side side,
+                              const struct curve *curve, bool merge_runs)
+{
+    const char *options = curve->keys[KEY_OPTIONS];
+    size_t length = merge_runs ? options_length_without_run(options) : strlen(options);
+    struct curve name = {0};
+    memcpy(name.keys, curve->keys, sizeof name.keys);
+    name.keys[KEY_OPTIONS] = text_format("%.*s", (int)length, options);
+    for (size_t i = 0; i < comparison->track_counts[side]; i++) {
+        if (curve_order(&comparison->tracks[side][i].name, &name) == 0) {
+            free(name.keys[KEY_OPTIONS]);
+            return &comparison->tracks[side][i];
+        }
+    }
+    struct track *track = APPEND(comparison->tracks[side], comparison->track_counts[side]);
+    track->name = name;
+    return track;
+}
+
+static void gather_tracks(struct comparison *comparison, enum side side,
+                          const struct compare_rules *rules)
 {
     const struct launches *launches = &comparison->sides[side];
-    size_t *count = &comparison->track_counts[side];
     for (const struct result *result = launches->results;
          result < launches->results + launches->count; result++) {
+        bool imported = notes_get(&result->notes, NOTE_SOURCE) != NULL;
         for (size_t i = 0; i < result->curve_count; i++) {
             const struct curve *curve = &result->curves[i];
-            if (!curve_is_chosen(curve, only))
+            if (!curve_is_chosen(curve, rules->only))
                 continue;
-            size_t found = 0;
-            while (found < *count && curve_order(comparison->tracks[side][found].curves[0], curve))
-                found++;
-            struct track *track = found < *count ? &comparison->tracks[side][found]
-                                                 : APPEND(comparison->tracks[side], *count);
+            struct track *track = track_of(comparison, side, curve, imported && merges_runs(rules));
             *APPEND(track->curves, track->count) = curve;
-            track->imported |= notes_get(&result->notes, NOTE_SOURCE) != NULL;
+            track->imported |= imported;
         }
     }
 }
@@ -47,8 +72,8 @@ static bool are_alike(const struct track *first, const struct track *second, enu
                       const struct compare_rules *rules)
 {
     for (int key = 0; key < KEY_COUNT; key++) {
-        const char *a = first->curves[0]->keys[key];
-        const char *b = second->curves[0]->keys[key];
+        const char *a = first->name.keys[key];
+        const char *b = second->name.keys[key];
         bool unknown = (first->imported && !*a) || (second->imported && !*b);
         /* Between two imported curves, no options means none. */
         unknown &= key != KEY_OPTIONS || first->imported != second->imported;
@@ -97,7 +122,7 @@ static char *list_curves(const struct comparison *comparison, enum side side)
     FILE *stream = text_begin(&list);
     size_t count = comparison->track_counts[side];
     for (size_t i = 0; i < count && i < 4; i++) {
-        char *text = curves_describe(comparison->tracks[side][i].curves[0], 1);
+        char *text = curves_describe(&comparison->tracks[side][i].name, 1);
         fprintf(stream, "%s[%s]", i ? " " : "", text);
         free(text);
     }
@@ -111,7 +136,7 @@ static struct track *named_track(struct comparison *comparison, enum side side, 
     struct track *named = NULL;
     size_t count = 0;
     for (size_t i = 0; i < comparison->track_counts[side]; i++) {
-        if (curve_is_named(comparison->tracks[side][i].curves[0], words)) {
+        if (curve_is_named(&comparison->tracks[side][i].name, words)) {
             named = &comparison->tracks[side][i];
             count++;
         }
@@ -148,7 +173,7 @@ static void give_titles(struct comparison *comparison)
     struct result all = {0};
     for (size_t i = 0; i < comparison->pairing_count; i++)
         for (int side = 0; side < SIDES; side++)
-            *APPEND(all.curves, all.curve_count) = *comparison->pairings[i].tracks[side]->curves[0];
+            *APPEND(all.curves, all.curve_count) = comparison->pairings[i].tracks[side]->name;
     comparison->shared = curves_describe(all.curves, all.curve_count);
     for (size_t i = 0; i < comparison->pairing_count; i++) {
         const struct curve *curves = &all.curves[SIDES * i];
@@ -168,8 +193,8 @@ static void give_titles(struct comparison *comparison)
 bool compare_pair_curves(struct comparison *comparison, const struct compare_rules *rules,
                          struct problem *problem)
 {
-    gather_tracks(comparison, BEFORE, rules->only);
-    gather_tracks(comparison, AFTER, rules->only);
+    gather_tracks(comparison, BEFORE, rules);
+    gather_tracks(comparison, AFTER, rules);
     for (size_t i = 0; i < rules->pairs->count; i++)
         if (!pair_named(comparison, rules->pairs->items[i], problem))
             return false;

@@ -15,7 +15,8 @@
 
 static const char *const side_names[SIDES] = {"before", "after"};
 static const char *const kind_words[CHANGE_KINDS] = {
-    "", "slower", "faster", "unclear", "only before", "only after", "no timing",
+    "",           "slower",    "faster", "maybe slower", "maybe faster", "only before",
+    "only after", "no timing",
 };
 
 char *launches_name(const struct launches *launches)
@@ -92,7 +93,9 @@ static void write_set_ups(FILE *stream, const struct comparison *comparison)
 {
     const struct launches *sides = comparison->sides;
     /* These differ between any two runs, or are said elsewhere. */
-    struct names seen = names_split("date command label status cause assumed " NOTE_SHORTFALL, " ");
+    struct names seen = names_split(
+        "date,command,label,status,cause,assumed," NOTE_SHORTFALL "," NOTE_PASSED_OVER, ",");
+    struct names withheld = {0};
     size_t differences = 0;
     for (const struct launches *side = sides; side < sides + SIDES; side++) {
         for (const struct result *result = side->results; result < side->results + side->count;
@@ -108,6 +111,8 @@ static void write_set_ups(FILE *stream, const struct comparison *comparison)
                     strcmp(values[BEFORE], values[AFTER]) != 0) {
                     fputs(differences++ ? "" : "\nThe recorded set-ups differ in\n", stream);
                     write_difference(stream, key, values);
+                } else if (strcmp(values[BEFORE], NOTE_WITHHELD) == 0) {
+                    names_add(&withheld, key);
                 }
                 free(values[BEFORE]);
                 free(values[AFTER]);
@@ -115,6 +120,9 @@ static void write_set_ups(FILE *stream, const struct comparison *comparison)
         }
     }
     fputs(differences ? "" : "\nThe recorded set-ups do not differ.\n", stream);
+    for (size_t i = 0; i < withheld.count; i++)
+        fprintf(stream, "The value of %s is withheld, and may differ.\n", withheld.items[i]);
+    names_free(&withheld);
     names_free(&seen);
 }
 
@@ -154,7 +162,7 @@ static void write_ranges(FILE *stream, const struct pairing *pairing, enum chang
         count += pairing->changes[i].kind == kind;
     if (count == 0)
         return;
-    fprintf(stream, "    %-11s %4zu size%s ", kind == CHANGE_SAME ? "same" : kind_words[kind],
+    fprintf(stream, "    %-12s %4zu size%s ", kind == CHANGE_SAME ? "same" : kind_words[kind],
             count, count > 1 ? "s:" : ": ");
     for (size_t i = 0, ranges = 0; i < pairing->change_count;) {
         if (pairing->changes[i].kind != kind) {
@@ -173,8 +181,8 @@ static void write_ranges(FILE *stream, const struct pairing *pairing, enum chang
 static void write_summary(FILE *stream, const struct comparison *comparison)
 {
     static const enum change_kind order[CHANGE_KINDS] = {
-        CHANGE_SLOWER,    CHANGE_FASTER,      CHANGE_UNCLEAR,    CHANGE_SAME,
-        CHANGE_NO_TIMING, CHANGE_ONLY_BEFORE, CHANGE_ONLY_AFTER,
+        CHANGE_SLOWER, CHANGE_FASTER,    CHANGE_MAYBE_SLOWER, CHANGE_MAYBE_FASTER,
+        CHANGE_SAME,   CHANGE_NO_TIMING, CHANGE_ONLY_BEFORE,  CHANGE_ONLY_AFTER,
     };
     fputs("\nSummary (ratios are of times, after over before)\n", stream);
     for (size_t i = 0; i < comparison->pairing_count; i++) {
@@ -185,7 +193,7 @@ static void write_summary(FILE *stream, const struct comparison *comparison)
     for (int side = 0; side < SIDES; side++) {
         for (size_t i = 0; i < comparison->track_counts[side]; i++) {
             const struct track *track = &comparison->tracks[side][i];
-            char *name = curves_describe(track->curves[0], 1);
+            char *name = curves_describe(&track->name, 1);
             if (!track->paired)
                 fprintf(stream, "  not compared, having no partner (%s): %s\n", side_names[side],
                         name);
@@ -203,19 +211,44 @@ static bool has_noise(const struct comparison *comparison)
     return false;
 }
 
+static bool has_launches(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->pairing_count; i++)
+        for (int side = 0; side < SIDES; side++)
+            if (comparison->pairings[i].tracks[side]->count > 1)
+                return true;
+    return false;
+}
+
+static void write_gaps(FILE *stream, const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->gaps.count; i++)
+        fprintf(stream, "INCOMPLETE: %s\n", comparison->gaps.items[i]);
+    for (size_t i = 0; i < comparison->omissions.count; i++)
+        fprintf(stream,
+                comparison->common ? "Not compared: %s\n"
+                                   : "INCOMPLETE: %s (--common accepts this)\n",
+                comparison->omissions.items[i]);
+    if (comparison->open_count > 0)
+        fprintf(stream,
+                "INCOMPLETE: the noise leaves a slowdown of more than %g%% open at %zu point%s; "
+                "compare more launches\n",
+                100 * comparison->tolerance, comparison->open_count,
+                comparison->open_count > 1 ? "s" : "");
+}
+
 static void write_verdict(FILE *stream, const struct comparison *comparison)
 {
     const size_t *counts = comparison->counts;
-    bool single = comparison->sides[BEFORE].count == 1 && comparison->sides[AFTER].count == 1;
+    size_t unclear = counts[CHANGE_MAYBE_SLOWER];
     fputc('\n', stream);
     if (!has_noise(comparison))
         fputs("The files give no intervals, so the tolerance alone decides.\n", stream);
-    if (single && counts[CHANGE_SLOWER] + counts[CHANGE_FASTER] + counts[CHANGE_UNCLEAR] > 0)
+    if (!has_launches(comparison) && counts[CHANGE_SLOWER] + counts[CHANGE_FASTER] + unclear > 0)
         fputs("One launch a side cannot show how launches vary. To be sure, compare several: "
               "B1 B2 B3 vs A1 A2 A3\n",
               stream);
-    for (size_t i = 0; i < comparison->gaps.count; i++)
-        fprintf(stream, "INCOMPLETE: %s\n", comparison->gaps.items[i]);
+    write_gaps(stream, comparison);
     if (comparison->corrupt)
         fputs("FAILED: corrupt data arrived in the run after\n", stream);
     if (counts[CHANGE_SLOWER] > 0)
@@ -224,10 +257,10 @@ static void write_verdict(FILE *stream, const struct comparison *comparison)
                 100 * comparison->tolerance);
     if (comparison_status(comparison) != STATUS_DONE)
         return;
-    fprintf(stream, "No regression beyond %g%% and the noise", 100 * comparison->tolerance);
-    if (counts[CHANGE_UNCLEAR] > 0)
-        fprintf(stream, "; %zu point%s too noisy to tell", counts[CHANGE_UNCLEAR],
-                counts[CHANGE_UNCLEAR] > 1 ? "s are" : " is");
+    fprintf(stream, "No regression beyond %g%%", 100 * comparison->tolerance);
+    if (unclear > 0)
+        fprintf(stream, "; %zu lone point%s too noisy to tell", unclear,
+                unclear > 1 ? "s are" : " is");
     fputc('\n', stream);
 }
 

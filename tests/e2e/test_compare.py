@@ -1,5 +1,6 @@
 """pipesweep compare, on files with known numbers."""
 import csv
+import itertools
 
 from fixtures import SIZES, curve, write_result
 from harness import ROOT, Case, read_notes, read_rows
@@ -45,7 +46,8 @@ class Compare(Case):
                 (scaled(1.3, spread=0.215), [], "unclear")]:
             with self.subTest(after[0], options=options):
                 self.assertEqual(self.changes([curve()], [after], *options,
-                                              status=int(change == "slower")), {change})
+                                              status={"slower": 1, "unclear": 3}.get(change, 0)),
+                                 {change})
 
     def test_a_stray_sample_hides_no_regression(self):
         self.assertEqual(self.changes([curve([8], time_high_us=2.0)], [scaled(1.2, sizes=[8])],
@@ -56,15 +58,53 @@ class Compare(Case):
         shaky = [scaled(factor) for factor in (0.9, 1, 1.3)]
         after = [scaled(factor) for factor in (1.19, 1.2, 1.21)]
         self.assertEqual(self.changes(steady, after, status=1), {"slower"})
-        self.assertEqual(self.changes(shaky, after), {"unclear"})
-        self.assertEqual(self.changes(shaky, [scaled(1.2)]), {"unclear"})
+        self.assertEqual(self.changes(shaky, after, status=1), {"slower"})
+        self.assertEqual(self.changes(shaky, [scaled(1.2)], status=3), {"unclear"})
         self.assertEqual(self.changes(shaky, [scaled(1.5)], status=1), {"slower"})
         self.assertEqual(self.changes(steady, [*steady, scaled(9)]), {"same"})
 
     def test_only_many_launches_outweigh_their_own_intervals(self):
         before, after = [scaled(1, spread=0.3)], [scaled(1.2, spread=0.3)]
-        self.assertEqual(self.changes(before * 3, after * 3), {"unclear"})
-        self.assertEqual(self.changes(before * 6, after * 6, status=1), {"slower"})
+        self.assertEqual(self.changes(before * 5, after * 5, status=3), {"unclear"})
+        self.assertEqual(self.changes(before * 9, after * 9, status=1), {"slower"})
+
+    def test_one_odd_launch_turns_nothing(self):
+        for count, odd, side, (factor, status) in itertools.product(
+                (3, 4, 5, 6, 9), (3, 1 / 3), (0, 1), ((1, 0), (1.3, 1))):
+            factors = [[level * (1 + n / 200) for n in range(count)] for level in (1, factor)]
+            factors[side][1] *= odd
+            with self.subTest(factors):
+                self.compare(*([scaled(f) for f in launches] for launches in factors),
+                             status=status)
+
+    def test_equal_medians_show_nothing_where_launches_scatter(self):
+        wide = [scaled(factor) for factor in (0.6, 0.8, 1, 1.3, 1.6)]
+        self.compare(wide, [scaled(factor) for factor in (0.7, 0.85, 1, 1.2, 1.5)], status=3)
+        self.compare([scaled(1), scaled(3)], [scaled(2), scaled(2)], status=3)
+        steady = [scaled(1)] * 5
+        self.compare(steady, [scaled(factor) for factor in (1, 1, 2, 2, 2)], status=3)
+        self.compare(steady, [scaled(factor) for factor in (1, 1, 1.11, 1.11, 3)])
+        self.compare(wide, wide[::-1])
+        self.compare([scaled(1, spread=0.4)], [scaled(1, spread=0.4)])
+
+    def test_only_its_neighbours_clear_an_open_size(self):
+        for sizes, doubtful, factor, status in [
+                (SIZES, [64], 1.2, 0), (SIZES, [1], 1.2, 0), (SIZES, [64, 4096], 1.2, 0),
+                (SIZES, [64, 256], 1.2, 3), ([8, 4096, 2**20], [4096], 1.2, 3),
+                (SIZES, SIZES, 0.85, 0)]:
+            after = curve(sizes, lambda size: factor if size in doubtful else 1, spread=0.2)
+            with self.subTest(doubtful):
+                text = self.compare([curve(sizes)], [after], status=status).stdout
+                self.assertEqual("the noise leaves a slowdown" in text, status == 3)
+
+    def test_what_was_not_compared_passes_only_on_request(self):
+        for more in curve() + curve([3]), curve() + curve(variant="ssend"):
+            for sides in ([more], [curve()]), ([curve()], [more]):
+                self.assertIn("--common accepts", self.compare(*sides, status=3).stdout)
+                self.assertIn("Not compared", self.compare(*sides, "--common").stdout)
+            self.compare([more], [scaled(2)], "--common", status=1)
+        self.compare([curve()], [curve(status="incomplete")], "--common", status=3)
+        self.compare([curve()], [curve()], "--only", "mpi", "--only", "tcp", status=3)
 
     def test_a_folder_is_a_side(self):
         for name, factor in ("old", 1), ("new", 1.5):
@@ -78,7 +118,7 @@ class Compare(Case):
         self.write("b.csv", curve() + curve(variant="ssend"), mpi="MPICH 4", cpu="X", date="1")
         self.write("a.csv", curve(SIZES[2:] + [2**23]), mpi="MPICH 5", cpu="X", date="2",
                    **{"env UCX_TLS": "tcp"})
-        text = self.pipesweep("compare", "b.csv", "a.csv").stdout
+        text = self.pipesweep("compare", "b.csv", "a.csv", "--common").stdout
         self.assertRegex(text, r"differ in\n  mpi\n +before +MPICH 4\n +after +MPICH 5\n"
                                r"  env UCX_TLS\n +before +\(not recorded\)\n +after +tcp\n\n")
         self.assertRegex(text, r"only before +2 sizes: 1 to 4\n +only after +1 size: +8M\n")
@@ -104,7 +144,7 @@ class Compare(Case):
         self.write("reuse.csv", curve(buffers="reuse"))
         self.write("two.csv", curve() + curve(module="tcp"))
         for name, status in ("same.csv", 0), ("slow.csv", 1), ("reuse.csv", 2), ("two.csv", 2):
-            self.pipesweep("compare", "np.out", name, status=status)
+            self.pipesweep("compare", "np.out", name, "--common", status=status)
 
     def test_what_is_not_whole_never_passes(self):
         self.write("b.csv", curve())

@@ -1,0 +1,143 @@
+/* Whether one size got slower, given each side's launches. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "compare/compare.h"
+
+/* From here on, the spread between launches is known well enough to stand alone. */
+#define MANY_LAUNCHES 9
+
+/* What one side has at one size. The estimates lie around the median over launches. */
+struct evidence {
+    size_t points;
+    size_t timings;
+    struct estimate all;     /* from the fastest launch to the slowest */
+    struct estimate usual;   /* the same without odd launches */
+    struct estimate typical; /* a typical launch's own interval */
+    double rounding;         /* the coarsest */
+};
+
+/* A disturbance only adds time. So the slow side of a span counts as at most `widths` times as wide
+ * as its fast side. */
+static double without_strays(struct estimate time, double widths)
+{
+    double most = time.median * pow(time.median / time.low, widths);
+    return time.high > most ? most : time.high;
+}
+
+/* Leaves out what one odd launch could have moved. Two launches cannot outvote each other. */
+static struct estimate without_odd(double *sorted, size_t count, struct estimate time)
+{
+    if (count < 3)
+        return (struct estimate){time.median, sorted[0], sorted[count - 1]};
+    bool slow_is_odder = sorted[count - 1] / time.median >= time.median / sorted[0];
+    double low = sorted[count >= 5 || !slow_is_odder];
+    double high = sorted[count - 1 - (count >= 5 || slow_is_odder)];
+    /* Many launches have a narrower interval of their median. */
+    return (struct estimate){median_of(sorted + !slow_is_odder, count - 1), fmax(low, time.low),
+                             fmin(high, time.high)};
+}
+
+static struct evidence weigh(const struct track *track, uint64_t bytes)
+{
+    struct evidence evidence = {0};
+    double *times = allocate(3 * track->count, sizeof *times);
+    double *lows = times + track->count;
+    double *highs = lows + track->count;
+    size_t intervals = 0;
+    for (size_t i = 0; i < track->count; i++) {
+        const struct point *point = curve_find_point(track->curves[i], bytes);
+        evidence.points += point != NULL;
+        if (!point || !point_is_timing(point) || point->values[VALUE_TIME_US] <= 0)
+            continue;
+        const double *values = point->values;
+        struct estimate own = {values[VALUE_TIME_US], values[VALUE_TIME_LOW_US],
+                               values[VALUE_TIME_HIGH_US]};
+        times[evidence.timings++] = own.median;
+        evidence.rounding = fmax(evidence.rounding, point->rounding);
+        if (isfinite(own.low) && isfinite(own.high)) {
+            lows[intervals] = own.low;
+            highs[intervals++] = without_strays(own, 2);
+        }
+    }
+    struct estimate time = estimate_median(times, evidence.timings);
+    evidence.all = evidence.usual = time;
+    if (evidence.timings > 1) {
+        evidence.all = (struct estimate){time.median, times[0], times[evidence.timings - 1]};
+        evidence.usual = without_odd(times, evidence.timings, time);
+    }
+    evidence.typical =
+        (struct estimate){time.median, median_of(lows, intervals), median_of(highs, intervals)};
+    free(times);
+    return evidence;
+}
+
+/* A single launch on the other side could be like any launch of this one. And at one size in many,
+ * launches agree by luck, so the span is never narrower than a typical launch's own interval. */
+static struct estimate with_noise(const struct evidence *own, const struct evidence *other)
+{
+    struct estimate span = other->timings == 1 ? own->all : own->usual;
+    span.median = own->all.median;
+    if (own->timings >= MANY_LAUNCHES && other->timings > 1)
+        return span;
+    return (struct estimate){span.median, fmin(span.low, own->typical.low),
+                             fmax(span.high, own->typical.high)};
+}
+
+/* Unknown noise counts as none; an interval always holds its median. */
+static double low_of(struct estimate time)
+{
+    return fmin(time.low, time.median);
+}
+
+static double high_of(struct estimate time)
+{
+    return fmax(time.high, time.median);
+}
+
+/* A disturbance can lift a whole median, so a real change must also show between the two sides at
+ * their best. */
+static bool is_slower(struct estimate slow, struct estimate fast, double limit)
+{
+    double fast_best = isnan(slow.low) ? fast.median : low_of(fast);
+    return slow.median > limit * fast.median && low_of(slow) > high_of(fast) &&
+           low_of(slow) > limit * fast_best;
+}
+
+/* Equal medians show nothing where launches scatter widely, unless they are the same launches. */
+static bool may_be_slower(struct estimate after, struct estimate before, double limit)
+{
+    bool same =
+        after.median == before.median && after.low == before.low && after.high == before.high;
+    return !same && fmax(without_strays(after, 0.5), after.median) > limit * low_of(before);
+}
+
+struct change change_at(const struct pairing *pairing, uint64_t bytes, double tolerance)
+{
+    struct evidence old = weigh(pairing->tracks[BEFORE], bytes);
+    struct evidence new = weigh(pairing->tracks[AFTER], bytes);
+    struct estimate before = with_noise(&old, &new);
+    struct estimate after = with_noise(&new, &old);
+    struct change change = {
+        bytes, CHANGE_SAME, {before, after}, {after.median / before.median, NAN, NAN}};
+    if (isfinite(change.ratio.median) && (isfinite(before.low) || isfinite(after.low))) {
+        change.ratio.low = low_of(after) / high_of(before);
+        change.ratio.high = high_of(after) / low_of(before);
+    }
+    /* Rounding is no change: neither another tool's, nor that of our six digits. */
+    double limit = (1 + tolerance) * (1 + 1e-5) / ((1 - old.rounding) * (1 - new.rounding));
+    if (!old.points || !new.points)
+        change.kind = old.points ? CHANGE_ONLY_BEFORE : CHANGE_ONLY_AFTER;
+    else if (!old.timings || !new.timings)
+        change.kind = CHANGE_NO_TIMING;
+    else if (is_slower(after, before, limit))
+        change.kind = CHANGE_SLOWER;
+    else if (is_slower(before, after, limit))
+        change.kind = CHANGE_FASTER;
+    else if (may_be_slower(new.usual, old.usual, limit))
+        change.kind = CHANGE_MAYBE_SLOWER;
+    else if (before.median > limit * after.median)
+        change.kind = CHANGE_MAYBE_FASTER;
+    return change;
+}
