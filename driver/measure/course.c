@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "measure/fitting.h"
 #include "measure/pace.h"
 #include "measure/sweep.h"
 #include "modules/support/platform.h"
@@ -23,13 +24,6 @@ struct course {
     struct sampler sampler;
     double checkpoint_s;
 };
-
-static void record(struct course *course, struct trial *trial, double operation_s)
-{
-    pthread_mutex_lock(&course->sweep->lock);
-    *APPEND(trial->samples_s, trial->sample_count) = operation_s;
-    pthread_mutex_unlock(&course->sweep->lock);
-}
 
 /* Between samples is the time for I/O. True, on every rank, if it was time to save. */
 static bool report(struct course *course, const char *doing, double left_s)
@@ -51,7 +45,9 @@ static double settling_passes(const struct sweep *sweep, const struct trial *tri
 {
     static const double passes[] = {[BUFFERS_BOUNCE] = 4, [BUFFERS_REUSE] = 20, [BUFFERS_COLD] = 2};
     double wanted = passes[trial->track->series->method.buffers];
-    bool hurried = sweep->sampling.budget_s < HURRIED_BUDGET_S * (double)sweep->track_count;
+    /* A window makes several passes at once, so it has little to save. */
+    bool hurried = !method_is_windowed(&trial->track->series->method) &&
+                   sweep->sampling.budget_s < HURRIED_BUDGET_S * (double)sweep->track_count;
     return hurried ? fmin(wanted, HURRIED_PASSES) : wanted;
 }
 
@@ -60,11 +56,11 @@ static void calibrate(struct course *course, struct trial *trial)
     bool follows = trial > course->sweep->trials && trial[-1].track == trial->track;
     struct timing timing =
         sampler_calibrate(&course->sampler, trial, follows ? trial[-1].operation_s : 0);
+    fit_window(&course->sampler, trial);
     if (trial->status == POINT_CORRUPT)
-        record(course, trial, timing.measured_s);
-    size_t settling = settling_operations(
-        settling_passes(course->sweep, trial), trial->bytes,
-        method_window(&trial->track->series->method, trial->bytes), trial->operation_s);
+        sweep_record(course->sweep, trial, timing.measured_s);
+    size_t settling = settling_operations(settling_passes(course->sweep, trial), trial->bytes,
+                                          trial_window(trial), trial->operation_s);
     trial->settling = platform.noisy
                           ? MIN(MAX(settling, trial->warm), trial->most_operations - trial->repeats)
                           : 1;
@@ -149,8 +145,8 @@ static void sample_in_rounds(struct course *course, double round_s)
         for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
             struct trial *trial = &sweep->trials[order[i]];
             size_t warm = warm_up_after(trial, previous);
-            record(course, trial,
-                   sampler_sample(&course->sampler, trial, warm, trial->repeats).measured_s);
+            sweep_record(sweep, trial,
+                         sampler_sample(&course->sampler, trial, warm, trial->repeats).measured_s);
             previous =
                 report(course, "measuring", end_s - course->sampler.elapsed_s) ? NULL : trial;
         }
@@ -165,16 +161,34 @@ static void sample_in_rounds(struct course *course, double round_s)
     free(order);
 }
 
+/* An operation of many messages has only their mean. A group's units are rank 0's to say. */
+static bool has_tail(const struct sweep *sweep, const struct trial *trial)
+{
+    bool has = trial->track->series->method.pattern == PATTERN_PINGPONG || trial_units(trial) == 1;
+    control_broadcast(&sweep->job->control, &has, sizeof has, 0);
+    return has;
+}
+
 static void time_tails(struct course *course)
 {
     struct sweep *sweep = course->sweep;
     double left_s = 0;
-    for (size_t i = 0; i < sweep->trial_count; i++)
-        left_s += tail_seconds(sweep->trials[i].operation_s);
+    bool all = true;
+    for (size_t i = 0; i < sweep->trial_count; i++) {
+        bool has = has_tail(sweep, &sweep->trials[i]);
+        left_s += has * tail_seconds(sweep->trials[i].operation_s);
+        all &= has;
+    }
+    if (!all && sweep->job->control.rank == 0)
+        notify("p99_us stays empty where an operation is many messages; for a stream's, give "
+               "--window 1");
     for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
         struct trial *trial = &sweep->trials[i];
+        if (!has_tail(sweep, trial))
+            continue;
         sampler_time_tail(&course->sampler, trial,
                           platform.noisy ? tail_operations(trial->operation_s) : TAIL_LEAST);
+        sweep_update(sweep, trial);
         left_s -= tail_seconds(trial->operation_s);
         report(course, "timing tails", left_s);
     }
@@ -185,8 +199,10 @@ static void check_all(struct course *course)
 {
     struct sweep *sweep = course->sweep;
     for (size_t i = 0;
-         i < sweep->trial_count && course->sampler.problem->status != STATUS_INCOMPLETE; i++)
+         i < sweep->trial_count && course->sampler.problem->status != STATUS_INCOMPLETE; i++) {
         sampler_check(&course->sampler, &sweep->trials[i]);
+        sweep_update(sweep, &sweep->trials[i]);
+    }
 }
 
 bool sweep_measure(struct sweep *sweep, struct problem *problem)

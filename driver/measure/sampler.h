@@ -20,9 +20,10 @@ struct track {
     MPI_Comm comm;
     bool playing; /* false on a rank that sits this one out, whose lane is not open */
     struct lane lane;
-    int ranks;  /* that take part */
-    int copies; /* pairs at work at once; 1 for a group */
-    int turn;   /* which of them this rank is in */
+    double latency_s; /* of its farthest pair, if its windows are fitted; else 0 */
+    int ranks;        /* that take part */
+    int copies;       /* pairs at work at once; 1 for a group */
+    int turn;         /* which of them this rank is in */
 };
 
 /* One size of one series. Every rank has the same figures. */
@@ -30,6 +31,7 @@ struct trial {
     struct track *track;
     size_t bytes;
     struct module_needs needs; /* this rank's */
+    struct fit fit;
     size_t most_operations;
     double operation_s; /* an operation's wall time, as calibrated */
     size_t warm;        /* untimed operations before a sample, */
@@ -40,6 +42,11 @@ struct trial {
     double p99_s;
     enum point_status status; /* incomplete until its delivery is checked */
 };
+
+/* The messages that one operation sends each way. */
+size_t trial_window(const struct trial *trial);
+/* By how much an operation's time is divided to give time_us. */
+double trial_units(const struct trial *trial);
 
 struct sampler {
     const struct control *control;

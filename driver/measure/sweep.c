@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "cluster/watchdog.h"
+#include "measure/fitting.h"
 #include "results/statistics.h"
 
 /* Called before and after a step that the pairs inside a host must not take at once. Pairs are
@@ -122,8 +123,10 @@ bool sweep_open(struct sweep *sweep, const struct job *job, const struct matchin
         struct track *track = &sweep->tracks[sweep->track_count++];
         track->series = &series[i];
         open_track(track, job, matching);
+        fitting_prepare(track, &job->control);
         add_trials(sweep, track);
     }
+    sweep->recorded = allocate(sweep->trial_count, sizeof *sweep->recorded);
     return allocate_pools(sweep, problem);
 }
 
@@ -137,15 +140,31 @@ void sweep_close(struct sweep *sweep)
     for (size_t i = 0; i < sweep->trial_count; i++)
         free(sweep->trials[i].samples_s);
     pool_destroy(&sweep->pool, sweep->pool_bytes);
+    free(sweep->recorded);
     free(sweep->trials);
     free(sweep->tracks);
+}
+
+void sweep_record(struct sweep *sweep, struct trial *trial, double operation_s)
+{
+    pthread_mutex_lock(&sweep->lock);
+    *APPEND(trial->samples_s, trial->sample_count) = operation_s;
+    sweep->recorded[trial - sweep->trials] = *trial;
+    pthread_mutex_unlock(&sweep->lock);
+}
+
+void sweep_update(struct sweep *sweep, const struct trial *trial)
+{
+    pthread_mutex_lock(&sweep->lock);
+    sweep->recorded[trial - sweep->trials] = *trial;
+    pthread_mutex_unlock(&sweep->lock);
 }
 
 static void add_point(struct curve *curve, struct trial *trial, double precision)
 {
     const struct method *method = &trial->track->series->method;
     struct estimate operation_s = estimate_median(trial->samples_s, trial->sample_count);
-    double to_us = 1e6 / lane_units(method, trial->bytes, &trial->needs);
+    double to_us = 1e6 / trial_units(trial);
     double time_us = operation_s.median * to_us;
 
     /* What moves in time_us. */
@@ -192,7 +211,7 @@ static struct curve *add_curve(struct result *result, const struct track *track)
 void sweep_collect(struct sweep *sweep, struct result *result)
 {
     pthread_mutex_lock(&sweep->lock);
-    struct trial *trial = sweep->trials;
+    struct trial *trial = sweep->recorded;
     for (size_t i = 0; i < sweep->track_count; i++) {
         struct curve *curve = add_curve(result, &sweep->tracks[i]);
         for (size_t j = 0; j < sweep->tracks[i].series->sizes.count; j++, trial++)

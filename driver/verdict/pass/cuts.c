@@ -176,6 +176,21 @@ static struct finding shortfall(const struct capacities *all, int node, const ra
     return finding;
 }
 
+/* A later run that takes this one for its baseline is held to what the cut should have carried.
+ * The design is handed on as such, and a warning against peers may be the luck of the routes. */
+static void mend_estimate(const struct capacities *all, const struct finding *finding, int number)
+{
+    const struct node *node = &all->tree->nodes[number];
+    bool excused = finding->criterion == CRITERION_PEERS && finding->severity == SEVERITY_WARN &&
+                   all->cuts[number].attempts >= LOAD_ATTEMPTS;
+    for (int at = 0; !excused && finding->criterion != CRITERION_BLOCKING && at < node->count;
+         at++) {
+        float *share =
+            &all->pass->estimates->hosts[node->hosts[at]].cut_mb_per_s[node->level - LEVEL_LEAF];
+        *share = fmaxf(*share, (float)(finding->expected / node->count));
+    }
+}
+
 /* `named` is the cut itself, or a node above it that stands for several. A fault that has been
  * named further up explains `several` that fail. */
 static void report_cut(const struct capacities *all, struct finding finding, int node, int named,
@@ -186,12 +201,14 @@ static void report_cut(const struct capacities *all, struct finding finding, int
     if (all->cuts[node].attempts < LOAD_ATTEMPTS || pass->blamed[named] ||
         (several && is_behind_fault(pass, named)))
         return;
-    /* Only known routes, or their luck, excuse a miss of the design or the baseline, in one way. */
-    enum end end = finding.ways == WAY_RECEIVE;
+    /* Routes excuse a miss of the design or the baseline by their luck, in both directions only if
+     * it is slight. They excuse more in one direction, once the cables are known to be sound. */
+    double loss = 1 - finding.measured / finding.expected;
+    double excused = luck(all, node, finding.ways == WAY_RECEIVE, finding.expected);
+    if (finding.ways == WAY_BOTH)
+        excused = fmin(excused, CLEARLY_WORSE * (1 - all->least_share));
     if (finding.severity == SEVERITY_WARN && finding.criterion > CRITERION_PEERS &&
-        (finding.ways == WAY_BOTH ||
-         (!pass->topology->routed &&
-          1 - finding.measured / finding.expected > luck(all, node, end, finding.expected))))
+        loss > excused && (finding.ways == WAY_BOTH || !pass->cables_filled))
         sentence_add(&pass->verdict->gaps,
                      "some uplinks carry too little, and it is open whether the routes or a cable "
                      "are the cause; on InfiniBand, give --routes");
@@ -251,6 +268,8 @@ static void apply(struct capacities *all, enum criterion criterion)
                 held_back = node;
             else
                 findings[node] = finding;
+            if (finding.ways && (absolute || held_back != node))
+                mend_estimate(all, &finding, node);
             own_fault |= findings[node].ways && findings[node].severity == SEVERITY_FAIL;
         }
         if (tree->nodes[node + 1].level > tree->nodes[node].level) {

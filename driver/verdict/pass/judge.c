@@ -41,6 +41,7 @@ void judge_cabling(struct pass *pass)
 static void begin_estimates(struct pass *pass)
 {
     const struct readings *readings = pass->readings;
+    pass->due_us = allocate(pass->hosts, sizeof *pass->due_us);
     struct problem impossible; /* the readings have kept within the same limits */
     for (int size = 0; size < readings->size_count; size++)
         readings_size(&pass->estimates->index, readings->sizes[size], &(int){0}, &impossible);
@@ -51,12 +52,23 @@ static void begin_estimates(struct pass *pass)
     }
 }
 
+/* Last of all, since the steps before take the estimates for what was measured. */
+static void mend_estimates(struct pass *pass)
+{
+    for (int host = 0; host < pass->hosts; host++)
+        for (int size = 0; size < pass->readings->size_count; size++)
+            for (enum end end = SENDER; end <= RECEIVER; end++)
+                if (pass->due_us[host][size][end] > 0)
+                    pass->estimates->hosts[host].time_us[size][end] = pass->due_us[host][size][end];
+}
+
 static void judge_size(struct pass *pass, int size, struct coverage *coverage)
 {
     struct pairs pairs;
     pairs_create(&pairs, pass, size);
     judge_hosts(&pairs);
     judge_paths(&pairs);
+    note_due_times(&pairs);
     note_coverage(&pairs, coverage);
     bool largest = size == readings_largest_size(pass->readings);
     if (largest)
@@ -92,7 +104,8 @@ static void judge_capacity(struct pass *pass)
         judge_wide_cables(pass);
     if (loadable && known && pass->survey->fits) {
         measure_cuts(pass);
-        if (pass->all_pairs && !pass->topology->routed)
+        /* Probes would make a soak test's later passes too long to catch what comes and goes. */
+        if (pass->all_pairs && (!pass->cables_filled || pass->verdict->rows[PHASE_PROBE] > 0))
             judge_collisions(pass);
         judge_cuts(pass);
     } else if (designed && run->scope != SCOPE_HOST) {
@@ -102,16 +115,20 @@ static void judge_capacity(struct pass *pass)
     }
 }
 
+static void count_rows(const struct readings *readings, size_t rows[PHASE_COUNT])
+{
+    for (size_t i = 0; i < readings->count; i++)
+        rows[readings->rows[i].phase]++;
+    for (size_t i = 0; i < readings->flow_count; i++)
+        rows[readings->flows[i].row.phase]++;
+}
+
 /* In a soak test, everything is dated by its pass. */
 static void note_times(struct pass *pass)
 {
     const struct readings *readings = pass->readings;
     struct verdict *verdict = pass->verdict;
     verdict->passes = 1;
-    for (size_t i = 0; i < readings->flow_count; i++)
-        verdict->rows[readings->flows[i].row.phase]++;
-    for (size_t i = 0; i < readings->count; i++)
-        verdict->rows[readings->rows[i].phase]++;
     if (readings->count == 0)
         return;
     verdict->elapsed_s = readings_last(readings)->elapsed_s;
@@ -155,11 +172,13 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
         .tree = &judgement->survey.tree,
         .hosts = (int)hosts,
         .all_pairs = scope == SCOPE_ALL || scope == SCOPE_TABLE,
+        .cables_filled = input->criteria->topology.routed || readings->pass > 1,
         .as_found = scope == SCOPE_TABLE || format_1,
         .owes_retests = scope == SCOPE_TABLE ? is_own_table(readings) : !format_1,
     };
     bool ok = criteria_assign_rates(input->criteria, &readings->hosts, &pass.rate_of, problem);
     if (ok && hosts > 0) {
+        count_rows(readings, pass.verdict->rows);
         locate_hosts(&pass);
         pass.blamed = allocate(pass.tree->node_count, sizeof *pass.blamed);
         pass.blamed_switches = allocate(input->criteria->topology.switch_count, sizeof(bool));
@@ -178,10 +197,12 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
         judge_capacity(&pass);
         report_coverage(&pass, &coverage);
         note_times(&pass);
+        mend_estimates(&pass);
         findings_settle(&pass.verdict->findings);
         free(coverage.lacking);
         free(coverage.untried);
     }
+    free(pass.due_us);
     free(pass.blamed);
     free(pass.blamed_switches);
     free(pass.blamed_cables);

@@ -21,6 +21,7 @@ struct pass {
     struct verdict *verdict;
     struct survey *survey;
     struct baseline *estimates;
+    float (*due_us)[READING_SIZES_MAX][2]; /* by host, size and end, where it failed; else 0 */
     struct retest_plan *plan;
     const struct tree *tree;
     int hosts;
@@ -35,7 +36,9 @@ struct pass {
     bool *blamed_switches;
     bool *blamed_cables;
     bool retests_lacking;
-    bool routes_adapt; /* no flows collided short of a full cut, so the routes have no luck */
+    bool cables_filled; /* one by one: by their routes, or by probes among enough leaves to collide
+                         */
+    bool routes_adapt;  /* no flows collided short of a full cut, so the routes have no luck */
 };
 
 /* A time, and why it is expected. */
@@ -136,6 +139,9 @@ void judge_cabling(struct pass *pass);
 void pairs_create(struct pairs *pairs, struct pass *pass, int size);
 void judge_hosts(struct pairs *pairs);
 void judge_paths(struct pairs *pairs);
+/* Notes what a figure that has failed against others should have been, so that a later run which
+ * takes this one for its baseline is held to that. */
+void note_due_times(const struct pairs *pairs);
 void draw_map(const struct pairs *pairs, struct map *map);
 void pairs_free(struct pairs *pairs);
 void measure_cuts(struct pass *pass);
@@ -147,8 +153,11 @@ void judge_cuts(struct pass *pass);
 double host_mb_per_s(const struct pass *pass, int host, enum end end);
 /* That of the slower end. */
 double pair_mb_per_s(const struct pass *pass, int src, int dst);
-/* As ibnetdiscover gives it; 0 if it does not. */
+/* Among the sound ones. */
+double slowest_host_mb_per_s(const struct pass *pass);
+/* As ibnetdiscover gives them; 0 if it does not. */
 double host_port_mb_per_s(const struct pass *pass, int host);
+double slowest_cable_mb_per_s(const struct pass *pass);
 /* How much of its port's speed the typical host reaches, and so a cable should; 0 if unknown. */
 double payload_share(const struct pass *pass);
 /* Where the load round that starts at this flow ends. */
@@ -189,7 +198,7 @@ struct shortfalls {
     uint64_t bytes;
 };
 void note_shortfall(struct shortfalls *found, const struct flow_reading *flows, int count,
-                    double mb_per_s, double expected);
+                    double mb_per_s, double expected, enum criterion criterion);
 /* Frees them. */
 void blame_shortfalls(struct pass *pass, struct shortfalls *found, const double *bounds);
 
