@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "cli/command.h"
 #include "cli/criteria.h"
 #include "import/result_read.h"
@@ -90,6 +91,8 @@ static void judge(const struct settings *settings, const struct invocation *invo
         return;
     const char *home = folder ? path : output;
     char *others = home ? folder_other_criteria(home, &acceptance->criteria, given) : NULL;
+    if (table && others)
+        acceptance->run.first_criteria = text_copy(others);
     if (!table || !output ||
         folder_adopt(output, path, &acceptance->run, &acceptance->criteria, given, problem)) {
         struct report report = {&acceptance->verdict, &acceptance->survey, acceptance, others};

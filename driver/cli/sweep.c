@@ -49,8 +49,8 @@ static const struct option_spec options[] = {
     {"window", OPTION_COUNT, FIELD(window), "N", "the most messages in flight in stream and bidir",
      "64", .minimum = 1, .maximum = BURST_MAX},
     {"window-bytes", OPTION_SIZE, FIELD(window_bytes), "SIZE",
-     "the most bytes in flight, but at least two messages. Unless it is given, a long delay raises "
-     "it, up to 256M",
+     "the most bytes in flight, but at least two messages. Unless it is given, a long delay can "
+     "raise it, up to 256M",
      .fallback = "16M"},
     {"offset", OPTION_TEXT, FIELD(offsets), "SEND[,RECEIVE]",
      "move the buffers this many bytes off their alignment", "0", .letter = 'O'},

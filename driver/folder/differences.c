@@ -132,7 +132,9 @@ char *folder_other_criteria(const char *folder, const struct criteria *criteria,
         compare_settings(&run, &kept, criteria, &differences);
         compare_files(folder, &run, criteria, given, &differences);
     }
-    char *list = differences.count > 0 ? names_join(&differences, ", ") : NULL;
+    char *list = run.first_criteria      ? text_copy(run.first_criteria)
+                 : differences.count > 0 ? names_join(&differences, ", ")
+                                         : NULL;
     names_free(&differences);
     criteria_free(&kept);
     run_free(&run);

@@ -24,6 +24,8 @@ bool require_file(const char *path, struct problem *problem);
 /* Call run_free whatever this returns. */
 bool folder_read_run(const char *folder, struct run *run, struct problem *problem);
 
+/* Whether the verdict that was last written there, by this format's rules, is a failure. */
+bool folder_shows_failure(const char *folder);
 /* Whether the folder's file has the same bytes as the one at `path`. */
 bool folder_holds_file(const char *folder, const char *name, const char *path);
 /* What the folder's run has in place of these criteria, such as "--tolerance 5%, no --limits"; NULL

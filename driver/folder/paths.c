@@ -30,6 +30,20 @@ bool folder_read_run(const char *folder, struct run *run, struct problem *proble
     return ok;
 }
 
+bool folder_shows_failure(const char *folder)
+{
+    char start[512] = "";
+    char *path = folder_file(folder, FINDINGS_FILE);
+    FILE *stream = fopen(path, "re");
+    free(path);
+    if (!stream)
+        return false;
+    size_t length = fread(start, 1, sizeof start - 1, stream);
+    fclose(stream);
+    /* Format 1 lacks the last column, and the gravest finding comes first. */
+    return length > 0 && strstr(start, ",element\nfail,");
+}
+
 bool is_folder(const char *path)
 {
     struct stat file;

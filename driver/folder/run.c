@@ -56,8 +56,8 @@ static const struct field {
     {"baseline", FLAG, FIELD(has_baseline)},
     {"format_1_limits", FLAG, FIELD(format_1_limits)},
     {"baseline_failed", FLAG, FIELD(baseline_failed)},
-    {"needs_cabling", FLAG, FIELD(needs_cabling)},
-    {"needs_routes", FLAG, FIELD(needs_routes)},
+    {"needs", LIST, FIELD(needs)},
+    {"first_criteria", TEXT, FIELD(first_criteria)},
     {"host", LIST, FIELD(hosts)},
 };
 
@@ -201,6 +201,8 @@ void run_free(struct run *run)
     free(run->sizes);
     free(run->cause);
     free(run->blocking);
+    free(run->first_criteria);
+    names_free(&run->needs);
     names_free(&run->line_rates);
     names_free(&run->hosts);
     names_free(&run->stalled);

@@ -26,6 +26,12 @@ struct tolerances {
     double line_share;
 };
 
+#define NEEDS_CABLING "cabling"
+#define NEEDS_ROUTES "routes"
+#define NEEDS_PAIRS "pairs"
+#define NEEDS_LOADS "loads"
+#define NEEDS_LINE_RATES "line-rates"
+
 /* All zero is that of a bare table. */
 struct run {
     uint64_t format;          /* as read */
@@ -48,10 +54,10 @@ struct run {
     bool has_limits;
     bool has_baseline;
     bool format_1_limits; /* format 1 made that copy */
-    /* The baseline did not pass, and then whether it failed on what takes these to see. */
     bool baseline_failed;
-    bool needs_cabling;
-    bool needs_routes;
+    /* What it takes to see the baseline's failures: sizes in bytes, and the words above. */
+    struct names needs;
+    char *first_criteria; /* of a bare table that was judged again: how those differed */
 
     bool finished;
     uint64_t rows;        /* in links.csv when this was written */

@@ -144,9 +144,9 @@ bool folder_adopt(const char *folder, const char *table, struct run *run,
     run->finished = true;
     if (ok && (marked || !is_same_file(table, folder, LINKS_FILE)) &&
         clear_copies(folder, &earlier, criteria, given))
-        ok = (folder_has(folder, LINKS_FILE) ||
+        ok = folder_keep_criteria(folder, run, criteria, given, problem) &&
+             (folder_has(folder, LINKS_FILE) ||
               copy_into(folder, LINKS_FILE, table, false, problem)) &&
-             folder_keep_criteria(folder, run, criteria, given, problem) &&
              folder_write_run(folder, run, problem);
     run_free(&earlier);
     return ok;

@@ -1,6 +1,5 @@
 #include "verdict/acceptance.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -73,58 +72,6 @@ void acceptance_free(struct acceptance *acceptance)
         baseline_free(&acceptance->history[i]);
 }
 
-/* Whether a finding of this severity, or a graver one, is about the metric. */
-static bool has_found(const struct verdict *verdict, enum severity severity, enum metric metric)
-{
-    for (size_t i = 0; i < verdict->findings.count; i++) {
-        const struct finding *finding = &verdict->findings.items[i];
-        if (finding->severity <= severity &&
-            (finding->metrics & 1U << metric ||
-             (metric == METRIC_CABLING && finding->criterion == CRITERION_PORTS)))
-            return true;
-    }
-    return false;
-}
-
-static void tighten(double *tolerance, double earlier, double usual)
-{
-    if (*tolerance == 0)
-        *tolerance = fmin(earlier, usual);
-}
-
-/* To match a run that did not pass shows nothing, so this one takes on the criteria of that one
- * for which it has none of its own. */
-static void hand_on_criteria(struct acceptance *acceptance, const struct acceptance *earlier,
-                             const struct criteria_options *given)
-{
-    struct run *run = &acceptance->run;
-    const struct run *before = &earlier->run;
-    const struct verdict *verdict = &earlier->verdict;
-    tighten(&run->tolerances.bandwidth, before->tolerances.bandwidth, DEFAULT_TOLERANCES.bandwidth);
-    tighten(&run->tolerances.latency, before->tolerances.latency, DEFAULT_TOLERANCES.latency);
-    if (run->line_rates.count == 0 && given->line_rates.count == 0 &&
-        before->line_rates.count > 0) {
-        for (size_t i = 0; i < before->line_rates.count; i++)
-            names_add(&run->line_rates, before->line_rates.items[i]);
-        /* Format 1 may have taken 0.9 for 0.9%. */
-        if (before->tolerances.line_share > 0.01)
-            run->tolerances.line_share = before->tolerances.line_share;
-    }
-    if (!run->blocking && before->blocking &&
-        (verdict->gaps.count > 0 || has_found(verdict, SEVERITY_WARN, METRIC_UPLINK)))
-        run->blocking = text_copy(before->blocking);
-    if (!run->has_limits && !given->limits && earlier->criteria.limits_file) {
-        acceptance->criteria.limits_file = text_copy(earlier->criteria.limits_file);
-        run->format_1_limits = before->format_1_limits;
-    }
-    /* Cabling and routes change with a repair, so they must be given anew. */
-    const struct topology *topology = &earlier->criteria.topology;
-    run->needs_cabling = (before->needs_cabling && !topology->cabled) ||
-                         has_found(verdict, SEVERITY_FAIL, METRIC_CABLING);
-    run->needs_routes =
-        topology->routed ? has_found(verdict, SEVERITY_FAIL, METRIC_CABLE) : before->needs_routes;
-}
-
 static bool read_baseline(struct acceptance *acceptance, const struct criteria_options *given,
                           struct problem *problem)
 {
@@ -138,10 +85,15 @@ static bool read_baseline(struct acceptance *acceptance, const struct criteria_o
     if (ok && !earlier.estimates.hosts)
         ok = REFUSE(problem, "\"%s\" holds nothing to compare with", path);
     struct run *run = &acceptance->run;
-    run->needs_cabling = run->needs_routes = false;
+    names_free(&run->needs);
     run->baseline_failed = verdict_status(&earlier.verdict) != STATUS_DONE;
+    if (ok && !run->baseline_failed && is_folder(path) && folder_shows_failure(path))
+        ok = REFUSE(problem,
+                    "the verdict in \"%s\" is a failure, under other criteria than its run's; "
+                    "judge that folder again without them, if they are not to count",
+                    path);
     if (ok && run->baseline_failed)
-        hand_on_criteria(acceptance, &earlier, given);
+        acceptance_inherit(acceptance, &earlier, given);
     acceptance->criteria.baseline = earlier.estimates;
     earlier.estimates = (struct baseline){0};
     acceptance_free(&earlier);

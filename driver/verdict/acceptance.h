@@ -24,6 +24,10 @@ struct acceptance {
  * returns. */
 bool acceptance_read(struct acceptance *acceptance, const char *path,
                      const struct criteria_options *given, struct problem *problem);
+/* For acceptance_read: takes on the criteria of a baseline that did not pass, where there are none
+ * of its own, and notes what it takes to see that one's failures. */
+void acceptance_inherit(struct acceptance *acceptance, const struct acceptance *earlier,
+                        const struct criteria_options *given);
 /* Enters the run's hosts and sizes in the readings, so that one without a single row is missed. */
 bool acceptance_enter_plan(struct acceptance *acceptance, struct problem *problem);
 

@@ -2,6 +2,7 @@ plain_sources += files(
   'acceptance.c',
   'conclusion.c',
   'findings.c',
+  'inherit.c',
   'sweep_limits.c',
   'verdict.c',
 )

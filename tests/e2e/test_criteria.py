@@ -47,6 +47,11 @@ class Understood(Files):
                 self.assertIn("Judged again under other criteria. The run had --line-rate 100Gb/s, "
                               "--tolerance 10%, another --limits.", text)
 
+    def test_a_table_s_folder_remembers_its_first_criteria(self):
+        self.pipesweep("judge", "t.csv", "--line-rate", "200Gb/s", "-o", "a", status=1)
+        for arguments in ["t.csv", "-o", "a"], ["t.csv", "-o", "a"], ["a"]:
+            self.assertIn("had --line-rate 200Gb/s", self.pipesweep("judge", *arguments).stdout)
+
     def test_format_1_opens_with_criteria_that_are_now_refused(self):
         shutil.copytree(ROOT / "tests/e2e/data/accept-v1-passed", self.folder / "v1")
         run = self.read("v1/run.csv").replace("limits,no", "limits,yes")
@@ -93,6 +98,29 @@ class FailedBaseline(Files):
         self.write("t.csv", as_csv(table()))
         self.pipesweep("judge", "t.csv", "--line-rate", "200Gb/s", "-o", "a", status=1)
         self.pipesweep("judge", "t.csv", "--line-rate", "90Gb/s", "--baseline", "a")
+
+    def test_what_it_failed_on_cannot_be_left_out(self):
+        rows = table()
+        self.write("t.csv", as_csv(rows))
+        self.pipesweep("judge", "t.csv", "--line-rate", "88Gb/s", "--line-share", "99", "-o", "a",
+                       status=1)
+        self.pipesweep("judge", "t.csv", "--baseline", "a", "--line-rate", "88Gb/s", status=1)
+        done = self.pipesweep("judge", "t.csv", "--baseline", "a", "--line-rate", "n1=80Gb/s",
+                              status=3)
+        self.assertIn("some hosts now have none", done.stdout)
+
+        larger = [[*row[:2], "4194304", "900" if row[0] == "n1" else "400"] for row in rows
+                  if str(row[2]) == "1048576"]
+        self.pipesweep("judge", self.write("u.csv", as_csv(rows + larger)), "-o", "b", status=1)
+        done = self.pipesweep("judge", "t.csv", "--baseline", "b", status=3)
+        self.assertIn("failed at 4 MiB, which was not measured", done.stdout)
+
+    def test_a_folder_that_was_judged_again_into_a_failure_is_refused(self):
+        self.pipesweep("judge", self.write("t.csv", as_csv(table())), "-o", "a")
+        self.pipesweep("judge", "a", "--line-rate", "200Gb/s", status=1)
+        self.pipesweep("judge", "t.csv", "--baseline", "a", status=2)
+        self.pipesweep("judge", "a")
+        self.pipesweep("judge", "t.csv", "--baseline", "a")
 
     def test_format_1_fails_its_slow_host_again(self):
         v1 = ROOT / "tests/e2e/data/accept-v1"

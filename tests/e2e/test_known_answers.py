@@ -36,6 +36,12 @@ class KnownAnswers(Case):
             row, = self.measure(fabric, "--sizes", "4M", "--pattern", pattern, "--samples", "1")
             self.assertAlmostEqual(float(row["mb_per_s"]) / links / 125, 0.985, delta=0.015)
 
+    def test_window_bytes_that_are_given_hold_whatever_the_delay(self):
+        fabric = leaf_and_spine([2], rate=1.25e8, latency_s=5e-3)
+        rates = [self.measure(fabric, "--sizes", "32K", "--pattern", "stream", *window)[0]
+                 for window in (["--window", "2"], ["--window-bytes", "64K", "--window", "4096"])]
+        self.assert_close(rates[1], "mb_per_s", float(rates[0]["mb_per_s"]))
+
     def test_a_mean_of_many_messages_has_no_tail(self):
         fabric = leaf_and_spine([2], rate=1e9)
         for arguments, has_tail in ((["--pattern", "stream,bidir"], False), (["batch"], False),

@@ -145,13 +145,34 @@ static void report_failed_baseline(struct pass *pass)
     sentence_add(&pass->verdict->remarks,
                  "The baseline did not pass, so its criteria hold where none was given, and its "
                  "slow figures count as what they should have been.");
-    if (pass->run->needs_cabling && !pass->topology->cabled)
-        sentence_add(&pass->verdict->gaps,
-                     "the baseline failed on what ibnetdiscover showed; give its present output "
-                     "as --topology");
-    if (pass->run->needs_routes && !pass->topology->routed && pass->run->scope != SCOPE_HOST)
-        sentence_add(&pass->verdict->gaps,
-                     "the baseline failed on a cable, which it takes --routes to clear");
+    const struct names *needs = &pass->run->needs;
+    bool one_host = pass->run->scope == SCOPE_HOST;
+    bool all_rated = true;
+    for (int host = 0; host < pass->hosts; host++)
+        all_rated &= !lacks_line_rate(pass, host);
+    const struct {
+        const char *need;
+        bool met;
+        const char *text;
+    } means[] = {
+        {NEEDS_CABLING, pass->topology->cabled,
+         "what ibnetdiscover showed; give its present output as --topology"},
+        {NEEDS_ROUTES, one_host || pass->topology->routed,
+         "a cable, which it takes --routes to clear"},
+        {NEEDS_PAIRS, one_host || pass->all_pairs, "more than hosts, which a screen cannot clear"},
+        {NEEDS_LOADS, one_host || pass->verdict->rows[PHASE_LOAD] > 0,
+         "uplinks under load, and they were not loaded"},
+        {NEEDS_LINE_RATES, one_host || all_rated, "a line rate, and some hosts now have none"},
+    };
+    for (size_t i = 0; i < COUNT_OF(means); i++)
+        if (!means[i].met && names_find(needs, means[i].need) >= 0)
+            sentence_add(&pass->verdict->gaps, "the baseline failed on %s", means[i].text);
+    uint64_t bytes;
+    for (size_t i = 0; i < needs->count; i++)
+        if (parse_size(needs->items[i], &bytes, &(struct problem){0}) &&
+            readings_find_size(pass->readings, bytes) < 0)
+            sentence_add(&pass->verdict->gaps, "the baseline failed at %s, which was not measured",
+                         format_bytes(bytes).text);
 }
 
 static void report_unused_criteria(struct pass *pass)
