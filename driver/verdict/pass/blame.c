@@ -200,7 +200,7 @@ static void report_link(const struct blame *blame, const struct slow_pair *pair)
 static void blame_pair(struct blame *blame, struct slow_pair *pair)
 {
     const struct tree *tree = blame->pass->tree;
-    int suspects[SUSPECTS_MAX];
+    int suspects[SUSPECTS_MAX] = {0};
     int count = suspects_of(blame, pair, suspects);
     int best = 0;
     for (int i = 1; i < count; i++)
