@@ -36,8 +36,8 @@ static const char *const launcher_prefixes[] = {
 
 /* Looked for in names and values alike, in any letter case. */
 static const char *const secret_words[] = {
-    "key",     "token",   "secret", "passw",        "passphrase", "_pass",   "_pwd",
-    "cred",    "auth",    "cookie", "uuid",         "_uri",       "_vni",    "job",
+    "key",     "token",   "secret", "passw",        "passphrase", "_pass",   "_pw",  "_psk",
+    "login",   "cred",    "auth",   "cookie",       "uuid",       "_uri",    "_vni", "job",
     "session", "license", "://",    "precondition", "bearer",     "sshpass", NULL,
 };
 
@@ -51,10 +51,9 @@ static const char *const placement_words[] = {":pe=", "map=", "grain=", "shift="
 
 /* As patterns for NAME=value: command lines and further variables, which can hold anything. */
 static const char *const free_texts[] = {
-    "*=*=*",       "*=*[[:cntrl:]]*",    "*=* [-/]*",
-    "*=[-/]* *",   "*=* *[\"'`$|&<>@]*", "*=*[\"'`$|&<>@]* *",
-    "*agent*=* *", "*cmd*=* *",          "*command*=* *",
-    "*exec*=* *",  "*args*=* *",         NULL,
+    "*=*=*",   "*=*[[:cntrl:]]*", "*=*[!,;0-9] *", "*=* [-/]*",     "*=[-/]* *",  "*=*[\"'`$|&<>]*",
+    "*=*:*@*", "*agent*=* *",     "*cmd*=* *",     "*command*=* *", "*exec*=* *", "*args*=* *",
+    NULL,
 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -105,7 +104,8 @@ static bool could_be_secret(const char *variable)
     char *value = copy + strcspn(copy, "=") + 1;
     if (is_small_setting(value))
         blank_out(copy, number_words);
-    blank_out(value, placement_words);
+    if (fnmatch("*_PIN*=*", copy, 0) == 0 || fnmatch("*_rmaps_*=*", copy, 0) == 0)
+        blank_out(value, placement_words);
     bool secret = looks_secret(copy);
     free(copy);
     return secret;

@@ -15,7 +15,7 @@ struct evidence {
     struct estimate all;     /* from the fastest launch to the slowest */
     struct estimate usual;   /* the same without odd launches */
     struct estimate typical; /* a typical launch's own interval */
-    double rounding;         /* the coarsest */
+    double rounding;         /* a typical launch's */
 };
 
 /* A disturbance only adds time. So the slow side of a span counts as at most `widths` times as wide
@@ -42,9 +42,10 @@ static struct estimate without_odd(double *sorted, size_t count, struct estimate
 static struct evidence weigh(const struct track *track, uint64_t bytes)
 {
     struct evidence evidence = {0};
-    double *times = allocate(3 * track->count, sizeof *times);
+    double *times = allocate(4 * track->count, sizeof *times);
     double *lows = times + track->count;
     double *highs = lows + track->count;
+    double *roundings = highs + track->count;
     size_t intervals = 0;
     for (size_t i = 0; i < track->count; i++) {
         const struct point *point = curve_find_point(track->curves[i], bytes);
@@ -54,8 +55,8 @@ static struct evidence weigh(const struct track *track, uint64_t bytes)
         const double *values = point->values;
         struct estimate own = {values[VALUE_TIME_US], values[VALUE_TIME_LOW_US],
                                values[VALUE_TIME_HIGH_US]};
+        roundings[evidence.timings] = point->rounding;
         times[evidence.timings++] = own.median;
-        evidence.rounding = fmax(evidence.rounding, point->rounding);
         if (isfinite(own.low) && isfinite(own.high)) {
             lows[intervals] = own.low;
             highs[intervals++] = without_strays(own, 2);
@@ -63,6 +64,7 @@ static struct evidence weigh(const struct track *track, uint64_t bytes)
     }
     struct estimate time = estimate_median(times, evidence.timings);
     evidence.all = evidence.usual = time;
+    evidence.rounding = evidence.timings > 0 ? median_of(roundings, evidence.timings) : 0;
     if (evidence.timings > 1) {
         evidence.all = (struct estimate){time.median, times[0], times[evidence.timings - 1]};
         evidence.usual = without_odd(times, evidence.timings, time);
@@ -110,7 +112,8 @@ static bool may_be_slower(struct estimate after, struct estimate before, double 
 {
     bool same =
         after.median == before.median && after.low == before.low && after.high == before.high;
-    return !same && fmax(without_strays(after, 0.5), after.median) > limit * low_of(before);
+    return !same && (fmax(without_strays(after, 0.5), after.median) > limit * low_of(before) ||
+                     high_of(after) > FAR_BEYOND_NOISE * limit * high_of(before));
 }
 
 struct change change_at(const struct pairing *pairing, uint64_t bytes, double tolerance)
@@ -121,6 +124,9 @@ struct change change_at(const struct pairing *pairing, uint64_t bytes, double to
     struct estimate after = with_noise(&new, &old);
     struct change change = {
         bytes, CHANGE_SAME, {before, after}, {after.median / before.median, NAN, NAN}};
+    change.timings[BEFORE] = old.timings;
+    change.timings[AFTER] = new.timings;
+    change.untimed = old.timings < old.points || new.timings < new.points;
     if (isfinite(change.ratio.median) && (isfinite(before.low) || isfinite(after.low))) {
         change.ratio.low = low_of(after) / high_of(before);
         change.ratio.high = high_of(after) / low_of(before);
@@ -135,7 +141,8 @@ struct change change_at(const struct pairing *pairing, uint64_t bytes, double to
         change.kind = CHANGE_SLOWER;
     else if (is_slower(before, after, limit))
         change.kind = CHANGE_FASTER;
-    else if (may_be_slower(new.usual, old.usual, limit))
+    else if (after.median > limit * limit * before.median ||
+             may_be_slower(new.usual, old.usual, limit))
         change.kind = CHANGE_MAYBE_SLOWER;
     else if (before.median > limit * after.median)
         change.kind = CHANGE_MAYBE_FASTER;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "results/curve_names.h"
@@ -29,14 +30,16 @@ static const struct change *neighbour(const struct pairing *pairing, size_t inde
     return NULL;
 }
 
-/* Among many sizes the noise always leaves a few open. Such a size is cleared by its neighbours. */
+/* Among many sizes the noise always leaves a few open. Such a size is cleared by its neighbours,
+ * unless it is far slower. */
 static bool stays_open(const struct pairing *pairing, size_t index)
 {
     if (pairing->changes[index].kind != CHANGE_MAYBE_SLOWER)
         return false;
     const struct change *below = neighbour(pairing, index, -1);
     const struct change *above = neighbour(pairing, index, 1);
-    return (!below && !above) || (below && below->kind == CHANGE_MAYBE_SLOWER) ||
+    return pairing->changes[index].ratio.median >= FAR_BEYOND_NOISE || (!below && !above) ||
+           (below && below->kind == CHANGE_MAYBE_SLOWER) ||
            (above && above->kind == CHANGE_MAYBE_SLOWER);
 }
 
@@ -51,7 +54,6 @@ static void judge_pairing(struct comparison *comparison, struct pairing *pairing
             for (size_t j = 0; j < track->curves[i]->point_count; j++) {
                 const struct point *point = &track->curves[i]->points[j];
                 *APPEND(sizes, count) = (double)point->bytes;
-                comparison->corrupt |= side == AFTER && point->status == POINT_CORRUPT;
                 unchecked |= point->status == POINT_INCOMPLETE;
             }
         }
@@ -82,6 +84,37 @@ static void find_shortfalls(struct comparison *comparison, const struct launches
     }
 }
 
+/* Also in a curve that has no partner. */
+static bool has_corruption(const struct track *track)
+{
+    for (size_t i = 0; i < track->count; i++)
+        for (size_t j = 0; j < track->curves[i]->point_count; j++)
+            if (track->curves[i]->points[j].status == POINT_CORRUPT)
+                return true;
+    return false;
+}
+
+/* Whether some launches of a side lack a size that others have. Or the whole curve: it has fewer
+ * launches than its partner, and than the other curves of its side. */
+static bool lacks_launches(const struct comparison *comparison, const struct pairing *pairing,
+                           enum side side)
+{
+    size_t most = 0;
+    size_t fewest = SIZE_MAX;
+    for (const struct change *change = pairing->changes;
+         change < pairing->changes + pairing->change_count; change++) {
+        if (!is_compared(change->kind))
+            continue;
+        most = MAX(most, change->timings[side]);
+        fewest = change->untimed ? 0 : MIN(fewest, change->timings[side]);
+    }
+    size_t count = pairing->tracks[side]->count;
+    bool lacks = fewest < most;
+    for (size_t i = 0; i < comparison->track_counts[side]; i++)
+        lacks |= count < MIN(comparison->tracks[side][i].count, pairing->tracks[!side]->count);
+    return lacks;
+}
+
 /* --only and --pair say which curves count, so the others are not missed. */
 static void find_omissions(const struct comparison *comparison, const struct compare_rules *rules,
                            struct names *omissions)
@@ -91,6 +124,9 @@ static void find_omissions(const struct comparison *comparison, const struct com
         names_add(omissions, "some sizes have no timing on one side");
     if (counts[CHANGE_ONLY_BEFORE] + counts[CHANGE_ONLY_AFTER] > 0)
         names_add(omissions, "some sizes are on one side only");
+    for (size_t i = 0; i < SIDES * comparison->pairing_count; i++)
+        if (lacks_launches(comparison, &comparison->pairings[i / SIDES], i % SIDES))
+            sentence_add(omissions, "some launches lack sizes or curves that others have");
     if (rules->pairs->count > 0)
         return;
     for (int side = 0; side < SIDES; side++) {
@@ -98,19 +134,24 @@ static void find_omissions(const struct comparison *comparison, const struct com
             if (!comparison->tracks[side][i].paired)
                 sentence_add(omissions, "some curves have no partner");
         const struct launches *launches = &comparison->sides[side];
-        for (size_t i = 0; i < launches->count && rules->only->count == 0; i++) {
+        for (size_t i = 0; i < launches->count; i++) {
             const char *tables = notes_get(&launches->results[i].notes, NOTE_PASSED_OVER);
             if (tables)
                 sentence_add(omissions, "tables of %s were passed over: %s", launches->paths[i],
                              tables);
         }
     }
+}
+
+static void check_choices(struct comparison *comparison, const struct compare_rules *rules)
+{
     for (size_t i = 0; i < rules->only->count; i++) {
         bool found = false;
         for (size_t j = 0; j < comparison->track_counts[BEFORE]; j++)
             found |= curve_is_named(comparison->tracks[BEFORE][j].curves[0], rules->only->items[i]);
         if (!found)
-            sentence_add(omissions, "--only \"%s\" names no curve before", rules->only->items[i]);
+            sentence_add(&comparison->gaps, "--only \"%s\" names no curve before",
+                         rules->only->items[i]);
     }
 }
 
@@ -127,6 +168,9 @@ bool compare(const struct launches sides[SIDES], const struct compare_rules *rul
         judge_pairing(comparison, &comparison->pairings[i]);
 
     find_omissions(comparison, rules, &comparison->omissions);
+    check_choices(comparison, rules);
+    for (size_t i = 0; i < comparison->track_counts[AFTER]; i++)
+        comparison->corrupt |= has_corruption(&comparison->tracks[AFTER][i]);
 
     const size_t *counts = comparison->counts;
     size_t compared = 0;

@@ -6,6 +6,9 @@
 #include "results/result.h"
 #include "results/statistics.h"
 
+/* A ratio of times that the noise between launches does not bring about. */
+#define FAR_BEYOND_NOISE 2
+
 enum side {
     BEFORE,
     AFTER,
@@ -44,6 +47,8 @@ struct change {
     enum change_kind kind;
     struct estimate times_us[SIDES]; /* low and high span the noise; NAN where unknown */
     struct estimate ratio;           /* after over before, and the span that the noise allows */
+    size_t timings[SIDES];           /* the launches that have one */
+    bool untimed;                    /* some launch has the size, and no timing for it */
 };
 
 /* A curve of one side, in each launch that has it. */

@@ -69,6 +69,8 @@ struct block {
     size_t row_count;
     size_t last_line;     /* of the last row */
     size_t last_decimals; /* of its last number */
+    double group_rows;    /* read, of all groups */
+    bool headed_again;    /* a heading has come since, so further rows are another table's */
     bool interrupted;     /* other text has come since */
 };
 
@@ -89,6 +91,7 @@ struct scan {
     size_t stray_line;      /* the last that had the shape of a row of NetPIPE, outside a table */
     /* What a tool says once, for all its blocks: */
     struct label netpipe_keys[KEY_COUNT];
+    struct label first_device; /* of perftest */
     struct {
         bool running; /* between its first and last lines */
         bool command_follows;

@@ -44,6 +44,8 @@ static bool read_heading(struct scan *scan, const char *text, const struct words
     /* sweep --format netpipe marks an unfinished run so. */
     if (words->count == 2 && strcmp(words->items[0], "status:") == 0)
         notes_set(&scan->result->notes, "status", "%s", words->items[1]);
+    /* NetPIPE's files have no headings, but people add comments. */
+    scan->block.headed_again |= scan->block.row_count > 0 && scan->block.tool != TOOL_NETPIPE_FILE;
     return osu_heading(scan, text, words, problem) && imb_heading(scan, text, words, problem) &&
            perftest_line(scan, text, words, problem) && block_yield(scan, text, words, problem);
 }

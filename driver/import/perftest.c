@@ -100,6 +100,11 @@ bool perftest_line(struct scan *scan, const char *text, const struct words *word
         block_add_option(block, "qps", queue_pairs.text);
     if (*connection.text && strcmp(connection.text, "RC") != 0)
         block_add_option(block, "connection", connection.text);
+    /* Another adapter is no repeat of the first. */
+    struct label device = setting(text, "Device");
+    scan->first_device = *scan->first_device.text ? scan->first_device : device;
+    if (*device.text && strcmp(device.text, scan->first_device.text) != 0)
+        block_add_option(block, "device", device.text);
     if (strcmp(first, "bytes") == 0)
         read_columns(block, words);
     return true;

@@ -88,9 +88,9 @@ char *prefix_skip(struct prefix *prefix, char *line)
         learn(prefix, line, (size_t)match.rm_so);
         return line + match.rm_so;
     }
-    /* A bare heading or row shows that the prefixes have stopped. */
+    /* A bare heading or row has lost its prefix. */
     if (*line == '#' || (*line && !line[numeric_length(line)] && !prefix->numeric))
-        prefix->count = 0;
+        return line;
     char *text = line;
     for (size_t i = 0; i < prefix->count && text; i++)
         text = after_part(prefix, text);

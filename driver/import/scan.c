@@ -10,6 +10,8 @@
 #include "import/curve.h"
 
 #define LIMIT_NOTE_BYTES 400
+/* Not the line itself, which can hold anything. */
+#define UNKNOWN_TITLE "a table"
 
 static void pass_over(struct scan *scan, const char *why)
 {
@@ -27,6 +29,11 @@ static bool block_end(struct scan *scan, struct problem *problem)
     const struct block *block = &scan->block;
     if (block->tool == TOOL_NONE || (block->tool == TOOL_UNKNOWN && block->row_count == 0))
         return true;
+    bool empty = block->row_count == 0 && block->column_count > 0 && !block->unusable;
+    if (empty ||
+        (block->row_per_group && block->group_rows != block->groups * (double)block->row_count))
+        notes_set(&scan->result->notes, NOTE_SHORTFALL,
+                  "is incomplete: \"%s\" at line %zu lacks rows", block->title, block->line);
     if (block->tool == TOOL_UNKNOWN)
         pass_over(scan, "it is a table of an unknown tool");
     else if (block->unusable || block->row_count == 0)
@@ -93,18 +100,25 @@ bool block_yield(struct scan *scan, const char *text, const struct words *words,
     if (block->tool != TOOL_NONE && block->row_count == 0)
         return true;
     if (heads_sizes(text, words))
-        return block_begin(scan, TOOL_UNKNOWN, text, problem);
+        return block_begin(scan, TOOL_UNKNOWN, UNKNOWN_TITLE, problem);
     struct words cells = cells_of(block, words);
     if (!looks_like_row(&cells)) {
         block->interrupted = true;
         return true;
     }
+    if (block->tool == TOOL_NONE && strchr(cells.items[1], '.')) {
+        bool follows = block->last_line > 0 && block->last_line + 1 == scan->lines->number;
+        block->last_line = scan->lines->number;
+        return !follows || block_begin(scan, TOOL_UNKNOWN, UNKNOWN_TITLE, problem);
+    }
     if (!block->column_count || !block->interrupted || !scan->lines->terminated)
         return true;
     /* A warning can interrupt a table, which then goes on in its shape and order. */
     uint64_t least = block->rows[block->row_count - 1].bytes + !block->row_per_group;
-    return (cells.count == block->column_count && strtoull(cells.items[0], NULL, 10) >= least) ||
-           block_begin(scan, TOOL_UNKNOWN, text, problem);
+    return (!block->headed_again && cells.count == block->column_count &&
+            decimals_of(cells.items[cells.count - 1]) == block->last_decimals &&
+            strtoull(cells.items[0], NULL, 10) >= least) ||
+           block_begin(scan, TOOL_UNKNOWN, UNKNOWN_TITLE, problem);
 }
 
 static bool read_cells(struct scan *scan, const struct words *words, struct block_row *row,
@@ -140,6 +154,7 @@ static bool read_cells(struct scan *scan, const struct words *words, struct bloc
 static void add_row(struct block *block, const struct block_row *row)
 {
     struct block_row *last = block->row_count ? &block->rows[block->row_count - 1] : NULL;
+    block->group_rows++;
     if (!block->row_per_group || !last || last->bytes != row->bytes)
         *APPEND(block->rows, block->row_count) = *row;
     else if (row->status != POINT_OK ||

@@ -35,6 +35,33 @@ class Compare(Case):
         self.assertRegex(text, r"same +8 sizes: 4 to 64, 16K to 4M\n")
         self.assertRegex(text, r"1K +1\.10 us +1\.43 us +1\.300 +1\.27 to 1\.33 +slower")
 
+    def test_slow_launches_that_outvote_the_odd_one_are_no_pass(self):
+        for factors in (1, 1, 3, 10), (1, 1, 1, 9, 9):
+            self.compare([curve()] * len(factors), [scaled(factor) for factor in factors], status=3)
+        lone = curve(slowdown=lambda size: 5 if size == 1024 else 1)
+        self.compare([curve()] * 5, [curve()] * 2 + [lone] * 3, status=3)
+
+    def test_a_size_that_most_launches_lack_was_not_compared(self):
+        after = [curve(), *[curve()[:1]] * 4]
+        self.assertIn("some launches lack", self.compare([curve()] * 5, after, status=3).stdout)
+        self.compare([curve()] * 5, after, "--common")
+
+    def test_corruption_counts_in_a_curve_without_a_partner(self):
+        self.compare([curve()], [curve() + curve(pattern="stream", status="corrupt")], "--common",
+                     status=1)
+
+    def test_logs_that_hide_rows_are_no_pass(self):
+        table = "# OSU MPI Latency Test v5.9\n# Size Latency (us)\n8 1.00\n16 1.00\n"
+        groups = ("# Benchmarking Multi-PingPong\n"
+                  "# ( 2 groups of 2 processes each running simultaneous )\n"
+                  "Group #bytes #repetitions t[usec] Mbytes/sec\n0 8 1000 1.00 8.00\n")
+        for log, status in ((table, 0), (groups + "1 8 1000 8.00 1.00\n", 0),
+                            (groups + "warning: 1 8 1000 8.00 1.00\n", 3),
+                            (table + "# My Allreduce\n1024 50.00\n", 3),
+                            (table + "done\n4711 35\n", 3), ("8 1.00\n16 2.00\n" + table, 3)):
+            (self.folder / "log").write_text(log)
+            self.pipesweep("compare", "log", "log", status=status)
+
     def test_a_change_must_exceed_tolerance_and_noise(self):
         for after, options, change in [
                 (scaled(1.09), [], "same"), (scaled(1.1), [], "same"), (scaled(1.11), [], "slower"),

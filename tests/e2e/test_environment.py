@@ -8,7 +8,8 @@ HARMLESS = {"UCX_IB_PKEY": "0x8001", "OMPI_MCA_btl_openib_pkey": "32769",
 SECRET = {"FI_AUTH_KEY": "4711", "FI_TLS_PKEY": "hush", "FI_PKEY_TOKEN": "4711",
           "FI_A": "user=hush", "FI_B": "login -p hush", "FI_C": "Bearer hush", "FI_D": "a\nhush",
           "FI_E": "/bin/login hush", "FI_F": "map=a pw=hush", "FI_G": "me:hush@host x",
-          "FI_AGENT": "login hush", "FI_CREDITS": "hush"}
+          "FI_AGENT": "login hush", "FI_CREDITS": "hush", "FI_H": "helper bob hush",
+          "FI_I": "sitemap=hush", "FI_PROXY": "bob:hush@host", "FI_A_PW": "hush"}
 
 
 class Environment(Case):
