@@ -80,6 +80,8 @@
 #define ROUTE_LUCK 1.5
 /* Flows whose rates stray less than this share from their mean met no such luck. */
 #define EVEN_FLOWS 0.1
+/* Load halves the rate of more pairs within a leaf than this only if it is several switches. */
+#define CROWDED_SHARE 0.03
 /* Where no leaves show, hosts that load slows this much more than the rest hide a narrow cut. */
 #define UNEVEN_LOAD 1.25
 

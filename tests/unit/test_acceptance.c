@@ -58,6 +58,17 @@ static char *cabling_of(const struct paper *paper)
     return text_end(&builder);
 }
 
+static unsigned errors_of(uint64_t seed)
+{
+    struct planted planted;
+    planted_draw(&planted, seed, 64);
+    char why[400];
+    trial_free(&trial);
+    unsigned errors = trial_planted(&trial, &planted, false, seed, why);
+    planted_free(&planted);
+    return errors;
+}
+
 /* scripts/bench has thousands, and says which faults can escape. */
 TEST(planted_fabrics_fail_nothing_sound_and_hide_no_slow_host_or_cable)
 {
@@ -157,12 +168,13 @@ TEST(a_leaf_whose_fast_cables_are_all_slow_is_one_finding)
 /* New hosts have only old mates, and their pod's way out is too narrow for them. */
 TEST(a_host_without_a_fast_mate_is_tried_with_the_nearest_fast_host)
 {
-    struct planted planted;
-    planted_draw(&planted, 21682, 64);
-    char why[400];
-    trial_free(&trial);
-    assert_int_equal(trial_planted(&trial, &planted, false, 21682, why), 0);
-    planted_free(&planted);
+    assert_int_equal(errors_of(21682), 0);
+}
+
+/* Latency shows its groups as leaves, and the cables within those are the slower ones. */
+TEST(a_dragonfly_s_two_kinds_of_cable_are_no_fault)
+{
+    assert_int_equal(errors_of(14556), 0);
 }
 
 TEST(a_spine_is_not_blamed_for_one_of_its_two_cables)
@@ -541,6 +553,7 @@ int main(void)
         cmocka_unit_test(a_cable_that_is_faster_than_a_host_is_filled_with_several_flows),
         cmocka_unit_test(without_routes_flows_that_collide_show_a_fast_cable_that_is_slow),
         cmocka_unit_test(a_leaf_whose_fast_cables_are_all_slow_is_one_finding),
+        cmocka_unit_test(a_dragonfly_s_two_kinds_of_cable_are_no_fault),
         cmocka_unit_test(a_host_without_a_fast_mate_is_tried_with_the_nearest_fast_host),
         cmocka_unit_test(a_spine_is_not_blamed_for_one_of_its_two_cables),
         cmocka_unit_test(a_screen_takes_no_small_leaf_for_late_hosts),

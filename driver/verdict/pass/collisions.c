@@ -237,10 +237,14 @@ static double find_cable(const struct collisions *all, int level, int node, doub
 static double by_peers(const struct collisions *all, const struct crowd *crowd)
 {
     double least = crowd->mb_per_s / all->least_share;
-    /* In a dragonfly, flows between groups also meet on the cables of the level below. */
-    for (int level = LEVEL_LEAF; level <= crowd->highest; level++)
-        if (all->cable_mb_per_s[level] < least &&
-            (level >= crowd->lowest || UNDISTURBED * all->cable_mb_per_s[level] > crowd->mb_per_s))
+    if (all->pass->leaves_are_crowded)
+        return 0;
+    /* A dragonfly can pass for a tree. Flows between its groups also meet on the cables within one,
+     * which are as fast as a host's. */
+    if (crowd->lowest > LEVEL_LEAF && all->least_share * crowd->mb_per_s < crowd->host_mb_per_s)
+        return 0;
+    for (int level = crowd->lowest; level <= crowd->highest; level++)
+        if (all->cable_mb_per_s[level] < least)
             return 0;
     double expected = INFINITY;
     for (enum end end = SENDER; end <= RECEIVER; end++)

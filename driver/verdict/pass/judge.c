@@ -72,7 +72,7 @@ static void judge_size(struct pass *pass, int size, struct coverage *coverage)
     note_coverage(&pairs, coverage);
     bool largest = size == readings_largest_size(pass->readings);
     if (largest)
-        judge_load_without_leaves(&pairs);
+        judge_hidden_switches(&pairs);
     if (largest || size == readings_latency_size(pass->readings))
         draw_map(&pairs, &pass->survey->maps[largest]);
     pairs_free(&pairs);

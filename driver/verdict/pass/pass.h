@@ -30,9 +30,10 @@ struct pass {
     bool all_pairs; /* were to be measured */
     /* Not measured to this model's plan, as a bare table is not, so what it has must do. */
     bool as_found;
-    bool owes_retests; /* a slow reading without them leaves it incomplete */
-    bool leaves_known; /* hosts of one leaf really share a switch */
-    bool *blamed;      /* by node: a fault in its uplinks has been named */
+    bool owes_retests;       /* a slow reading without them leaves it incomplete */
+    bool leaves_known;       /* hosts of one leaf really share a switch */
+    bool leaves_are_crowded; /* their own pairs slow each other, so they hide further cables */
+    bool *blamed;            /* by node: a fault in its uplinks has been named */
     bool *blamed_switches;
     bool *blamed_cables;
     bool retests_lacking;
@@ -174,7 +175,7 @@ struct finding finding_of_time(const struct pairs *pairs, double time_us, struct
 /* samples.c. Plans the pairs that are to show whether load alone made others slow. */
 void plan_samples(const struct pairs *pairs);
 /* For the largest size, after all others. */
-void judge_load_without_leaves(const struct pairs *pairs);
+void judge_hidden_switches(const struct pairs *pairs);
 
 /* probes.c. Plans `count` probes of a level's cuts in turn. The calls make one fixed series, whose
  * first `measured` are done; each takes its own off that. False if its cuts are too small. */

@@ -128,9 +128,17 @@ void plan_samples(const struct pairs *pairs)
     free(due);
 }
 
-void judge_load_without_leaves(const struct pairs *pairs)
+void judge_hidden_switches(const struct pairs *pairs)
 {
-    const struct pass *pass = pairs->pass;
+    struct pass *pass = pairs->pass;
+    double counts[2] = {0}; /* of the pairs within a leaf, and of those that load slowed */
+    for (int host = 0; host < pairs->hosts; host++) {
+        const struct node *leaf = tree_node(pass->tree, LEVEL_LEAF, host);
+        counts[0] += leaf->count - 1;
+        for (int i = 0; i < leaf->count; i++)
+            counts[1] += slowness(pairs, host, leaf->hosts[i]) > CLEARLY_WORSE;
+    }
+    pass->leaves_are_crowded = counts[1] > CROWDED_SHARE * counts[0];
     if (pass->all_pairs && !pass->as_found && pass->readings->pass == 1 &&
         pass->tree->depth == LEVEL_LEAF && pass->survey->fits && !pass->run->shared_cores &&
         !pass->run->per_rank && pairs->hosts >= 2 * SWITCH_HOSTS_LEAST)
