@@ -1,5 +1,9 @@
 subdir('paper')
 
+subdir('adapters')
+subdir('roll')
+subdir('report')
+
 # One cmocka program per file in unit/. The end-to-end tests need all three builds, so
 # scripts/test runs them.
 foreach name : [

@@ -36,12 +36,17 @@ static bool write_so_far(struct session *session, FILE *terminal, bool *failed,
 {
     struct acceptance *acceptance = &session->acceptance;
     struct judgement judgement = {0};
-    struct report report = {&judgement.verdict, &judgement.survey, acceptance};
+    struct acceptance so_far = *acceptance;
+    struct report report = {&so_far};
     bool ok = write_run(session, problem) &&
               acceptance_judge(acceptance, false, NULL, &judgement, problem);
     if (ok) {
         verdict_include(&judgement.verdict, &acceptance->verdict);
         verdict_conclude(&judgement.verdict, &judgement.survey, &acceptance->run);
+        so_far.run = acceptance->run;
+        so_far.verdict = judgement.verdict;
+        so_far.rails[0].survey = judgement.survey;
+        so_far.rails[0].passes++;
         ok = report_write_files(session->folder, &report, false, problem);
     }
     if (failed)
@@ -329,7 +334,7 @@ void journal_close(struct session *session, struct problem *problem)
         return;
     if (verdict_status(&acceptance->verdict) == STATUS_FAILED)
         crew_note_failure(session->crew);
-    struct report report = {&acceptance->verdict, &acceptance->survey, acceptance};
+    struct report report = {acceptance};
     written = written && report_write_files(session->folder, &report, false, &writing);
     report_print(stdout, &report, written ? session->folder : NULL);
 

@@ -19,6 +19,7 @@ struct request {
     bool screen;
     const char *host;
     double duration_s;
+    const char *adapters;
     bool per_rank;
     const char *sizes;
     uint64_t repeats;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "accept/crew.h"
+#include "accept/roll/roll.h"
 #include "accept/session.h"
 #include "base/memory.h"
 #include "cli/command.h"
@@ -33,6 +34,9 @@ static const struct option_spec options[] = {
     {"host", OPTION_TEXT, FIELD(host), "NAME", .help = "only this host, against a few others"},
     {"duration", OPTION_SECONDS, FIELD(duration_s), "TIME",
      .help = "repeat for this long, such as 30m, and report what was bad at any time"},
+    {"adapter", OPTION_TEXT, FIELD(adapters), "NAME[,NAME]",
+     .help = "the adapters to use and judge, with a rank on each host for each. Without it: all of "
+             "a host's fastest kind"},
     {"per-rank", OPTION_FLAG, FIELD(per_rank),
      .help = "make every rank an endpoint, not one rank of each host"},
     {"sizes", OPTION_TEXT, FIELD(sizes), "LIST",
@@ -139,7 +143,9 @@ static void run(const void *untyped, const struct invocation *invocation, struct
         criteria_options_check(&request->criteria, invocation, problem);
     char *command = invocation_text(invocation);
     struct job job;
-    if (job_start(&job, request->timeout_s, command, problem) &&
+    struct launch launch = {
+        command, request->timeout_s, request->adapters, !request->per_rank, roll_call, request};
+    if (job_start(&job, &launch, problem) &&
         job_place(&job, crew_takes(&job, job.control.rank, request->per_rank),
                   request->oversubscribe, problem))
         accept_cluster(&job, command, request, problem);

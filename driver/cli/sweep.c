@@ -196,7 +196,7 @@ static void run(const void *untyped, const struct invocation *invocation, struct
     struct plan plan = {0};
     struct names operands = {0};
     netpipe_translate(&settings, &invocation->operands, &operands, problem);
-    if (job_start(&job, settings.timeout_s, command, problem)) {
+    if (job_start(&job, &(struct launch){command, settings.timeout_s}, problem)) {
         if (plan_create(&plan, &settings, &operands, invocation, job.control.ranks, problem))
             check_output(&job, &settings, &plan, problem);
         if (control_agree(&job.control, problem) &&

@@ -108,36 +108,37 @@ static void check_launch(const struct job *job, const char *command, struct prob
     if (problem->status != STATUS_DONE)
         return;
 
-    struct launcher launcher = launcher_detect();
     if (wrongly_launched(job))
-        problem_set(problem, STATUS_USAGE,
-                    "wrong launcher: %s started %ld processes, but each is a job of one rank. This "
-                    "program is built with %s; use that MPI's mpiexec, or srun with the --mpi "
-                    "option that suits it",
-                    launcher.name, launcher.ranks, mpi_library().text);
+        launcher_refuse(mpi_library().text, problem);
     else if (extremes[0] != -extremes[1])
         problem_set(problem, STATUS_USAGE, "the ranks were started with different arguments");
 }
 
-bool job_start(struct job *job, double timeout_s, const char *command, struct problem *problem)
+bool job_start(struct job *job, const struct launch *launch, struct problem *problem)
 {
     *job = (struct job){0};
-    watchdog_start(timeout_s);
+    watchdog_start(launch->timeout_s);
+    if (problem->status == STATUS_DONE)
+        adapters_open(&job->adapters, launch->adapters, launch->rank_each, problem);
     start_mpi(job);
 
     char name[MPI_MAX_PROCESSOR_NAME] = {0};
     int length;
     MPI_Get_processor_name(name, &length);
-    for (int i = 0; i < length; i++)
-        if (iscntrl((unsigned char)name[i]))
-            name[i] = '?';
+    if (launcher_node_name())
+        snprintf(name, sizeof name, "%s", launcher_node_name());
+    for (char *at = name; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = '?';
     char *who = text_format("rank %d on %s", job->control.rank, name);
     watchdog_identify(who);
     free(who);
 
+    if (launch->roll_call && problem->status == STATUS_DONE)
+        launch->roll_call(job, name, launch->context);
     watchdog_doing("meeting the other ranks");
     find_hosts(job, name);
-    check_launch(job, command, problem);
+    check_launch(job, launch->command, problem);
     return control_agree(&job->control, problem);
 }
 
@@ -165,6 +166,7 @@ void job_finish(struct job *job, struct problem *problem)
         usleep(SETTLING_US);
     names_free(&job->hosts);
     free(job->host_of);
+    adapters_free(&job->adapters);
     watchdog_finalizing(problem->status);
     MPI_Finalize();
     watchdog_stop();
@@ -178,7 +180,7 @@ void job_refuse(struct problem *problem)
     if (platform.real_hosts && launcher_detect().ranks <= 1)
         return;
     struct job job;
-    job_start(&job, REFUSAL_TIMEOUT_S, "", problem);
+    job_start(&job, &(struct launch){"", REFUSAL_TIMEOUT_S}, problem);
     job_finish(&job, problem);
 }
 

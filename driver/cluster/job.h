@@ -3,6 +3,7 @@
 #define PIPESWEEP_JOB_H
 
 #include "base/names.h"
+#include "cluster/adapters/adapters.h"
 #include "cluster/control.h"
 #include "cluster/cores.h"
 #include "cluster/pairs.h"
@@ -13,6 +14,7 @@ struct job {
     struct control local;   /* those of this host */
     struct names hosts;     /* in order of their first ranks */
     int *host_of;           /* by rank */
+    struct adapters adapters;
     /* From job_place: */
     struct seat seat;          /* this rank's, as read back */
     uint64_t last_cache_bytes; /* the largest of any rank; 0 if unknown */
@@ -20,10 +22,20 @@ struct job {
     char cpu[128];
 };
 
+struct launch {
+    const char *command;
+    double timeout_s;
+    const char *adapters; /* as --adapter takes them, or NULL */
+    bool rank_each;       /* as adapters_open takes it */
+    /* Optional. Called once MPI has started, before any collective, with `context`. */
+    void (*roll_call)(const struct job *job, const char *own_name, const void *context);
+    const void *context;
+};
+
 /* Arms the watchdog and starts MPI. `problem` may already hold one; the ranks agree on it, and on
- * having been started by the right launcher with the same arguments (`command`). Whatever this
+ * having been started by the right launcher with the same command. Whatever this
  * returns, job_finish must follow. */
-bool job_start(struct job *job, double timeout_s, const char *command, struct problem *problem);
+bool job_start(struct job *job, const struct launch *launch, struct problem *problem);
 
 /* Collective. Waits while rank 0 writes the results, and agrees on the problem. */
 void job_await_reporter(const struct job *job, struct problem *problem);

@@ -24,3 +24,18 @@ struct launcher launcher_detect(void)
     }
     return (struct launcher){NULL, 0, 1};
 }
+
+const char *launcher_node_name(void)
+{
+    return getenv("SLURMD_NODENAME");
+}
+
+void launcher_refuse(const char *library, struct problem *problem)
+{
+    struct launcher launcher = launcher_detect();
+    problem_set(problem, STATUS_USAGE,
+                "wrong launcher: %s started %ld processes, but each is a job of one rank. This "
+                "program is built with %s; use that MPI's mpiexec, or srun with the --mpi "
+                "option that suits it",
+                launcher.name, launcher.ranks, library);
+}

@@ -11,9 +11,11 @@
 #define ROUTES_FILE "routes.txt"
 #define LIMITS_FILE "limits.csv"
 #define BASELINE_FILE "baseline.csv"
+#define ADAPTERS_FILE "adapters.csv"
 #define FINDINGS_FILE "findings.csv"
 #define DRAIN_FILE "drain.txt"
 #define REPORT_FILE "report.html"
+#define VERDICT_FILE "verdict.json"
 
 /* The caller frees the path. */
 char *folder_file(const char *folder, const char *name);

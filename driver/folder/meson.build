@@ -2,6 +2,7 @@ plain_sources += files(
   'baseline.c',
   'criteria.c',
   'differences.c',
+  'inventory.c',
   'limits.c',
   'paths.c',
   'readings.c',

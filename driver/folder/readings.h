@@ -7,6 +7,7 @@
 
 #include "base/units.h"
 #include "fabric/roster.h"
+#include "folder/adapter.h"
 
 #define LINKS_HEADER "src,dst,bytes,time_us,mb_per_s,phase,pass,round,turn,elapsed_s,status\n"
 
@@ -23,6 +24,11 @@
 #define WINDOW_LATENCY_SHARE 0.05
 #define WINDOW_MESSAGES_MOST 512
 #define WINDOW_BYTES_MOST (256 * MIB)
+
+/* A rail is one adapter of every host: the first, the second and so on. Each is measured by itself,
+ * and then all together, which counts as a further one. */
+#define RAIL_ALL RAILS_MAX
+#define RAIL_SLOTS (RAILS_MAX + 1)
 
 /* What else the fabric carried during a measurement. */
 enum phase {

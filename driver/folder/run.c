@@ -36,12 +36,18 @@ static const struct field {
     {"format_1_passes", COUNT, FIELD(format_1_passes)},
     {"cause", TEXT, FIELD(cause)},
     {"stalled", LIST, FIELD(stalled)},
+    {"absent", LIST, FIELD(absent)},
+    {"unreachable", LIST, FIELD(unreachable)},
+    {"port_down", LIST, FIELD(ports_down)},
     {"scope", SCOPE, FIELD(scope)},
     {"focus", TEXT, FIELD(focus)},
     {"sizes", TEXT, FIELD(sizes)},
     {"repeats", COUNT, FIELD(repeats)},
     {"samples", COUNT, FIELD(samples)},
     {"duration_s", NUMBER, FIELD(duration_s)},
+    {"rail", LIST, FIELD(rails)},
+    {"adapter", TEXT, FIELD(adapters)},
+    {"users_variable", TEXT, FIELD(users_variable)},
     {"per_rank", FLAG, FIELD(per_rank)},
     {"shared_cores", FLAG, FIELD(shared_cores)},
     {"bandwidth_tolerance", NUMBER, FIELD(tolerances.bandwidth)},
@@ -54,6 +60,7 @@ static const struct field {
     {"routes", FLAG, FIELD(has_routes)},
     {"limits", FLAG, FIELD(has_limits)},
     {"baseline", FLAG, FIELD(has_baseline)},
+    {"inventory", FLAG, FIELD(has_inventory)},
     {"format_1_limits", FLAG, FIELD(format_1_limits)},
     {"baseline_failed", FLAG, FIELD(baseline_failed)},
     {"needs", LIST, FIELD(needs)},
@@ -154,6 +161,8 @@ bool run_read(const char *path, struct run *run, struct problem *problem)
     table_close(table);
     if (problem->status != STATUS_DONE)
         return false;
+    if (run->rails.count > RAILS_MAX)
+        return REFUSE(problem, "%s: more than %d rails", path, RAILS_MAX);
     if (!whole || (run->scope != SCOPE_TABLE && !run->sizes) ||
         (run->scope == SCOPE_HOST && (!run->focus || names_find(&run->hosts, run->focus) < 0)))
         return REFUSE(problem, "%s: rows are missing from it", path);
@@ -206,6 +215,12 @@ void run_free(struct run *run)
     names_free(&run->line_rates);
     names_free(&run->hosts);
     names_free(&run->stalled);
+    names_free(&run->absent);
+    names_free(&run->unreachable);
+    names_free(&run->ports_down);
+    names_free(&run->rails);
+    free(run->adapters);
+    free(run->users_variable);
     notes_free(&run->setup);
     *run = (struct run){0};
 }

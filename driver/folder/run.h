@@ -46,6 +46,9 @@ struct run {
     struct names line_rates; /* as --line-rate takes them */
     char *blocking;          /* as --blocking takes it */
     struct names hosts;      /* of every launch so far */
+    struct names rails;      /* each by its adapter's usual name; empty if there is one */
+    char *adapters;          /* as --adapter takes them */
+    char *users_variable;    /* that chose the adapters in our place */
     bool per_rank;
     bool shared_cores; /* so latency is the scheduler's */
     /* The folder holds a copy of each that is true. */
@@ -53,6 +56,7 @@ struct run {
     bool has_routes;
     bool has_limits;
     bool has_baseline;
+    bool has_inventory;
     bool format_1_limits; /* format 1 made that copy */
     bool baseline_failed;
     /* What it takes to see the baseline's failures: sizes in bytes, and the words above. */
@@ -63,6 +67,11 @@ struct run {
     uint64_t rows;        /* in links.csv when this was written */
     char *cause;          /* why it did not finish, if that is known */
     struct names stalled; /* the hosts that it was waiting for then */
+    struct names absent;  /* hosts that the last launch lacked */
+    /* Hosts that did not answer the last launch's roll call, each with a space and an adapter after
+     * it if only that one is at fault; and in the same form, their ports that were down. */
+    struct names unreachable;
+    struct names ports_down;
     struct notes setup;
 };
 

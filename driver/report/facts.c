@@ -17,8 +17,8 @@ static void set_fact(struct notes *facts, const char *key, struct names *parts)
 
 static void note_coverage(struct notes *facts, const struct report *report)
 {
-    const struct verdict *verdict = report->verdict;
-    const struct survey *survey = report->survey;
+    const struct verdict *verdict = &report->acceptance->verdict;
+    const struct survey *survey = &report->acceptance->rails[0].survey;
     const struct tree *tree = &survey->tree;
     struct names parts = {0};
     struct label pods = {""};
@@ -51,7 +51,7 @@ static void note_typical(struct notes *facts, const struct report *report, int s
 {
     static const char *const ways[LEVELS] = {"", "within a leaf ", "between leaves ",
                                              "between pods ", "further "};
-    const struct survey *survey = report->survey;
+    const struct survey *survey = &report->acceptance->rails[0].survey;
     uint64_t bytes = report->acceptance->readings.sizes[size];
     bool shown = survey->tree.depth > LEVEL_LEAF && survey->source != TREE_GUESSED;
     struct names parts = {0};
@@ -103,7 +103,7 @@ static void note_criteria(struct notes *facts, const struct report *report)
 {
     const struct criteria *criteria = &report->acceptance->criteria;
     const struct tolerances *tolerances = &criteria->tolerances;
-    unsigned used = report->verdict->criteria;
+    unsigned used = report->acceptance->verdict.criteria;
     struct names parts = {0};
     if (used & 1U << CRITERION_PEERS)
         names_add(&parts, "peers");
@@ -164,11 +164,11 @@ static void note_limit(struct notes *facts, const struct limit *limit)
 struct notes report_facts(const struct report *report)
 {
     struct notes facts = {0};
-    if (report->verdict->passes > 0)
+    if (report->acceptance->verdict.passes > 0)
         note_coverage(&facts, report);
     for (int size = 0; size < report->acceptance->readings.size_count; size++)
         note_typical(&facts, report, size);
-    note_uplinks(&facts, report->survey);
+    note_uplinks(&facts, &report->acceptance->rails[0].survey);
     note_criteria(&facts, report);
     const struct limits *limits = &report->acceptance->criteria.limits;
     for (size_t i = 0; i < limits->count; i++)

@@ -30,6 +30,10 @@ static const struct {
     [METRIC_BLOCKING] = {"oversubscription", ""},
     [METRIC_TOPOLOGY] = {"topology", ""},
     [METRIC_COVERAGE] = {"coverage", ""},
+    [METRIC_PORT] = {"port", ""},
+    [METRIC_ERRORS] = {"errors", ""},
+    [METRIC_SETUP] = {"setup", ""},
+    [METRIC_REACH] = {"reach", ""},
 };
 
 static const struct {
@@ -96,6 +100,8 @@ char *finding_evidence(const struct finding *finding)
         finding->measured < finding->expected + LONGEST_CABLE_US)
         fprintf(stream, "; %.0f m more of cable would add as much",
                 (finding->measured - finding->expected) / CABLE_US_A_METRE);
+    if (finding->cause)
+        fprintf(stream, "; %s", finding->cause);
     if (finding->last_s > 0)
         fprintf(stream, "; seen from %s to %s into the run",
                 format_time(finding->first_s * 1e6).text, format_time(finding->last_s * 1e6).text);
@@ -140,7 +146,7 @@ void findings_write_drain(FILE *stream, const struct findings *findings)
     struct names drained = {0};
     for (size_t i = 0; i < findings->count; i++)
         if (findings->items[i].kind == KIND_HOST && findings->items[i].severity == SEVERITY_FAIL)
-            names_add(&drained, findings->items[i].subject);
+            sentence_add(&drained, "%s", findings->items[i].subject);
     names_sort(&drained);
     for (size_t i = 0; i < drained.count; i++)
         fprintf(stream, "%s\n", drained.items[i]);

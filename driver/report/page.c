@@ -159,11 +159,11 @@ static bool write_map(FILE *stream, const struct verdict *verdict, const struct 
 
 static void write_maps(FILE *stream, const struct report *report)
 {
-    const struct survey *survey = report->survey;
+    const struct survey *survey = &report->acceptance->rails[0].survey;
     struct problem problem = {0};
     for (size_t i = 0; i < COUNT_OF(survey->maps); i++)
         if (survey->maps[i].bins > 0 &&
-            !write_map(stream, report->verdict, &survey->maps[i], &problem)) {
+            !write_map(stream, &report->acceptance->verdict, &survey->maps[i], &problem)) {
             notify("the report has no pictures: %s", problem.text);
             write_element(stream, "<p class=\"aside\">No pictures: ", problem.text, "</p>\n");
             return;
@@ -172,9 +172,10 @@ static void write_maps(FILE *stream, const struct report *report)
 
 static void write_node(FILE *stream, const struct report *report, int number)
 {
-    const struct node *node = &report->survey->tree.nodes[number];
-    const struct cut *cut = &report->survey->cuts[number];
-    bool shown = report->survey->source != TREE_GUESSED && (node->parent >= 0 || node->name);
+    const struct node *node = &report->acceptance->rails[0].survey.tree.nodes[number];
+    const struct cut *cut = &report->acceptance->rails[0].survey.cuts[number];
+    bool shown = report->acceptance->rails[0].survey.source != TREE_GUESSED &&
+                 (node->parent >= 0 || node->name);
     fputs(node->level > LEVEL_LEAF && shown ? "<tr><th>pod " : "<tr><th>", stream);
     write_element(stream, "",
                   !shown                      ? "all"
@@ -197,13 +198,13 @@ static void write_node(FILE *stream, const struct report *report, int number)
 
 static void write_tree(FILE *stream, const struct report *report)
 {
-    const struct tree *tree = &report->survey->tree;
+    const struct tree *tree = &report->acceptance->rails[0].survey.tree;
     if (tree->host_count == 0)
         return;
     fputs("<h2>Hosts</h2>\n<table>\n<thead><tr><th>group</th><th>its uplinks under load</th>"
           "<th>hosts</th></tr></thead>\n",
           stream);
-    if (tree->depth == LEVEL_LEAF || report->survey->source == TREE_GUESSED)
+    if (tree->depth == LEVEL_LEAF || report->acceptance->rails[0].survey.source == TREE_GUESSED)
         write_node(stream, report, tree->node_count - 1);
     else
         for (int node = tree->host_count; node < tree->node_count - 1; node++)
@@ -213,7 +214,7 @@ static void write_tree(FILE *stream, const struct report *report)
 
 void report_write_page(FILE *stream, const struct report *report, bool pictures)
 {
-    const struct verdict *verdict = report->verdict;
+    const struct verdict *verdict = &report->acceptance->verdict;
     const struct run *run = &report->acceptance->run;
     enum status status = verdict_status(verdict);
     char *headline = report_headline(verdict);

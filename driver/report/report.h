@@ -5,11 +5,8 @@
 #include "plot/gnuplot.h"
 #include "verdict/acceptance.h"
 
-/* The verdict and the survey need not be the acceptance's own. */
 struct report {
-    const struct verdict *verdict;
-    const struct survey *survey;
-    const struct acceptance *acceptance;
+    const struct acceptance *acceptance; /* concluded */
     const char *run_criteria; /* as folder_other_criteria gives them; NULL if these were used */
 };
 

@@ -68,7 +68,7 @@ static void write_finding(FILE *stream, const struct finding *finding)
 
 static void write_text(FILE *stream, const struct report *report, const char *page)
 {
-    const struct verdict *verdict = report->verdict;
+    const struct verdict *verdict = &report->acceptance->verdict;
     char *headline = report_headline(verdict);
     fprintf(stream, "%s\n", headline);
     free(headline);

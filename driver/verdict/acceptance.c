@@ -4,14 +4,19 @@
 
 #include "base/memory.h"
 
+const char *rail_name(const struct run *run, int rail)
+{
+    return run->rails.count == 0 ? NULL : rail == RAIL_ALL ? ALL_RAILS : run->rails.items[rail];
+}
+
 bool acceptance_judge(const struct acceptance *acceptance, bool finished, const bool *absent,
                       struct judgement *judgement, struct problem *problem)
 {
     struct verdict_input input = {&acceptance->readings,
                                   &acceptance->run,
                                   &acceptance->criteria,
-                                  acceptance->history,
-                                  acceptance->history_count,
+                                  acceptance->rails[0].history,
+                                  acceptance->rails[0].history_count,
                                   finished,
                                   absent};
     return judge_pass(judgement, &input, problem);
@@ -24,16 +29,18 @@ bool acceptance_end_pass(struct acceptance *acceptance, bool finished, struct pr
     enum status status = verdict_status(&pass.verdict);
     if (acceptance->verdict.passes == 0 ||
         (verdict_status(&acceptance->verdict) != STATUS_FAILED && status != STATUS_INCOMPLETE)) {
-        survey_free(&acceptance->survey);
-        acceptance->survey = pass.survey;
+        survey_free(&acceptance->rails[0].survey);
+        acceptance->rails[0].survey = pass.survey;
         pass.survey = (struct survey){0};
-        baseline_free(&acceptance->estimates);
-        baseline_copy(&acceptance->estimates, &pass.estimates);
+        baseline_free(&acceptance->rails[0].estimates);
+        baseline_copy(&acceptance->rails[0].estimates, &pass.estimates);
     }
     /* Format 1 compared passes without a retest, so its readings cannot show a change. */
-    if (status == STATUS_DONE && acceptance->history_count < HISTORY_PASSES &&
+    if (status == STATUS_DONE && acceptance->rails[0].history_count < HISTORY_PASSES &&
         !run_has_format_1(&acceptance->run, acceptance->readings.pass))
-        baseline_copy(&acceptance->history[acceptance->history_count++], &pass.estimates);
+        baseline_copy(&acceptance->rails[0].history[acceptance->rails[0].history_count++],
+                      &pass.estimates);
+    acceptance->rails[0].passes += pass.verdict.passes;
     verdict_include(&acceptance->verdict, &pass.verdict);
     judgement_free(&pass);
     return judged;
@@ -56,7 +63,7 @@ bool acceptance_conclude(struct acceptance *acceptance, struct problem *problem)
         sentence_add(
             &acceptance->verdict.gaps,
             "the table of links is cut short in its last line; if it is whole, end that line");
-    verdict_conclude(&acceptance->verdict, &acceptance->survey, &acceptance->run);
+    verdict_conclude(&acceptance->verdict, &acceptance->rails[0].survey, &acceptance->run);
     return true;
 }
 
@@ -66,10 +73,10 @@ void acceptance_free(struct acceptance *acceptance)
     criteria_free(&acceptance->criteria);
     readings_free(&acceptance->readings);
     verdict_free(&acceptance->verdict);
-    survey_free(&acceptance->survey);
-    baseline_free(&acceptance->estimates);
-    for (int i = 0; i < acceptance->history_count; i++)
-        baseline_free(&acceptance->history[i]);
+    survey_free(&acceptance->rails[0].survey);
+    baseline_free(&acceptance->rails[0].estimates);
+    for (int i = 0; i < acceptance->rails[0].history_count; i++)
+        baseline_free(&acceptance->rails[0].history[i]);
 }
 
 static bool read_baseline(struct acceptance *acceptance, const struct criteria_options *given,
@@ -82,7 +89,7 @@ static bool read_baseline(struct acceptance *acceptance, const struct criteria_o
               (acceptance_is_finished(&earlier) ||
                REFUSE(problem, "the run in \"%s\" is not whole; finish it with --resume", path)) &&
               acceptance_conclude(&earlier, problem);
-    if (ok && !earlier.estimates.hosts)
+    if (ok && !earlier.rails[0].estimates.hosts)
         ok = REFUSE(problem, "\"%s\" holds nothing to compare with", path);
     struct run *run = &acceptance->run;
     names_free(&run->needs);
@@ -94,8 +101,8 @@ static bool read_baseline(struct acceptance *acceptance, const struct criteria_o
                     path);
     if (ok && run->baseline_failed)
         acceptance_inherit(acceptance, &earlier, given);
-    acceptance->criteria.baseline = earlier.estimates;
-    earlier.estimates = (struct baseline){0};
+    acceptance->criteria.baseline = earlier.rails[0].estimates;
+    earlier.rails[0].estimates = (struct baseline){0};
     acceptance_free(&earlier);
     if (!ok)
         problem_prefix(problem, "--baseline");

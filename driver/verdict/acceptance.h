@@ -4,21 +4,33 @@
 
 #include "fabric/thresholds.h"
 #include "folder/folder.h"
+#include "folder/inventory.h"
 #include "verdict/judge.h"
 
-/* All zero is an empty one. */
-struct acceptance {
-    struct run run;
-    struct criteria criteria;
-    struct readings readings; /* the latest pass */
-    /* Of the passes before it; after acceptance_conclude, of all. The survey and the estimates are
-     * those of the first pass that failed, or else of the last whole one. */
-    struct verdict verdict;
+/* What the passes over one rail have shown. The survey and the estimates are those of the first
+ * that failed, or else of the last whole one. */
+struct rail {
+    uint32_t passes; /* 0 if it was not measured */
+    bool failed;
     struct survey survey;
     struct baseline estimates;
     struct baseline history[HISTORY_PASSES];
     int history_count;
 };
+
+/* All zero is an empty one. */
+struct acceptance {
+    struct run run;
+    struct criteria criteria;
+    struct inventory inventory;
+    struct readings readings; /* the latest pass, over one rail */
+    /* Of the passes before it; after acceptance_conclude, of all. */
+    struct verdict verdict;
+    struct rail rails[RAIL_SLOTS];
+};
+
+/* The adapter's usual name, or ALL_RAILS; NULL if the run has only one rail. */
+const char *rail_name(const struct run *run, int rail);
 
 /* Reads a folder or a bare table; NULL reads only the criteria. Call acceptance_free whatever this
  * returns. */

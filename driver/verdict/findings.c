@@ -19,7 +19,8 @@ struct finding *findings_add(struct findings *findings, struct finding finding)
 void findings_add_copy(struct findings *findings, const struct finding *finding)
 {
     struct finding *copy = findings_add(findings, *finding);
-    char **texts[] = {&copy->subject, &copy->element, &copy->topic, &copy->detail};
+    char **texts[] = {&copy->subject, &copy->element, &copy->rail,
+                      &copy->cause,   &copy->topic,   &copy->detail};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = *texts[i] ? text_copy(*texts[i]) : NULL;
 }
@@ -28,6 +29,8 @@ static void finding_free(struct finding *finding)
 {
     free(finding->subject);
     free(finding->element);
+    free(finding->rail);
+    free(finding->cause);
     free(finding->topic);
     free(finding->detail);
 }
@@ -69,7 +72,7 @@ static int compare_texts(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "");
 }
 
-/* What is wrong with one host, cable or switch is one finding. The fabric's differ by metric. */
+/* What is wrong with one adapter, cable or switch is one finding. The fabric's differ by metric. */
 static int compare_topics(const struct finding *a, const struct finding *b)
 {
     if (a->kind != b->kind)
@@ -78,7 +81,10 @@ static int compare_topics(const struct finding *a, const struct finding *b)
                      b->kind == KIND_FABRIC || b->metric > METRIC_CABLING ? (int)b->metric : 0};
     int order = metrics[0] - metrics[1];
     order = order ? order : strcmp(a->subject, b->subject);
-    order = order || a->kind == KIND_HOST ? order : compare_texts(a->element, b->element);
+    order = order || (a->kind == KIND_HOST && metrics[0] == 0)
+                ? order
+                : compare_texts(a->element, b->element);
+    order = order ? order : compare_texts(a->rail, b->rail);
     return order ? order : compare_texts(a->topic, b->topic);
 }
 

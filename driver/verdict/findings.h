@@ -34,6 +34,10 @@ enum metric {
     METRIC_BLOCKING, /* oversubscription that nothing vouches for */
     METRIC_TOPOLOGY, /* the topology and the readings disagree */
     METRIC_COVERAGE, /* something was not measured */
+    METRIC_PORT,     /* a host's port is down or missing, or went down */
+    METRIC_ERRORS,   /* its error counters grew */
+    METRIC_SETUP,    /* its firmware, rate, MTU or PCIe link is not that of the others */
+    METRIC_REACH,    /* a host did not answer the roll call */
 };
 
 /* As bits. For a link, sending is from the first host of its subject to the second. */
@@ -55,12 +59,16 @@ enum criterion {
     CRITERION_COUNT,
 };
 
+#define ALL_RAILS "all"
+
 /* Any text but the subject may be NULL. */
 struct finding {
     enum severity severity;
     enum kind kind;
     char *subject; /* host names in natural order; empty for the fabric */
     char *element; /* the switch, cable or adapter */
+    char *rail;    /* where there are several: its name, or ALL_RAILS */
+    char *cause;   /* what the host shows, such as "PCIe x8 of x16" */
     char *topic;   /* tells a sweep's findings apart, which have no subject */
     enum metric metric;
     unsigned ways;

@@ -39,6 +39,13 @@ struct cut {
     int attempts;
 };
 
+/* A host's best readings. Each is 0 if it is unknown. */
+struct host_figures {
+    double latency_us;    /* within its leaf */
+    double mb_per_s[2];   /* by end, at the largest size */
+    double line_mb_per_s; /* given, or its port's own */
+};
+
 enum tree_source {
     TREE_GUESSED, /* from few pairs; good for choosing partners, and not for showing */
     TREE_INFERRED,
@@ -55,6 +62,7 @@ struct survey {
     size_t covered_count; /* pairs that were measured both ways at every size */
     size_t cable_count;   /* on the routes between these hosts */
     double typical_us[READING_SIZES_MAX][LEVELS]; /* by the level at which a pair meets; or 0 */
+    struct host_figures *hosts;                   /* by host */
     struct cut *cuts;                             /* by node */
     double oversubscription[LEVELS];              /* hosts' rates over their cut's; or 0 */
     struct map maps[2];                           /* latency and bandwidth */

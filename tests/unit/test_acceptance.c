@@ -48,7 +48,7 @@ static void take_baseline(struct baseline *baseline, struct paper *paper)
 {
     RUN(paper, 0);
     *baseline = (struct baseline){0};
-    baseline_copy(baseline, &trial.acceptance.estimates);
+    baseline_copy(baseline, &trial.acceptance.rails[0].estimates);
 }
 
 static char *cabling_of(const struct paper *paper)
@@ -203,7 +203,7 @@ TEST(a_screen_with_routes_crosses_every_cable_in_few_rounds)
                                  .spines = 16, .cores = 64);
     RUN(paper, PLANTED_ROUTES, .screen = true);
     PASSES("");
-    assert_int_equal(trial.acceptance.survey.cable_count, 8 * 16 + 2 * 64);
+    assert_int_equal(trial.acceptance.rails[0].survey.cable_count, 8 * 16 + 2 * 64);
     assert_in_range(trial.planned_rounds, 1, 24);
     paper_free(paper);
 }
@@ -237,7 +237,7 @@ TEST(oversubscription_takes_the_design_or_a_baseline)
         struct baseline baseline;
         take_baseline(&baseline, paper);
         PASSES("fabric");
-        assert_near(trial.acceptance.survey.oversubscription[LEVEL_LEAF], 2, 0.1);
+        assert_near(trial.acceptance.rails[0].survey.oversubscription[LEVEL_LEAF], 2, 0.1);
         RUN(paper, .blocking = "2:1");
         PASSES("");
         RUN(paper, .baseline = &baseline);
@@ -428,7 +428,7 @@ TEST(what_is_no_tree_has_only_its_hosts_judged)
         struct paper *paper = DESIGN(LEAVES(3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3), .shape = shape);
         RUN(paper, 0);
         PASSES("fabric");
-        assert_false(trial.acceptance.survey.fits);
+        assert_false(trial.acceptance.rails[0].survey.fits);
         paper_harm_host(paper, 7, SLOW(0.15));
         RUN(paper, 0);
         FAILS("host n7", "fabric");
@@ -441,7 +441,7 @@ TEST(leaves_show_behind_twenty_times_their_latency)
     struct paper *paper = DESIGN(LEAVES(6, 6, 6), .spines = 6, .host_us = 10, .uplink_us = 0.5);
     RUN(paper, 0);
     PASSES("");
-    assert_int_equal(tree_count(&trial.acceptance.survey.tree, LEVEL_LEAF), 3);
+    assert_int_equal(tree_count(&trial.acceptance.rails[0].survey.tree, LEVEL_LEAF), 3);
     paper_free(paper);
 }
 
@@ -496,8 +496,7 @@ TEST(one_host_is_judged_by_a_few_and_no_leaves_are_claimed)
     RUN(paper, .host = "n21");
     PASSES("host n20");
     const struct acceptance *acceptance = &trial.acceptance;
-    struct notes facts =
-        report_facts(&(struct report){&acceptance->verdict, &acceptance->survey, acceptance});
+    struct notes facts = report_facts(&(struct report){acceptance});
     assert_contains(notes_get(&facts, "coverage"), "64 hosts, ");
     notes_free(&facts);
     paper_free(paper);

@@ -142,7 +142,7 @@ TEST(sound_tables_have_no_findings)
 {
     TABLE(5, 2, 9);
     assert_int_equal(judge()->findings.count, 0);
-    assert_int_equal(tree_count(&acceptance.survey.tree, LEVEL_LEAF), 3);
+    assert_int_equal(tree_count(&acceptance.rails[0].survey.tree, LEVEL_LEAF), 3);
     PASSES();
     TABLE(3);
     PASSES();
@@ -327,8 +327,8 @@ TEST(a_uniformly_slow_fabric_drains_nobody)
 static void take_baseline(struct baseline *baseline)
 {
     judge();
-    *baseline = acceptance.estimates;
-    acceptance.estimates = (struct baseline){0};
+    *baseline = acceptance.rails[0].estimates;
+    acceptance.rails[0].estimates = (struct baseline){0};
     end();
 }
 

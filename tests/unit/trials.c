@@ -49,9 +49,7 @@ int main(int argc, char **argv)
             printf("%zu\t%s\t%d\t%u\t%s\t%s\n", (size_t)seed, planted.kind,
                    paper_hosts(planted.paper), errors, why, planted.description);
             if (count == 1)
-                report_print(
-                    stdout, &(struct report){&acceptance->verdict, &acceptance->survey, acceptance},
-                    NULL);
+                report_print(stdout, &(struct report){acceptance}, NULL);
             trial_free(&trial);
         }
         planted_free(&planted);

@@ -62,6 +62,21 @@ static void mend_estimates(struct pass *pass)
                     pass->estimates->hosts[host].time_us[size][end] = pass->due_us[host][size][end];
 }
 
+static void note_figures(const struct pairs *pairs)
+{
+    const struct pass *pass = pairs->pass;
+    for (int host = 0; host < pass->hosts; host++) {
+        struct host_figures *figures = &pass->survey->hosts[host];
+        if (pairs->latency)
+            figures->latency_us = pairs->ends[host][SENDER].time_us;
+        for (enum end end = SENDER; !pairs->latency && end <= RECEIVER; end++)
+            if (pairs->ends[host][end].time_us > 0)
+                figures->mb_per_s[end] = (double)pairs->bytes / pairs->ends[host][end].time_us;
+        if (pass->rate_of[host] < (int)pass->criteria->line_rate_count)
+            figures->line_mb_per_s = pass->criteria->line_rates[pass->rate_of[host]].mb_per_s;
+    }
+}
+
 static void judge_size(struct pass *pass, int size, struct coverage *coverage)
 {
     struct pairs pairs;
@@ -73,8 +88,10 @@ static void judge_size(struct pass *pass, int size, struct coverage *coverage)
     bool largest = size == readings_largest_size(pass->readings);
     if (largest)
         judge_hidden_switches(&pairs);
-    if (largest || size == readings_latency_size(pass->readings))
+    if (largest || size == readings_latency_size(pass->readings)) {
+        note_figures(&pairs);
         draw_map(&pairs, &pass->survey->maps[largest]);
+    }
     pairs_free(&pairs);
 }
 
@@ -184,6 +201,7 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
         pass.blamed_switches = allocate(input->criteria->topology.switch_count, sizeof(bool));
         pass.blamed_cables = allocate(input->criteria->topology.cable_count, sizeof(bool));
         pass.survey->cuts = allocate(pass.tree->node_count, sizeof *pass.survey->cuts);
+        pass.survey->hosts = allocate(hosts, sizeof *pass.survey->hosts);
         begin_estimates(&pass);
         if (input->criteria->topology.cabled)
             judge_cabling(&pass);
@@ -215,6 +233,7 @@ void survey_free(struct survey *survey)
     tree_free(&survey->tree);
     free(survey->attachment_of);
     free(survey->cuts);
+    free(survey->hosts);
     for (size_t i = 0; i < COUNT_OF(survey->maps); i++) {
         free(survey->maps[i].worst_us);
         names_free(&survey->maps[i].labels);

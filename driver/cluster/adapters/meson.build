@@ -1,0 +1,1 @@
+plain_sources += files('hold.c')

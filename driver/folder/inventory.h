@@ -1,0 +1,42 @@
+/* Every host's adapters, as adapters.csv holds them. */
+#ifndef PIPESWEEP_INVENTORY_H
+#define PIPESWEEP_INVENTORY_H
+
+#include <stdio.h>
+
+#include "fabric/roster.h"
+#include "folder/adapter.h"
+
+#define NO_RAIL (-1)
+
+/* All zero is empty. */
+struct inventory {
+    struct roster hosts;
+    struct host_ports {
+        /* Its counters are what the run has added to them, and `down` is as it was last seen. */
+        struct port {
+            struct adapter adapter;
+            int rail;      /* on which a rank was held to it; or NO_RAIL */
+            bool was_down; /* when the run began */
+            bool counted;  /* the counters were read again after measuring */
+        } * items;
+        size_t count;
+    } * ports; /* by host */
+};
+
+extern const char *const adapter_kind_names[ADAPTER_KINDS];
+extern const char *const counter_names[COUNTERS];
+
+/* The host's entry, which is added if it is new. NULL past a limit. */
+struct host_ports *inventory_add(struct inventory *inventory, const char *host,
+                                 struct problem *problem);
+/* Without ports if the host is not there. */
+struct host_ports inventory_find(const struct inventory *inventory, const char *host);
+/* The port that the host's traffic took on this rail, or NULL if that is unknown. */
+const struct port *inventory_port(const struct inventory *inventory, const char *host, int rail);
+void inventory_free(struct inventory *inventory);
+
+bool inventory_read(const char *path, struct inventory *inventory, struct problem *problem);
+void inventory_write(FILE *stream, const struct inventory *inventory);
+
+#endif
