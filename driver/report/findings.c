@@ -12,7 +12,7 @@
 
 const char *const severity_names[] = {"fail", "warn"};
 const char *const kind_names[KIND_COUNT] = {"fabric", "switch", "group", "cable", "host", "link"};
-static const char *const way_names[] = {"", "send", "receive", "both"};
+const char *const way_names[] = {"", "send", "receive", "both"};
 
 static const struct {
     const char *name;
@@ -49,6 +49,21 @@ static const struct {
     [CRITERION_BLOCKING] = {"blocking", "the design's"},
     [CRITERION_PORTS] = {"ports", "what its ports should carry,"},
 };
+
+const char *metric_name(enum metric metric)
+{
+    return metrics[metric].name;
+}
+
+const char *metric_unit(enum metric metric)
+{
+    return metrics[metric].unit;
+}
+
+const char *criterion_name(enum criterion criterion)
+{
+    return criteria[criterion].name;
+}
 
 static void write_figures(FILE *stream, const struct finding *finding)
 {

@@ -5,5 +5,6 @@ plain_sources += files(
   'own.c',
   'page.c',
   'pictures.c',
+  'states.c',
   'text.c',
 )

@@ -36,6 +36,33 @@ char *finding_evidence(const struct finding *finding);
 
 extern const char *const severity_names[];
 extern const char *const kind_names[KIND_COUNT];
+extern const char *const way_names[]; /* by a finding's `ways` */
+/* As findings.csv has them; "" where there is none. */
+const char *metric_name(enum metric metric);
+const char *metric_unit(enum metric metric);
+const char *criterion_name(enum criterion criterion);
+
+/* From best to worst. */
+enum host_state {
+    HOST_SOUND,
+    HOST_WARNED,
+    HOST_NOT_JUDGED, /* not measured in full, or slow for a reason that may not be its own */
+    HOST_FAILED,
+    HOST_STATES,
+};
+
+extern const char *const host_state_names[HOST_STATES];
+
+/* Every host of a run once, whether it was measured or not. */
+struct host_states {
+    struct roster hosts;
+    enum host_state *states; /* by host */
+    int counts[HOST_STATES];
+    int *host_of; /* by the readings' hosts, which with --per-rank are ranks */
+};
+
+struct host_states report_host_states(const struct report *report);
+void host_states_free(struct host_states *states);
 
 /* As PNG. */
 bool picture_matrix(const struct map *map, struct picture *picture, struct problem *problem);

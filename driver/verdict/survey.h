@@ -44,6 +44,7 @@ struct host_figures {
     double latency_us;    /* within its leaf */
     double mb_per_s[2];   /* by end, at the largest size */
     double line_mb_per_s; /* given, or its port's own */
+    bool suspected;       /* they miss a criterion, whatever the cause */
 };
 
 enum tree_source {
