@@ -60,6 +60,20 @@ static void start_mpi(struct job *job)
     job->control = control_create(MPI_COMM_WORLD);
 }
 
+/* A simulated host has one link, so several named HOST/ADAPTER stand for one with as many. */
+static void simulate_adapter(struct adapters *adapters, char *name)
+{
+    char *slash = strchr(name, '/');
+    if (!slash)
+        return;
+    struct adapter *own = allocate(1, sizeof *own);
+    *own = (struct adapter){.kind = ADAPTER_ETHERNET, .numa_node = -1, .wanted = true};
+    snprintf(own->name, sizeof own->name, "%s", slash + 1);
+    memset(slash, 0, strlen(slash));
+    adapters_free(adapters);
+    *adapters = (struct adapters){.items = own, .count = 1, .own = own};
+}
+
 /* Rank 0 numbers the hosts, so that only it handles a name per rank. */
 static void find_hosts(struct job *job, const char *own_name)
 {
@@ -125,7 +139,9 @@ bool job_start(struct job *job, const struct launch *launch, struct problem *pro
     char name[MPI_MAX_PROCESSOR_NAME] = {0};
     int length;
     MPI_Get_processor_name(name, &length);
-    if (launcher_node_name())
+    if (!platform.real_hosts)
+        simulate_adapter(&job->adapters, name);
+    else if (launcher_node_name())
         snprintf(name, sizeof name, "%s", launcher_node_name());
     for (char *at = name; *at; at++)
         if (iscntrl((unsigned char)*at))
