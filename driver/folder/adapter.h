@@ -3,6 +3,7 @@
 #define PIPESWEEP_ADAPTER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* The like adapters of a host that can be judged. */
@@ -35,7 +36,7 @@ enum counter {
 /* What the host does not show is 0 or empty, unless it says otherwise. */
 struct adapter {
     char name[32];   /* mlx5_0, mlx5_0:2 for a further port, cxi0, eth1 */
-    char parent[32]; /* of an IPoIB or Ethernet interface: the RDMA port that it runs on */
+    char parent[32]; /* of an IPoIB or Ethernet interface: its RDMA port, or else its bond */
     char model[32];
     char firmware[32];
     enum adapter_kind kind;
@@ -49,15 +50,46 @@ struct adapter {
     int numa_node; /* -1 if unknown */
     unsigned lid;
     uint64_t counters[COUNTERS];
-    unsigned full_counters; /* a bit for each that has stopped at its maximum */
+    /* A bit for each that has stopped at its maximum, and for a byte counter that is not shown. */
+    unsigned full_counters;
     /* One of the host's fastest kind, whether up or down; not a management port, nor an interface
      * with a `parent`. With --adapter, one of those named. */
     bool wanted;
+    char interface[16]; /* that has its IP address: its own, or a VLAN, bond or bridge on it */
 };
 
 static inline bool adapter_is_rdma(const struct adapter *adapter)
 {
     return adapter->kind >= ADAPTER_INFINIBAND;
 }
+
+static inline bool adapter_counts_bytes(const struct adapter *adapter)
+{
+    return !(adapter->full_counters & (1U << COUNTER_SENT | 1U << COUNTER_RECEIVED));
+}
+
+/* NULL if there is none of that name. */
+const struct adapter *adapter_find(const struct adapter *adapters, size_t count, const char *name);
+/* `after`, with what its counters have gained. One that was reset meanwhile counts from 0. */
+struct adapter adapter_since(const struct adapter *before, const struct adapter *after);
+
+/* The rest takes all adapters of one host, with what their counters have gained. */
+
+/* Bytes sent and received by one of them, each counted once: IPoIB's are not also its port's, and a
+ * bond's not also its members'. */
+double adapter_carried(const struct adapter *adapters, size_t count, const struct adapter *adapter);
+
+struct detour {
+    enum {
+        DETOUR_NONE,       /* or the counters cannot tell */
+        DETOUR_OVER_IP,    /* Ethernet or IPoIB, while the wanted RDMA ports stood idle */
+        DETOUR_NO_ADAPTER, /* as between containers that share memory */
+    } kind;
+    const struct adapter *carrier, *idle; /* for DETOUR_OVER_IP; `idle` is up if any is */
+};
+
+/* Whether the host's traffic avoided the adapters that it should have taken. It sent to other
+ * hosts, and received from them, at least `least_bytes` in all. */
+struct detour adapters_detour(const struct adapter *adapters, size_t count, double least_bytes);
 
 #endif

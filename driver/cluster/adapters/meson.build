@@ -1,1 +1,1 @@
-plain_sources += files('hold.c')
+plain_sources += files('hold.c', '../../folder/adapter.c')
