@@ -61,8 +61,22 @@ foreach folder : library_folders + [hwloc.get_variable(pkgconfig: 'libdir')]
 endforeach
 rpath = ':'.join(rpath)
 
-libcsv = cc.find_library('csv', has_headers: 'csv.h')
-libm = cc.find_library('m')
+# Compute nodes often lack the small libraries, so they are linked statically: from the system's
+# archive, or else from a wrap. A simulation's shared object cannot hold a system's archive.
+libraries = [hwloc, cc.find_library('m')]
+shared = get_option('shared_libraries') or simulated
+origin = shared ? 'shared' : 'static'
+origins = {}
+foreach wrap, names : {
+  'libcsv': {'header': 'csv.h', 'archive': 'csv', 'shared': 'csv'},
+  'yajl': {'header': 'yajl/yajl_gen.h', 'archive': 'yajl_s', 'shared': 'yajl'},
+}
+  found = cc.find_library(names[shared ? 'shared' : 'archive'], has_headers: names['header'],
+    static: not shared, required: get_option('shared_libraries'))
+  origins += {wrap: found.found() ? origin : 'static, from its wrap'}
+  libraries += found.found() ? found : subproject(wrap).get_variable('library')
+endforeach
+
 includes = include_directories('.', 'driver')
 
 # Each folder adds its files to one of these lists. The plain ones compile without MPI.
@@ -89,12 +103,13 @@ foreach folder : [
 ]
   subdir(folder)
 endforeach
+plain_sources += files('driver/report/json.c')
 
 plain = declare_dependency(
   link_with: static_library('plain', plain_sources,
-    include_directories: includes, dependencies: [hwloc, libcsv, libm]),
+    include_directories: includes, dependencies: libraries),
   include_directories: includes,
-  dependencies: [hwloc, libcsv, libm],
+  dependencies: libraries,
 )
 program_dependencies = [plain, mpi, dependency('threads')]
 driver = declare_dependency(
@@ -121,4 +136,5 @@ if not simulated
   subdir('scripts/benchmarks')
 endif
 
-summary({'MPI': mpi_name, 'hwloc': hwloc.version(), 'tests': cmocka.found() and not simulated})
+summary({'MPI': mpi_name, 'hwloc': hwloc.version(), 'tests': cmocka.found() and not simulated}
+  + origins)

@@ -1,4 +1,5 @@
 plain_sources += files(
+  'json.c',
   'memory.c',
   'names.c',
   'notes.c',

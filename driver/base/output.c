@@ -20,6 +20,12 @@ bool output_is_stream(const char *path)
     return output_is_standard(path) || (stat(path, &file) == 0 && !S_ISREG(file.st_mode));
 }
 
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
 static mode_t mode_for(const char *path)
 {
     struct stat file;

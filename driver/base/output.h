@@ -23,6 +23,9 @@ bool output_is_standard(const char *path);
 /* True for those, devices and pipes: what is written there cannot be replaced later. */
 bool output_is_stream(const char *path);
 
+/* Whether the path ends in `extension`, such as ".json", in either letter case. */
+bool has_extension(const char *path, const char *extension);
+
 /* Finds out, before any work is done, whether `path` can be written; leaves nothing behind. */
 bool output_probe(const char *path, struct problem *problem);
 

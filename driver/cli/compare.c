@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/memory.h"
 #include "base/output.h"
@@ -29,8 +28,8 @@ static const struct option_spec options[] = {
     {"tolerance", OPTION_PERCENT, FIELD(tolerance), "PERCENT",
      "how much longer a time may get before it is a regression", "10%"},
     {"output", OPTION_LIST, FIELD(outputs), "FILE",
-     "also write the ratios, as a plot (.png, .svg, .pdf, .txt) or as .csv; may be given several "
-     "times. - puts the CSV on standard output in place of the table",
+     "also write the ratios, as a plot (.png, .svg, .pdf, .txt) or as .csv or .json; may be "
+     "given several times. - puts the CSV on standard output in place of the table",
      .letter = 'o'},
     {"only", OPTION_LIST, FIELD(only), "WORDS",
      "compare only the curves that have all these words, as in mpi:send or 'stream ranks=4'; may "
@@ -71,15 +70,9 @@ static bool choose_ignored(const struct names *lists, bool ignored[KEY_COUNT],
     return chosen;
 }
 
-static bool is_csv(const char *path)
-{
-    const char *extension = strrchr(path, '.');
-    return extension && strcasecmp(extension, ".csv") == 0;
-}
-
 static int is_launch(const struct dirent *entry)
 {
-    return entry->d_name[0] != '.' && is_csv(entry->d_name);
+    return entry->d_name[0] != '.' && has_extension(entry->d_name, ".csv");
 }
 
 /* A folder stands for the CSV files in it. */
@@ -120,7 +113,7 @@ static bool find_launches(const struct names *operands, struct names *paths, siz
 
 static bool is_table(const char *path)
 {
-    return is_csv(path) || strcmp(path, "-") == 0;
+    return has_extension(path, ".csv") || has_extension(path, ".json") || strcmp(path, "-") == 0;
 }
 
 static bool allow_outputs(const struct names *outputs, const struct names *paths,
@@ -129,7 +122,8 @@ static bool allow_outputs(const struct names *outputs, const struct names *paths
     for (size_t i = 0; i < outputs->count; i++) {
         const char *output = outputs->items[i];
         if (!is_table(output) && !picture_format_of(output, &(enum picture_format){0}, problem))
-            return REFUSE(problem, "\"%s\" must end in .csv, .png, .svg, .pdf or .txt", output);
+            return REFUSE(problem, "\"%s\" must end in .json, .csv, .png, .svg, .pdf or .txt",
+                          output);
         if (!inputs_allow_output(paths, output, problem))
             return false;
     }
@@ -144,7 +138,8 @@ static bool write_output(const struct comparison *comparison, const char *path,
     struct output output;
     if (!output_open(&output, path, problem))
         return false;
-    comparison_write_csv(output.stream, comparison);
+    (has_extension(path, ".json") ? comparison_write_json : comparison_write_csv)(output.stream,
+                                                                                  comparison);
     return output_commit(&output, problem);
 }
 

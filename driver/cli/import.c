@@ -24,7 +24,8 @@ struct import_settings {
 #define FIELD(name) .offset = offsetof(struct import_settings, name)
 
 static const struct option_spec options[] = {
-    {"output", OPTION_PATH, FIELD(output), "FILE", "write the CSV here", "-", .letter = 'o'},
+    {"output", OPTION_PATH, FIELD(output), "FILE",
+     "write the CSV here, or JSON if the name ends in .json", "-", .letter = 'o'},
     {"label", OPTION_TEXT, FIELD(label), "TEXT", .help = "a name for this run, which plots show"},
     {"module", OPTION_TEXT, FIELD(module), "MODULE[:VARIANT]",
      "what moved the bytes, such as mpi:send or tcp", .heading = "What the file does not say"},
@@ -75,7 +76,7 @@ static void import_file(const struct import_settings *settings, const char *path
         free(shortfall);
         if (settings->label)
             notes_set(&result.notes, "label", "%s", settings->label);
-        result_write(output.stream, &result);
+        result_writer_for(settings->output)(output.stream, &result);
         output_commit(&output, problem);
     }
     result_free(&result);
@@ -109,7 +110,9 @@ const struct command import_command = {
     .examples = "pipesweep import np.out --module mpi:send -o old.csv\n"
                 "# from NPtcp -s\n"
                 "pipesweep import np.out --module tcp --pattern stream -o old.csv\n"
-                "pipesweep import slurm-4711.out -o old.csv",
+                "pipesweep import slurm-4711.out -o old.csv\n"
+                "# one of our own results as JSON\n"
+                "pipesweep import mpi.csv -o mpi.json",
     .options = options,
     .settings_bytes = sizeof(struct import_settings),
     .run = run,

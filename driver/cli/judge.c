@@ -16,8 +16,8 @@ struct settings {
 
 static const struct option_spec options[] = {
     {"output", OPTION_PATH, offsetof(struct settings, output), "DIR",
-     "write findings.csv, drain.txt and report.html here. Without it: into the folder that is "
-     "judged, or for a file nowhere",
+     "write verdict.json, findings.csv, drain.txt and report.html here. Without it: into the "
+     "folder that is judged, or for a file nowhere",
      .letter = 'o', .heading = "Output"},
     {0},
 };

@@ -34,8 +34,10 @@ static bool write_file(const struct sweep_output *output, const char *path, bool
     if (!output_open(&file, path, problem))
         return false;
     file.only_new = only_new;
-    (output->settings->format == FORMAT_NETPIPE ? result_write_netpipe : result_write)(file.stream,
-                                                                                       result);
+    result_writer *writer = output->settings->format == FORMAT_NETPIPE
+                                ? result_write_netpipe
+                                : result_writer_for(output->settings->output);
+    writer(file.stream, result);
     return output_commit(&file, problem);
 }
 

@@ -100,6 +100,7 @@ struct change change_at(const struct pairing *pairing, uint64_t bytes, double to
 /* For people: a table for each pair, what differs in the set-ups, and the summary. */
 void comparison_write(FILE *stream, const struct comparison *comparison);
 void comparison_write_csv(FILE *stream, const struct comparison *comparison);
+void comparison_write_json(FILE *stream, const struct comparison *comparison);
 /* The ratio plot, in the format that the path's extension names. */
 bool comparison_plot(const struct comparison *comparison, const char *path,
                      struct problem *problem);

@@ -1,4 +1,4 @@
-/* A comparison as CSV, and as the picture that plots/ratio.gp draws from the same rows. */
+/* A comparison as CSV, as JSON, and as the picture that plots/ratio.gp draws from the same rows. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -6,34 +6,49 @@
 #include "plot/figure.h"
 #include "table/cells.h"
 
-#define MEASURED_COLUMNS "bytes,before_us,after_us,ratio,ratio_low,ratio_high,tolerance,change\n"
+#define FORMAT_VERSION 1
+#define FIGURES 6
+
+static const char *const figure_names[FIGURES] = {"before_us", "after_us",   "ratio",
+                                                  "ratio_low", "ratio_high", "tolerance"};
+static const char *const change_words[CHANGE_KINDS] = {
+    "same", "slower", "faster", "unclear", "unclear", "only-before", "only-after", "no-timing",
+};
+
+static double figure_of(const struct change *change, double tolerance, int index)
+{
+    const double figures[FIGURES] = {change->times_us[BEFORE].median,
+                                     change->times_us[AFTER].median,
+                                     change->ratio.median,
+                                     change->ratio.low,
+                                     change->ratio.high,
+                                     tolerance};
+    return figures[index];
+}
+
+static void write_heading(FILE *stream)
+{
+    fputs("bytes,", stream);
+    for (int i = 0; i < FIGURES; i++)
+        fprintf(stream, "%s,", figure_names[i]);
+    fputs("change\n", stream);
+}
 
 static void write_change(FILE *stream, const struct change *change, double tolerance)
 {
-    static const char *const words[CHANGE_KINDS] = {
-        "same", "slower", "faster", "unclear", "unclear", "only-before", "only-after", "no-timing",
-    };
-    const double numbers[] = {change->times_us[BEFORE].median,
-                              change->times_us[AFTER].median,
-                              change->ratio.median,
-                              change->ratio.low,
-                              change->ratio.high,
-                              tolerance};
     fprintf(stream, "%" PRIu64 ",", change->bytes);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        cell_write_number(stream, numbers[i]);
+    for (int i = 0; i < FIGURES; i++) {
+        cell_write_number(stream, figure_of(change, tolerance, i));
         fputc(',', stream);
     }
-    fprintf(stream, "%s\n", words[change->kind]);
+    fprintf(stream, "%s\n", change_words[change->kind]);
 }
 
 void comparison_write_csv(FILE *stream, const struct comparison *comparison)
 {
-    static const char *const verdicts[] = {
-        [STATUS_DONE] = "passed", [STATUS_FAILED] = "failed", [STATUS_INCOMPLETE] = "incomplete"};
     struct notes notes = {0};
-    notes_set(&notes, "format", "pipesweep-comparison 1");
-    notes_set(&notes, "verdict", "%s", verdicts[comparison_status(comparison)]);
+    notes_set(&notes, "format", "pipesweep-comparison %d", FORMAT_VERSION);
+    notes_set(&notes, "verdict", "%s", verdict_words[comparison_status(comparison)]);
     for (int side = 0; side < SIDES; side++) {
         char *name = launches_name(&comparison->sides[side]);
         notes_set(&notes, side == BEFORE ? "before" : "after", "%s", name);
@@ -44,7 +59,7 @@ void comparison_write_csv(FILE *stream, const struct comparison *comparison)
 
     for (int key = 0; key < KEY_COUNT; key++)
         fprintf(stream, "%s,", curve_key_names[key]);
-    fputs(MEASURED_COLUMNS, stream);
+    write_heading(stream);
     for (size_t i = 0; i < comparison->pairing_count; i++) {
         const struct pairing *pairing = &comparison->pairings[i];
         for (size_t j = 0; j < pairing->change_count; j++) {
@@ -52,6 +67,42 @@ void comparison_write_csv(FILE *stream, const struct comparison *comparison)
             write_change(stream, &pairing->changes[j], comparison->tolerance);
         }
     }
+}
+
+static void write_json_rows(struct json *json, const struct pairing *pairing, double tolerance)
+{
+    for (const struct change *change = pairing->changes;
+         change < pairing->changes + pairing->change_count; change++) {
+        json_open_object(json, NULL);
+        curve_keys_write_json(json, pairing->tracks[AFTER]->name.keys);
+        json_exact(json, "bytes", (double)change->bytes);
+        for (int i = 0; i < FIGURES; i++)
+            json_number(json, figure_names[i], figure_of(change, tolerance, i));
+        json_text(json, "change", change_words[change->kind]);
+        json_close_object(json);
+    }
+}
+
+void comparison_write_json(FILE *stream, const struct comparison *comparison)
+{
+    struct json *json = json_begin(stream, "comparison", FORMAT_VERSION);
+    json_verdict(json, comparison_status(comparison));
+    for (int side = 0; side < SIDES; side++) {
+        json_open_list(json, side == BEFORE ? "before" : "after");
+        for (size_t i = 0; i < comparison->sides[side].count; i++)
+            json_text(json, NULL, comparison->sides[side].paths[i]);
+        json_close_list(json);
+    }
+    json_exact(json, "sizes_slower", (double)comparison->counts[CHANGE_SLOWER]);
+    json_exact(json, "sizes_open", (double)comparison->open_count);
+    json_flag(json, "corrupt", comparison->corrupt);
+    json_names(json, "gaps", &comparison->gaps);
+    json_names(json, "not_compared", &comparison->omissions);
+    json_open_list(json, "rows");
+    for (size_t i = 0; i < comparison->pairing_count; i++)
+        write_json_rows(json, &comparison->pairings[i], comparison->tolerance);
+    json_close_list(json);
+    json_end(json);
 }
 
 /* Sizes that one side lacks are left out, so that the line runs on. */
@@ -64,7 +115,7 @@ static void add_ratios(struct figure *figure, const struct pairing *pairing, dou
             continue;
         if (!stream) {
             stream = figure_add_curve(figure, pairing->title, figure->curve_count);
-            fputs(MEASURED_COLUMNS, stream);
+            write_heading(stream);
         }
         write_change(stream, change, tolerance);
     }

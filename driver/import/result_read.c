@@ -23,6 +23,12 @@ static bool read_either(const struct text_builder *copy, const char *name,
                         struct foreign_options *options, struct result *result,
                         struct problem *problem)
 {
+    if (*copy->text == '{' && strstr(copy->text, JSON_MARK))
+        return REFUSE(
+            problem,
+            "%s: pipesweep writes JSON for other programs, and does not read it; sweep with -o "
+            "FILE.csv, which `pipesweep import FILE.csv -o FILE.json` can convert",
+            name);
     struct lines lines;
     struct problem as_table = {0};
     lines_begin(&lines, fmemopen(copy->text, copy->length, "r"), name, RESULT_LIMIT_BYTES);

@@ -1,16 +1,36 @@
-#include "report/report.h"
+#include "base/memory.h"
+#include "report/json.h"
+
+static void write_findings(FILE *stream, const struct report *report)
+{
+    findings_write(stream, &report->acceptance->verdict.findings);
+}
+
+static void write_drain(FILE *stream, const struct report *report)
+{
+    findings_write_drain(stream, &report->acceptance->verdict.findings);
+}
 
 bool report_write_files(const char *folder, const struct report *report, bool pictures,
                         struct problem *problem)
 {
+    static const struct {
+        const char *name;
+        void (*write)(FILE *stream, const struct report *report);
+    } files[] = {
+        {VERDICT_FILE, report_write_json},
+        {FINDINGS_FILE, write_findings},
+        {DRAIN_FILE, write_drain},
+    };
     struct output output;
-    if (!folder_open(&output, folder, "findings.csv", problem))
-        return false;
-    findings_write(output.stream, &report->acceptance->verdict.findings);
-    if (!output_commit(&output, problem) || !folder_open(&output, folder, "drain.txt", problem))
-        return false;
-    findings_write_drain(output.stream, &report->acceptance->verdict.findings);
-    if (!output_commit(&output, problem) || !folder_open(&output, folder, REPORT_FILE, problem))
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (!folder_open(&output, folder, files[i].name, problem))
+            return false;
+        files[i].write(output.stream, report);
+        if (!output_commit(&output, problem))
+            return false;
+    }
+    if (!folder_open(&output, folder, REPORT_FILE, problem))
         return false;
     report_write_page(output.stream, report, pictures);
     return output_commit(&output, problem);

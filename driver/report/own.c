@@ -2,8 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "base/memory.h"
-#include "report/report.h"
+#include "report/json.h"
 
 static bool has_mark(const char *folder, const char *name, const char *mark)
 {
@@ -23,16 +24,18 @@ bool report_may_write(const char *folder, struct problem *problem)
     struct run run = {0};
     bool all = folder_has(folder, RUN_FILE) && folder_read_run(folder, &run, &(struct problem){0});
     run_free(&run);
-    bool findings = has_mark(folder, FINDINGS_FILE, FINDINGS_MARK);
+    bool findings = all || has_mark(folder, FINDINGS_FILE, FINDINGS_MARK);
     const struct {
         const char *name;
         bool ours;
     } files[] = {
         {FINDINGS_FILE, findings},
         {DRAIN_FILE, findings},
-        {REPORT_FILE, has_mark(folder, REPORT_FILE, PAGE_MARK)},
+        {REPORT_FILE, all || has_mark(folder, REPORT_FILE, PAGE_MARK)},
+        /* Earlier releases wrote none, so a run's folder too may hold the user's. */
+        {VERDICT_FILE, has_mark(folder, VERDICT_FILE, JSON_MARK VERDICT_FORMAT)},
     };
-    for (size_t i = 0; !all && i < COUNT_OF(files); i++)
+    for (size_t i = 0; i < COUNT_OF(files); i++)
         if (!files[i].ours && folder_has(folder, files[i].name))
             return REFUSE(problem,
                           "\"%s\" holds a %s that pipesweep did not write; choose another folder "

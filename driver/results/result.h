@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/json.h"
 #include "base/notes.h"
 
 #define RESULT_FORMAT_VERSION 1
@@ -96,8 +97,15 @@ char *curve_title(const struct result *result, const struct curve *curve);
 
 /* The first cells of a row, each with its comma. */
 void curve_write_keys(FILE *stream, const struct curve *curve);
-/* Writes the CSV. The caller checks the stream. */
+/* The same as fields of an object. */
+void curve_keys_write_json(struct json *json, char *const keys[KEY_COUNT]);
+
+/* The caller checks the stream. */
+typedef void result_writer(FILE *stream, const struct result *result);
+/* As CSV. */
 void result_write(FILE *stream, const struct result *result);
+/* JSON for a path that ends in .json, and else CSV. */
+result_writer *result_writer_for(const char *path);
 /* Writes the first curve as NetPIPE 3.7's np.out: bytes, rate in 2^20 bit/s, and seconds. */
 void result_write_netpipe(FILE *stream, const struct result *result);
 

@@ -1,9 +1,12 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "results/result.h"
+#include "base/output.h"
+#include "base/units.h"
+#include "results/result_table.h"
 #include "table/cells.h"
 
 void curve_write_keys(FILE *stream, const struct curve *curve)
@@ -14,14 +17,18 @@ void curve_write_keys(FILE *stream, const struct curve *curve)
     }
 }
 
+static bool is_count(enum point_value value)
+{
+    return value == VALUE_SAMPLES || value == VALUE_REPEATS;
+}
+
 static void write_row(FILE *stream, const struct curve *curve, const struct point *point,
                       bool rounded)
 {
     curve_write_keys(stream, curve);
     fprintf(stream, "%" PRIu64 ",", point->bytes);
     for (int value = 0; value < VALUE_COUNT; value++) {
-        bool is_count = value == VALUE_SAMPLES || value == VALUE_REPEATS;
-        if (is_count && isfinite(point->values[value]))
+        if (is_count(value) && isfinite(point->values[value]))
             fprintf(stream, "%.0f", point->values[value]);
         else
             cell_write_number(stream, point->values[value]);
@@ -54,6 +61,51 @@ void result_write(FILE *stream, const struct result *result)
     for (size_t i = 0; i < result->curve_count; i++)
         for (size_t j = 0; j < result->curves[i].point_count; j++)
             write_row(stream, &result->curves[i], &result->curves[i].points[j], rounded);
+}
+
+void curve_keys_write_json(struct json *json, char *const keys[KEY_COUNT])
+{
+    for (int key = 0; key < KEY_COUNT; key++) {
+        uint64_t count;
+        if (key >= KEY_WINDOW && parse_count(keys[key], &count, &(struct problem){0}))
+            json_exact(json, curve_key_names[key], (double)count);
+        else
+            json_text(json, curve_key_names[key], keys[key]);
+    }
+}
+
+static void write_json_row(struct json *json, const struct curve *curve, const struct point *point)
+{
+    json_open_object(json, NULL);
+    curve_keys_write_json(json, curve->keys);
+    json_exact(json, "bytes", (double)point->bytes);
+    for (int value = 0; value < VALUE_COUNT; value++)
+        (is_count(value) ? json_exact : json_number)(json, point_value_names[value],
+                                                     point->values[value]);
+    json_text(json, "status", point_status_names[point->status]);
+    if (point->rounding > 0)
+        json_number(json, "rounding", point->rounding);
+    json_close_object(json);
+}
+
+static void write_json(FILE *stream, const struct result *result)
+{
+    struct json *json = json_begin(stream, "result", RESULT_FORMAT_VERSION);
+    char *shortfall = result_shortfall(result);
+    json_flag(json, "complete", !shortfall);
+    free(shortfall);
+    json_notes(json, "notes", &result->notes);
+    json_open_list(json, "rows");
+    for (size_t i = 0; i < result->curve_count; i++)
+        for (size_t j = 0; j < result->curves[i].point_count; j++)
+            write_json_row(json, &result->curves[i], &result->curves[i].points[j]);
+    json_close_list(json);
+    json_end(json);
+}
+
+result_writer *result_writer_for(const char *path)
+{
+    return has_extension(path, ".json") ? write_json : result_write;
 }
 
 void result_write_netpipe(FILE *stream, const struct result *result)

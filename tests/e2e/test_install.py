@@ -1,5 +1,8 @@
-"""The installed program, its man page and its completion."""
+"""The installed program, its man page and its completion, and the release archive."""
+import hashlib
 import re
+import shutil
+import tarfile
 
 from harness import BRIEF, BUILD, ROOT, Case, launcher
 
@@ -27,6 +30,11 @@ class Installed(Case):
         self.execute([program, "plot", "a.csv", "-o", "a.png"])
         self.assertEqual((self.folder / "a.png").read_bytes()[:4], b"\x89PNG")
 
+    def test_compute_nodes_need_neither_small_library(self):
+        needed = self.execute(["readelf", "--dynamic", self.installed("bin/pipesweep")]).stdout
+        self.assertIn("[libhwloc", needed)
+        self.assertNotRegex(needed, r"\[lib(csv|yajl)")
+
     def test_the_man_page_has_every_option_of_every_command(self):
         page = self.installed("man1/pipesweep.1").read_text().replace("\\-", "-")
         commands = re.findall(r"(?m)^  (\w+)  +\w", self.pipesweep("--help").stdout)
@@ -41,6 +49,49 @@ class Installed(Case):
         self.assertEqual(self.complete("pipesweep sweep --buf"), ["--buffers"])
         self.assertEqual(self.complete("pipesweep sweep --buffers "), ["bounce", "reuse", "cold"])
         self.assertEqual(self.complete("pipesweep sweep mpi:a"), ["anysource", "all"])
+
+
+class Release(Case):
+    """In a repository of its own, whose wraps lead to made-up archives on this disk."""
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(ROOT / "subprojects/packagefiles", self.folder / "subprojects/packagefiles")
+        (self.folder / "scripts").mkdir()
+        for name in "meson.build", "scripts/release":
+            shutil.copy(ROOT / name, self.folder / name)
+        for wrap in ROOT.glob("subprojects/*.wrap"):
+            text = wrap.read_text()
+            archive = self.folder / re.search("source_filename = (.*)", text)[1]
+            with tarfile.open(archive, "w:gz") as file:
+                file.add(wrap, re.search("(?m)^directory = (.*)", text)[1] + "/README")
+            text = re.sub("(?<=source_url = ).*", archive.as_uri(), text)
+            text = re.sub("(?<=source_hash = ).*", hashlib.sha256(archive.read_bytes()).hexdigest(),
+                          text)
+            (self.folder / "subprojects" / wrap.name).write_text(text)
+        self.execute(["git", "init"])
+        self.execute(["git", "add", "meson.build", "scripts", "subprojects"])
+        self.execute(["git", "-c", "user.name=test", "-c", "user.email=test@localhost",
+                      "-c", "commit.gpgsign=false", "commit", "-m", "Test"])
+
+    def test_meson_finds_both_libraries_in_it(self):
+        archive = self.execute(["scripts/release"]).stdout.split()[1]
+        for source in self.folder.glob("*.tar.gz"):
+            source.unlink()
+        self.execute(["tar", "-xf", archive])
+        unpacked, = self.folder.glob("pipesweep-[0-9]*")
+        self.execute(["meson", "subprojects", "download", "--sourcedir", unpacked])
+        self.assertEqual(len(list(unpacked.glob("subprojects/*-*/meson.build"))), 2)
+
+    def test_none_is_made_of_a_wrong_library_or_uncommitted_changes(self):
+        cache = self.folder / "subprojects/packagecache"
+        cache.mkdir()
+        source, other = self.folder.glob("*.tar.gz")
+        shutil.copy(other, cache / source.name)
+        self.assertIn("Incorrect hash", self.execute(["scripts/release"], status=1).stderr)
+        (self.folder / "meson.build").write_text("changed")
+        self.assertIn("commit", self.execute(["scripts/release"], status=2).stderr)
+        self.assertEqual(list(self.folder.glob("build/*")), [])
 
 
 class Docs(Case):
