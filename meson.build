@@ -52,11 +52,18 @@ else
   endif
 endif
 
-hwloc = dependency('hwloc', version: '>=2.0', include_type: 'system')
+hwloc = dependency('hwloc', version: '>=2.0', include_type: 'system', required: false)
+if hwloc.found()
+  library_folders += hwloc.get_variable(pkgconfig: 'libdir')
+else
+  # Its pkg-config file needs that of libxml2, which conda-forge's hwloc comes without.
+  hwloc = cc.find_library('hwloc', has_headers: 'hwloc.h')
+  assert(cc.has_header_symbol('hwloc.h', 'HWLOC_OBJ_L3CACHE'), 'hwloc must be 2.0 or later.')
+endif
 
 # An MPI outside the system's folders must be the one that the program loads, wherever it runs.
 rpath = []
-foreach folder : library_folders + [hwloc.get_variable(pkgconfig: 'libdir')]
+foreach folder : library_folders
   rpath += folder.startswith('/usr/lib') or folder in rpath ? [] : folder
 endforeach
 rpath = ':'.join(rpath)
@@ -128,7 +135,8 @@ else
   endif
 endif
 
-cmocka = dependency('cmocka', required: get_option('tests'))
+# CMake would find the system's copy, whose headers break a compiler that brings its own libc.
+cmocka = dependency('cmocka', method: 'pkg-config', required: get_option('tests'))
 if cmocka.found() and not simulated
   subdir('tests')
 endif
@@ -136,5 +144,4 @@ if not simulated
   subdir('scripts/benchmarks')
 endif
 
-summary({'MPI': mpi_name, 'hwloc': hwloc.version(), 'tests': cmocka.found() and not simulated}
-  + origins)
+summary({'MPI': mpi_name, 'tests': cmocka.found() and not simulated} + origins)

@@ -6,7 +6,7 @@ import sys
 from unittest import mock
 
 from fixtures import DATA, curve, write_result
-from harness import BRIEF, ROOT, Case, read_notes, read_rows
+from harness import BRIEF, ROOT, Case, program, read_notes, read_rows
 from test_judge import HOSTS, LIMITS, as_csv, table
 
 PAGE = (ROOT / "docs/automation.md").read_text()
@@ -156,6 +156,14 @@ class Page(Json):
                 ("cut", 6, 3, "incomplete"), ("none", 6, 1, "")]:
             done = self.execute([sys.executable, "-c", listing("gate.py"), folder, hosts], status)
             self.assertIn(said, done.stdout)
+
+    def test_the_gate_s_job_passes_once_and_not_on_that_verdict_again(self):
+        rows = table([f"n{number}" for number in range(64)])
+        (self.folder / "t.csv").write_text(as_csv(rows).replace("100.5", "85.5"))
+        (self.folder / "gate.py").write_text(listing("gate.py"))
+        job = re.search(r"```sh\n(folder=.*?)```", PAGE, re.S)[1]
+        for srun, status in ('PATH= "$0" judge t.csv "${@:4}"', 0), ("false", 1):
+            self.execute(["bash", "-ec", f"srun() {{ {srun}; }}\n{job}", program()], status)
 
     def test_the_reframe_check_reads_a_verdict(self):
         reframe = mock.Mock(RunOnlyRegressionTest=object, simple_test=lambda test: test)
