@@ -70,6 +70,14 @@ bool cores_assign(const bool *allowed, int ranks, int cores, int *core_of)
     return distinct;
 }
 
+void cpus_near_node(hwloc_topology_t topology, int numa_node, hwloc_cpuset_t cpus)
+{
+    hwloc_obj_t node =
+        numa_node < 0 ? NULL : hwloc_get_numanode_obj_by_os_index(topology, numa_node);
+    if (node && hwloc_bitmap_intersects(cpus, node->cpuset))
+        hwloc_bitmap_and(cpus, cpus, node->cpuset);
+}
+
 struct seat seat_of(hwloc_topology_t topology, hwloc_const_cpuset_t binding)
 {
     struct seat seat = {.core = -1, .caches = {-1, -1, -1}, .package = -1};

@@ -26,6 +26,10 @@ int cores_depth(hwloc_topology_t topology);
  * none. False if they cannot all be distinct; the ranks are then spread evenly. */
 bool cores_assign(const bool *allowed, int ranks, int cores, int *core_of);
 
+/* Narrows `cpus` to those of a NUMA node (by the operating system's number), unless it has none of
+ * them or is unknown. */
+void cpus_near_node(hwloc_topology_t topology, int numa_node, hwloc_cpuset_t cpus);
+
 struct seat seat_of(hwloc_topology_t topology, hwloc_const_cpuset_t binding);
 
 /* What two seats on one host have in common, such as "shared L3 cache". */

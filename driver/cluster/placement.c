@@ -37,29 +37,43 @@ static hwloc_const_cpuset_t core_cpus(const struct machine *machine, int core)
     return hwloc_get_obj_by_depth(machine->topology, machine->depth, core)->cpuset;
 }
 
-/* Collective over `workers`, the working ranks of this host. False if they share cores. */
-static bool bind_apart(struct machine *machine, const struct control *workers)
+/* Collective over `workers`. This rank's core among `cpus`, or -1; false if any are shared. */
+static bool deal_cores(const struct machine *machine, const struct control *workers,
+                       hwloc_const_cpuset_t cpus, int *own_core)
 {
     double most_cores = machine->cores;
     control_max(workers, &most_cores, 1);
     int cores = (int)most_cores;
     bool *own = allocate(cores, sizeof *own);
     for (int core = 0; core < machine->cores; core++)
-        own[core] = hwloc_bitmap_intersects(machine->binding, core_cpus(machine, core));
+        own[core] = hwloc_bitmap_intersects(cpus, core_cpus(machine, core));
     bool *allowed = control_share(workers, own, cores * sizeof *own);
     int *core_of = allocate(workers->ranks, sizeof *core_of);
     bool distinct = cores_assign(allowed, workers->ranks, cores, core_of);
+    *own_core = core_of[workers->rank];
+    free(core_of);
+    free(allowed);
+    free(own);
+    return distinct;
+}
 
-    int core = core_of[workers->rank];
+/* Collective over `workers`, the working ranks of this host. False if they share cores. A core
+ * to itself matters more to a rank than one near its adapter, which may be NULL. */
+static bool bind_apart(struct machine *machine, const struct control *workers,
+                       const struct adapter *adapter)
+{
+    hwloc_cpuset_t near = hwloc_bitmap_dup(machine->binding);
+    cpus_near_node(machine->topology, adapter ? adapter->numa_node : -1, near);
+    int core;
+    bool distinct = deal_cores(machine, workers, near, &core) ||
+                    deal_cores(machine, workers, machine->binding, &core);
+    hwloc_bitmap_free(near);
     if (core >= 0) {
         hwloc_bitmap_and(machine->binding, machine->binding, core_cpus(machine, core));
         /* A failure shows in what is read back. */
         hwloc_set_cpubind(machine->topology, machine->binding, BIND_FLAGS);
         hwloc_get_cpubind(machine->topology, machine->binding, BIND_FLAGS);
     }
-    free(core_of);
-    free(allowed);
-    free(own);
     return distinct;
 }
 
@@ -78,7 +92,7 @@ static void place(struct job *job, struct machine *machine, bool working, bool o
     MPI_Comm comm;
     MPI_Comm_split(job->local.comm, working, job->local.rank, &comm);
     struct control workers = control_create(comm);
-    bool crowded = working && !bind_apart(machine, &workers);
+    bool crowded = working && !bind_apart(machine, &workers, job->adapters.own);
     read_seat(job, machine);
     if (crowded && !oversubscribe)
         problem_set(problem, STATUS_USAGE,

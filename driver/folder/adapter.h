@@ -33,6 +33,8 @@ enum counter {
     COUNTERS,
 };
 
+#define BYTE_COUNTERS (1U << COUNTER_SENT | 1U << COUNTER_RECEIVED)
+
 /* What the host does not show is 0 or empty, unless it says otherwise. */
 struct adapter {
     char name[32];   /* mlx5_0, mlx5_0:2 for a further port, cxi0, eth1 */
@@ -65,7 +67,7 @@ static inline bool adapter_is_rdma(const struct adapter *adapter)
 
 static inline bool adapter_counts_bytes(const struct adapter *adapter)
 {
-    return !(adapter->full_counters & (1U << COUNTER_SENT | 1U << COUNTER_RECEIVED));
+    return !(adapter->full_counters & BYTE_COUNTERS);
 }
 
 /* NULL if there is none of that name. */

@@ -16,10 +16,13 @@ struct adapters {
 };
 
 /* Before MPI_Init. Reads the adapters, and holds this rank to its own. `chosen` is --adapter, or
- * NULL. With `rank_each`, a host's first ranks get one wanted adapter each, if it has enough. */
+ * NULL. With `rank_each`, a host's first ranks get one wanted adapter each, if it has enough, and
+ * further ranks share those without owning one. Otherwise every rank is held to all that are
+ * chosen. A rank whose own is down uses another, if one is up. */
 bool adapters_open(struct adapters *adapters, const char *chosen, bool rank_each,
                    struct problem *problem);
-/* Reads every port's state, rate and counters again. */
+/* Reads every port's state, rates and counters again. One that is down keeps its last rate, and one
+ * that has vanished is down. */
 void adapters_refresh(struct adapters *adapters);
 void adapters_free(struct adapters *adapters);
 

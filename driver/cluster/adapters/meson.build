@@ -1,1 +1,12 @@
-plain_sources += files('hold.c', '../../folder/adapter.c')
+plain_sources += files(
+  '../../folder/adapter.c',
+  'adapters.c',
+  'hold.c',
+  'interfaces.c',
+  'local_rank.c',
+  'rdma.c',
+  'scan.c',
+  'sysfs.c',
+  'variables.c',
+  'wanted.c',
+)
