@@ -8,6 +8,8 @@
 #include "base/output.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cluster/adapters/carriers.h"
+#include "cluster/watchdog.h"
 
 /* For each curve. */
 #define DEFAULT_BUDGET_S 1.6
@@ -46,6 +48,9 @@ static const struct option_spec options[] = {
      .help = "send the bytes just received (as NetPIPE does), one unchanged buffer (as OSU and IMB "
              "do), or walk a pool larger than the cache; a list gives a curve each. Without it: "
              "bounce for pingpong, else reuse"},
+    {"adapter", OPTION_TEXT, FIELD(adapters), "NAME[,NAME]",
+     .help = "hold every rank to these network adapters, such as mlx5_1, cxi0 or eth1. Without it: "
+             "the MPI library chooses"},
     {"window", OPTION_COUNT, FIELD(window), "N", "the most messages in flight in stream and bidir",
      "64", .minimum = 1, .maximum = BURST_MAX},
     {"window-bytes", OPTION_SIZE, FIELD(window_bytes), "SIZE",
@@ -148,6 +153,37 @@ static void describe_modules(const struct sweep *sweep, struct notes *notes)
     names_free(&lines);
 }
 
+/* What this rank's samples have exchanged with another host. A group's share is not known. */
+static double least_bytes_abroad(const struct sweep *sweep)
+{
+    const int *host_of = sweep->job->host_of;
+    double bytes = 0;
+    for (size_t i = 0; i < sweep->trial_count; i++) {
+        const struct trial *trial = &sweep->trials[i];
+        int peer = trial->track->lane.config.peer;
+        if (trial->track->playing && peer != MPI_PROC_NULL &&
+            host_of[peer] != host_of[sweep->job->control.rank])
+            bytes += (double)trial->bytes * (double)trial_window(trial) * (double)trial->repeats *
+                     (double)trial->sample_count;
+    }
+    return bytes;
+}
+
+static void measure_and_count(struct sweep *sweep, struct sweep_output *output,
+                              struct problem *problem)
+{
+    struct adapters before = carriers_begin(sweep->job);
+    sweep_measure(sweep, problem);
+    struct notes notes = {0};
+    carriers_end(sweep->job, &before, least_bytes_abroad(sweep), output->settings->adapters,
+                 &notes);
+    /* Until now, the watchdog may have been reading the output's notes. */
+    watchdog_on_danger(NULL, NULL);
+    for (size_t i = 0; i < notes.count; i++)
+        notes_set(&output->notes, notes.items[i].key, "%s", notes.items[i].value);
+    notes_free(&notes);
+}
+
 static void measure(const struct job *job, const char *command, const struct plan *plan,
                     const struct sweep_settings *settings, struct problem *problem)
 {
@@ -165,7 +201,7 @@ static void measure(const struct job *job, const char *command, const struct pla
         sweep.progress.shown = reporter && !settings->quiet;
         if (reporter)
             sweep_output_attach(&output, &sweep);
-        sweep_measure(&sweep, problem);
+        measure_and_count(&sweep, &output, problem);
         if (reporter)
             sweep_output_finish(&output, problem);
         job_await_reporter(job, problem);
@@ -188,6 +224,28 @@ static bool check_output(const struct job *job, const struct sweep_settings *set
     return job->control.rank != 0 || !settings->output || output_probe(settings->output, problem);
 }
 
+/* Refuses to measure another adapter than was asked for. */
+static bool check_adapters(const struct job *job, struct sweep_settings *settings,
+                           struct problem *problem)
+{
+    const struct adapters *adapters = &job->adapters;
+    if (!settings->adapters)
+        return true;
+    const char *host = job_host(job, job->control.rank);
+    for (const struct adapter *at = adapters->items; at < adapters->items + adapters->count; at++) {
+        if (at->wanted && at->down)
+            return FAIL(problem, STATUS_INCOMPLETE, "--adapter: %s on %s is down", at->name, host);
+        if (at->wanted && adapters->users_variable && at != adapters->own)
+            return REFUSE(problem,
+                          "--adapter: %s is set on %s, and does not name just %s; unset it, or "
+                          "leave --adapter out",
+                          adapters->users_variable, host, at->name);
+    }
+    if (adapters->own && *adapters->own->interface)
+        settings->interface = adapters->own->interface;
+    return true;
+}
+
 static void run(const void *untyped, const struct invocation *invocation, struct problem *problem)
 {
     struct sweep_settings settings = *(const struct sweep_settings *)untyped;
@@ -196,8 +254,10 @@ static void run(const void *untyped, const struct invocation *invocation, struct
     struct plan plan = {0};
     struct names operands = {0};
     netpipe_translate(&settings, &invocation->operands, &operands, problem);
-    if (job_start(&job, &(struct launch){command, settings.timeout_s}, problem)) {
-        if (plan_create(&plan, &settings, &operands, invocation, job.control.ranks, problem))
+    if (job_start(&job, &(struct launch){command, settings.timeout_s, settings.adapters},
+                  problem)) {
+        if (check_adapters(&job, &settings, problem) &&
+            plan_create(&plan, &settings, &operands, invocation, job.control.ranks, problem))
             check_output(&job, &settings, &plan, problem);
         if (control_agree(&job.control, problem) &&
             job_place(&job, true, settings.oversubscribe, problem))

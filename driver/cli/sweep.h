@@ -24,6 +24,8 @@ struct sweep_settings {
     uint64_t window;
     uint64_t window_bytes;
     const char *offsets;
+    const char *adapters;
+    const char *interface; /* of the one adapter that those name, once it is known */
 
     struct sampling sampling;
     double timeout_s;

@@ -176,6 +176,9 @@ static bool add_options(struct planner *planner, struct method method, size_t in
     int slot = names_find(&planner->option_names, option->name);
     const char *typed = planner->settings->module_options[slot];
     const char *list = typed ? typed : option->fallback;
+    /* --adapter also steers a module that opens its own sockets. */
+    if (!list && strcmp(option->name, "interface") == 0)
+        list = planner->settings->interface;
     if (!uses(&method, option) || !list)
         return add_options(planner, method, index + 1);
 

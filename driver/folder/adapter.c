@@ -74,3 +74,24 @@ struct detour adapters_detour(const struct adapter *adapters, size_t count, doub
         return (struct detour){DETOUR_NO_ADAPTER};
     return over_ip.idle ? over_ip : (struct detour){DETOUR_NONE};
 }
+
+const struct adapter *adapters_stray(const struct adapter *adapters, size_t count,
+                                     double least_bytes)
+{
+    const struct adapter *busiest = NULL;
+    double most_bytes = 0;
+    double wanted_bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct adapter *adapter = &adapters[i];
+        const struct adapter *parent = adapter_find(adapters, count, adapter->parent);
+        double bytes = adapter_carried(adapters, count, adapter);
+        if (adapter->wanted || (parent && parent->wanted)) {
+            wanted_bytes += adapter_counts_bytes(adapter) ? bytes : INFINITY;
+        } else if (bytes > most_bytes) {
+            busiest = adapter;
+            most_bytes = bytes;
+        }
+    }
+    bool shown = least_bytes >= LEAST_TELLING_BYTES && wanted_bytes < CARRIED_SHARE * least_bytes;
+    return shown ? busiest : NULL;
+}

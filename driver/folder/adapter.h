@@ -93,5 +93,8 @@ struct detour {
 /* Whether the host's traffic avoided the adapters that it should have taken. It sent to other
  * hosts, and received from them, at least `least_bytes` in all. */
 struct detour adapters_detour(const struct adapter *adapters, size_t count, double least_bytes);
+/* The busiest of the others, if the wanted adapters are shown not to have carried them; or NULL. */
+const struct adapter *adapters_stray(const struct adapter *adapters, size_t count,
+                                     double least_bytes);
 
 #endif

@@ -32,8 +32,8 @@ static void write_note(FILE *stream, const struct notes *notes, const char *key,
 
 static void write_setup(FILE *stream, const struct notes *notes)
 {
-    static const char *const keys[] = {"mpi",      "simulated",      "cpu",
-                                       "pairs",    "unpaired",       "transport",
+    static const char *const keys[] = {"mpi",      "simulated",      "cpu",      "pairs",
+                                       "unpaired", "transport",      "adapters", "detour",
                                        "bindings", "oversubscribed", "label"};
     if (!notes_get(notes, "pairs"))
         write_note(stream, notes, "hosts", " ");

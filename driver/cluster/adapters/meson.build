@@ -10,3 +10,4 @@ plain_sources += files(
   'variables.c',
   'wanted.c',
 )
+mpi_sources += files('carriers.c')

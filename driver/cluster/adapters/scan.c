@@ -33,17 +33,20 @@ struct names interfaces_with_addresses(void)
     return names;
 }
 
-void scan_class(struct scan *scan, const char *class,
+void scan_class(struct scan *scan, const char *class_name,
                 void (*read)(struct scan *scan, const char *folder, const char *name))
 {
     char *classes = text_format("%s/sys/class", scan->root);
-    struct names names = sysfs_list(classes, class);
-    size_t before = scan->count;
-    for (int virtual = 0; virtual <= 1 && scan->count == before; virtual ++) {
+    struct names names = sysfs_list(classes, class_name);
+    bool physical = false;
+    for (int functions = 0; functions <= 1 && !physical; functions++) {
         for (size_t i = 0; i < names.count; i++) {
-            char *folder = text_format("%s/%s/%s", classes, class, names.items[i]);
-            if ((*sysfs_link(folder, "device/physfn").text != '\0') == virtual)
+            char *folder = text_format("%s/%s/%s", classes, class_name, names.items[i]);
+            bool is_function = *sysfs_link(folder, "device/physfn").text;
+            size_t next = scan->count;
+            if (is_function == functions)
                 read(scan, folder, names.items[i]);
+            physical |= next < scan->count && *scan->items[next].device;
             free(folder);
         }
     }

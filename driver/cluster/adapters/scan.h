@@ -32,9 +32,9 @@ struct names interfaces_with_addresses(void);
 void scan_read(struct scan *scan);
 void scan_free(struct scan *scan);
 
-/* For the two readers below. `class` is the name of a folder in /sys/class. Calls `read` for each
- * entry, but passes over virtual functions unless there is nothing else, as in a container. */
-void scan_class(struct scan *scan, const char *class,
+/* For the two readers below. Calls `read` for each entry of a folder in /sys/class, but passes over
+ * virtual functions unless there is no other device, as in a container. */
+void scan_class(struct scan *scan, const char *class_name,
                 void (*read)(struct scan *scan, const char *folder, const char *name));
 /* Adds an adapter, with what its folder's `device` shows. */
 struct found *scan_add(struct scan *scan, const char *folder, const char *name);
