@@ -2,8 +2,6 @@ scripts = files(
   'by_hand.gp',
   'frame.gp',
   'frame_end.gp',
-  'histogram.gp',
-  'matrix.gp',
   'panel.gp',
   'ratio.gp',
   'style.gp',

@@ -1,5 +1,6 @@
 #include "base/units.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #define DIGITS "0123456789"
 #define MORE_DIGITS_MOST 9
@@ -86,24 +88,41 @@ bool parse_percent(const char *text, double *fraction, struct problem *problem)
                   100 * *fraction);
 }
 
-bool parse_rate(const char *text, double *mb_per_s, struct problem *problem)
+static bool take_rate(const char *text, double *number, struct rate_unit *taken)
 {
-    static const char prefixes[] = "kKmMgGtT";
+    static const char prefixes[] = "kmgt";
     static const struct unit units[] = {
         {"b/s", 0.125}, {"bit/s", 0.125}, {"bps", 0.125}, {"bit", 0.125}, {"B/s", 1}, {0},
     };
-    double number;
-    const char *suffix = leading_number(text, &number);
-    const char *prefix = suffix && *suffix ? strchr(prefixes, *suffix) : NULL;
+    const char *suffix = leading_number(text, number);
+    const char *prefix =
+        suffix && *suffix ? strchr(prefixes, tolower((unsigned char)*suffix)) : NULL;
     for (const struct unit *unit = units; prefix && unit->name; unit++) {
         if (strcmp(suffix + 1, unit->name) == 0) {
-            int thousands = (int)(prefix - prefixes) / 2 - 1;
-            *mb_per_s = number * unit->factor * pow(1000, thousands);
+            int step = (int)(prefix - prefixes);
+            snprintf(taken->name, sizeof taken->name, "%c%c/s", "kMGT"[step], *unit -> name);
+            taken->mb_per_s = unit->factor * pow(1000, step - 1);
             return true;
         }
     }
-    return REFUSE(problem, "\"%s\" is not a rate (try 100Gb/s for bits or 12.5GB/s for bytes)",
-                  text);
+    return false;
+}
+
+bool parse_rate(const char *text, double *mb_per_s, struct problem *problem)
+{
+    double number;
+    struct rate_unit unit;
+    if (!take_rate(text, &number, &unit))
+        return REFUSE(problem, "\"%s\" is not a rate (try 100Gb/s for bits or 12.5GB/s for bytes)",
+                      text);
+    *mb_per_s = number * unit.mb_per_s;
+    return true;
+}
+
+struct rate_unit rate_unit_of(const char *text)
+{
+    struct rate_unit unit;
+    return take_rate(text, &(double){0}, &unit) ? unit : GBIT_PER_S;
 }
 
 static struct label format_exact(uint64_t bytes, const char *const suffixes[4])
@@ -192,4 +211,37 @@ struct label format_beside(enum quantity quantity, double value, double other)
                   format_quantity(quantity, other, more_digits).text) == 0)
         more_digits++;
     return format_quantity(quantity, value, more_digits);
+}
+
+struct label format_number(double value, int more_digits)
+{
+    int decimals = value > 0 ? (int)fmin(2 - floor(log10(value / 0.9995)), MORE_DIGITS_MOST) : 0;
+    char digits[24];
+    snprintf(digits, sizeof digits, "%.*f", MAX(decimals, 0) + more_digits, value);
+    struct label label = {""};
+    size_t whole = strspn(digits, DIGITS);
+    for (size_t from = 0, to = 0; digits[from]; from++) {
+        if (from > 0 && from < whole && (whole - from) % 3 == 0)
+            label.text[to++] = ',';
+        label.text[to++] = digits[from];
+    }
+    return label;
+}
+
+struct label format_rate_beside(struct rate_unit unit, double mb_per_s, double other)
+{
+    int more_digits = 0;
+    while (mb_per_s != other && more_digits < MORE_DIGITS_MOST &&
+           strcmp(format_number(mb_per_s / unit.mb_per_s, more_digits).text,
+                  format_number(other / unit.mb_per_s, more_digits).text) == 0)
+        more_digits++;
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.31s %s",
+             format_number(mb_per_s / unit.mb_per_s, more_digits).text, unit.name);
+    return label;
+}
+
+struct label format_rate_in(struct rate_unit unit, double mb_per_s)
+{
+    return format_rate_beside(unit, mb_per_s, mb_per_s);
 }

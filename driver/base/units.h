@@ -39,6 +39,20 @@ struct label format_rate(double mb_per_s);
 struct label format_bit_rate(double mb_per_s);
 struct label format_message_rate(double msg_per_s);
 
+/* One unit for all the rates of a report. */
+struct rate_unit {
+    char name[8];
+    double mb_per_s;
+};
+
+#define GBIT_PER_S ((struct rate_unit){"Gb/s", 125})
+
+/* That of a rate which parse_rate takes, spelt as Gb/s or MB/s are; else Gb/s. */
+struct rate_unit rate_unit_of(const char *text);
+/* A number of at least three digits, such as 0.0956 or 1,490, and `more_digits` decimals. */
+struct label format_number(double value, int more_digits);
+struct label format_rate_in(struct rate_unit unit, double mb_per_s);
+
 enum quantity {
     QUANTITY_TIME,     /* in us */
     QUANTITY_BIT_RATE, /* in MB/s */
@@ -47,5 +61,6 @@ enum quantity {
 
 /* Like those, with as many more digits as it takes to tell the value from the other. */
 struct label format_beside(enum quantity quantity, double value, double other);
+struct label format_rate_beside(struct rate_unit unit, double mb_per_s, double other);
 
 #endif

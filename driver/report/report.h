@@ -2,7 +2,6 @@
 #ifndef PIPESWEEP_REPORT_H
 #define PIPESWEEP_REPORT_H
 
-#include "plot/gnuplot.h"
 #include "verdict/acceptance.h"
 
 struct report {
@@ -18,7 +17,6 @@ bool report_write_files(const char *folder, const struct report *report, bool pi
 /* Refuses a folder in which that would replace a file that pipesweep has not written. */
 bool report_may_write(const char *folder, struct problem *problem);
 
-/* Without gnuplot, the page says so where its pictures would be. */
 void report_write_page(FILE *stream, const struct report *report, bool pictures);
 void findings_write(FILE *stream, const struct findings *findings);
 /* The failed hosts, one a line. */
@@ -29,9 +27,9 @@ void findings_write_drain(FILE *stream, const struct findings *findings);
 #define PAGE_MARK " - pipesweep</title>"
 #define FINDINGS_MARK "severity,kind,subject,metric,"
 
-/* What the terminal and the page both say. The caller frees each. */
+/* The caller frees each. */
 char *report_headline(const struct verdict *verdict);
-struct notes report_facts(const struct report *report);
+/* With rates in Gb/s. */
 char *finding_evidence(const struct finding *finding);
 
 extern const char *const severity_names[];
@@ -63,9 +61,5 @@ struct host_states {
 
 struct host_states report_host_states(const struct report *report);
 void host_states_free(struct host_states *states);
-
-/* As PNG. */
-bool picture_matrix(const struct map *map, struct picture *picture, struct problem *problem);
-bool picture_histogram(const struct map *map, struct picture *picture, struct problem *problem);
 
 #endif

@@ -1,10 +1,10 @@
-/* A verdict in words. */
+/* A verdict on the terminal. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
-#include "base/units.h"
-#include "report/report.h"
+#include "report/digest.h"
 
 #define FINDINGS_SHOWN 12
 
@@ -17,11 +17,16 @@ char *report_headline(const struct verdict *verdict)
 {
     size_t failed[KIND_COUNT] = {0};
     size_t warnings = 0;
+    struct roster drained = {0};
     for (size_t i = 0; i < verdict->findings.count; i++) {
         const struct finding *finding = &verdict->findings.items[i];
-        failed[finding->kind] += finding->severity == SEVERITY_FAIL;
+        if (finding->severity == SEVERITY_FAIL && finding->kind == KIND_HOST)
+            roster_add(&drained, finding->subject, &(int){0}, &(struct problem){0});
+        failed[shown_kind(finding)] += finding->severity == SEVERITY_FAIL;
         warnings += finding->severity == SEVERITY_WARN && finding->metric != METRIC_COVERAGE;
     }
+    failed[KIND_HOST] = drained.names.count;
+    roster_free(&drained);
     enum status status = verdict_status(verdict);
     struct text_builder line;
     FILE *stream = text_begin(&line);
@@ -47,62 +52,49 @@ char *report_headline(const struct verdict *verdict)
     return text_end(&line);
 }
 
-/* A cable or switch is known by its own name, and anything else by its hosts. */
-static void write_finding(FILE *stream, const struct finding *finding)
+/* Findings in a row that call for the same get their advice once. */
+static void write_findings(FILE *stream, const struct digest *digest, bool in_folder)
 {
-    bool many = finding->kind != KIND_HOST && finding->kind != KIND_LINK;
-    char *hosts = many ? list_brief(finding->subject) : text_copy(finding->subject);
-    char *evidence = finding_evidence(finding);
-    fprintf(stream, "  %s  %s", severity_names[finding->severity], kind_names[finding->kind]);
-    if (finding->element && finding->kind == KIND_CABLE)
-        fprintf(stream, " %s", finding->element);
-    else if (finding->element)
-        fprintf(stream, " %s (%s)", many ? finding->element : hosts,
-                many ? hosts : finding->element);
-    else if (*finding->subject)
-        fprintf(stream, " %s", hosts);
-    fprintf(stream, ": %s\n", evidence);
-    free(evidence);
-    free(hosts);
-}
-
-static void write_text(FILE *stream, const struct report *report, const char *page)
-{
-    const struct verdict *verdict = &report->acceptance->verdict;
-    char *headline = report_headline(verdict);
-    fprintf(stream, "%s\n", headline);
-    free(headline);
-    size_t count = 0;
-    for (size_t i = 0; i < verdict->findings.count; i++) {
-        const struct finding *finding = &verdict->findings.items[i];
-        bool gaps = finding->kind == KIND_FABRIC && finding->metric == METRIC_COVERAGE;
-        if (!gaps && count++ < FINDINGS_SHOWN)
-            write_finding(stream, finding);
+    size_t shown = MIN(digest->count, FINDINGS_SHOWN);
+    size_t left = digest->findings_left;
+    for (size_t i = 0; i < digest->count; i++) {
+        const struct digest_entry *entry = &digest->entries[i];
+        if (i >= shown) {
+            left += entry->findings;
+            continue;
+        }
+        fprintf(stream, "  %s  %s: %s.\n", severity_names[entry->finding->severity], entry->title,
+                entry->evidence);
+        if (i + 1 == shown || strcmp(entry->advice, entry[1].advice) != 0)
+            fprintf(stream, "        %s\n", entry->advice);
     }
-    if (count > FINDINGS_SHOWN)
-        fprintf(stream, "  and %zu more, %s\n", count - FINDINGS_SHOWN,
-                page ? "in findings.csv" : "which -o DIR would write to findings.csv");
-    for (size_t i = 0; i < verdict->gaps.count; i++)
-        fprintf(stream, "  incomplete: %s\n", verdict->gaps.items[i]);
-
-    struct notes facts = report_facts(report);
-    if (page)
-        notes_set(&facts, "report", "%s", page);
-    fputc('\n', stream);
-    if (report->run_criteria)
-        fprintf(stream, JUDGED_AGAIN "%s.\n", report->run_criteria);
-    for (size_t i = 0; i < facts.count; i++)
-        fprintf(stream, "%-11s %s\n", facts.items[i].key, facts.items[i].value);
-    notes_free(&facts);
-    for (size_t i = 0; i < verdict->remarks.count; i++)
-        fprintf(stream, "%s%s\n", i ? "" : "\n", verdict->remarks.items[i]);
+    if (left > 0)
+        fprintf(stream, "  and %zu more, %s\n", left,
+                in_folder ? "in findings.csv" : "which -o DIR would write to findings.csv");
 }
 
 void report_print(FILE *terminal, const struct report *report, const char *folder)
 {
+    const struct verdict *verdict = &report->acceptance->verdict;
+    struct digest digest;
+    digest_create(&digest, report);
     struct text_builder builder;
-    char *page = folder ? folder_file(folder, REPORT_FILE) : NULL;
-    write_text(text_begin(&builder), report, page);
+    FILE *stream = text_begin(&builder);
+    fprintf(stream, "%s\n%s%s", digest.headline, digest.tally, *digest.tally ? "\n" : "");
+    write_findings(stream, &digest, folder);
+    for (size_t i = 0; i < verdict->gaps.count; i++)
+        fprintf(stream, "  incomplete: %s\n", verdict->gaps.items[i]);
+
+    fputc('\n', stream);
+    if (report->run_criteria)
+        fprintf(stream, JUDGED_AGAIN "%s.\n", report->run_criteria);
+    if (folder)
+        *APPEND(digest.facts.items, digest.facts.count) =
+            (struct note){text_copy("report"), folder_file(folder, REPORT_FILE)};
+    for (size_t i = 0; i < digest.facts.count; i++)
+        fprintf(stream, "%-11s %s\n", digest.facts.items[i].key, digest.facts.items[i].value);
+    for (size_t i = 0; i < verdict->remarks.count; i++)
+        fprintf(stream, "%s%s\n", i ? "" : "\n", verdict->remarks.items[i]);
     text_print(&builder, terminal);
-    free(page);
+    digest_free(&digest);
 }

@@ -20,10 +20,10 @@ struct map {
     size_t counts[HISTOGRAM_BINS];
 };
 
-/* In us for a latency, and else in Gb/s. */
+/* In us for a latency, and else in MB/s. */
 static inline double map_value(uint64_t bytes, double time_us)
 {
-    return bytes <= LATENCY_BYTES ? time_us : 8e-3 * (double)bytes / time_us;
+    return bytes <= LATENCY_BYTES ? time_us : (double)bytes / time_us;
 }
 
 enum end {

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/memory.h"
-#include "report/report.h"
+#include "report/digest.h"
 #include "trial.h"
 
 #define DESIGN(...) paper_create(&(struct paper_design){__VA_ARGS__, .variation = 0.02, .seed = 1})
@@ -496,9 +496,11 @@ TEST(one_host_is_judged_by_a_few_and_no_leaves_are_claimed)
     RUN(paper, .host = "n21");
     PASSES("host n20");
     const struct acceptance *acceptance = &trial.acceptance;
-    struct notes facts = report_facts(&(struct report){acceptance});
-    assert_contains(notes_get(&facts, "coverage"), "64 hosts, ");
-    notes_free(&facts);
+    struct digest digest;
+    digest_create(&digest, &(struct report){acceptance});
+    assert_contains(notes_get(&digest.facts, "coverage"), "64 hosts, ");
+    assert_string_equal(digest.tally, "1 of 64 hosts sound, 63 not judged");
+    digest_free(&digest);
     paper_free(paper);
 }
 
