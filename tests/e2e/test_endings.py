@@ -92,7 +92,7 @@ class Corruption(Ending):
 class Pictures(Ending):
     def test_they_need_no_fork_and_survive_a_failed_verdict(self):
         self.finish(self.accept(fault="nofork,0,0 flip,2,7,3"), 1)
-        self.assertIn("data:image/png", (self.folder / "out/report.html").read_text())
+        self.assertIn("<svg", (self.folder / "out/report.html").read_text())
 
     def test_the_verdict_does_not_wait_for_them(self):
         gnuplot = self.folder / "gnuplot"

@@ -1,5 +1,4 @@
 """judge on folders, bare tables and sweeps, and the files that it writes."""
-import base64
 import itertools
 import re
 import shutil
@@ -39,16 +38,7 @@ class Judge(Files):
         self.assertEqual(self.read("a/out/drain.txt"), "")
         page = self.read("a/out/report.html")
         sources = re.findall(r'(?:src|href)="([^"]*)"', page)
-        self.assertTrue(all(source.startswith("data:") for source in sources))
-        pictures = [base64.b64decode(source.partition(",")[2], validate=True) for source in sources]
-        self.assertEqual(sum(picture.startswith(b"\x89PNG") and picture.endswith(b"IEND\xaeB`\x82")
-                             for picture in pictures), 4)
-
-    def test_without_gnuplot_only_the_pictures_are_missing(self):
-        self.write("t.csv", as_csv(table(slow="n2")))
-        self.pipesweep("judge", "t.csv", "-o", "out", status=1, env={"PATH": "/nonexistent"})
-        page = self.read("out/report.html")
-        self.assertTrue("FAIL" in page and "No pictures" in page and "<img" not in page)
+        self.assertEqual((sources, page.count("<svg"), "<script" in page), (["data:,"], 2, False))
 
     def test_a_spreadsheet_changes_nothing(self):
         rows = table(slow="n2")
@@ -148,7 +138,7 @@ class Judge(Files):
         self.assertEqual(self.read("out/drain.txt"), odd + "\n")
         self.assertEqual(read_rows(self.folder / "out/findings.csv")[0]["subject"], "'" + odd)
         page = self.read("out/report.html")
-        self.assertTrue("<b>" not in page and "&#60;b&#62;" in page and "<img" in page)
+        self.assertTrue("<b>" not in page and "&#60;b&#62;" in page and "<svg" in page)
         self.assertFalse((self.folder / "ran").exists())
 
     def test_limits_on_links(self):
@@ -219,7 +209,7 @@ class FormatOne(Case):
         self.assertIn("not all uplinks have been shown to carry enough", done.stdout)
         for part in ("9 hosts on 3 leaves (from the topology), 36 of 36 pairs", "2 passes",
                      "12% less bandwidth",
-                     "peers, baseline, 90% of a line rate of 100 Gb/s, limits"):
+                     "peers, baseline, 90% of a line rate of 12500 MB/s, limits"):
             self.assertIn(part, done.stdout)
         self.assertIn("--tolerance 12", (self.run_folder / "report.html").read_text())
 
