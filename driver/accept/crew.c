@@ -12,14 +12,6 @@
 
 static const struct problem failed_verdict = {STATUS_FAILED, "the verdict had failed before"};
 
-bool crew_takes(const struct job *job, int rank, bool per_rank)
-{
-    for (int earlier = rank - 1; !per_rank && earlier >= 0; earlier--)
-        if (job->host_of[earlier] == job->host_of[rank])
-            return false;
-    return true;
-}
-
 /* Containers or namespaces on one machine each believe that they have its cores to themselves. */
 static bool find_shared_cores(const struct crew *crew)
 {
@@ -57,20 +49,15 @@ static void set_up_pairs(struct crew *crew)
     MPI_Comm_dup(crew->job->control.comm, &setup->comm);
 }
 
-bool crew_open(struct crew *crew, const struct job *job, bool per_rank,
-               const struct workload *workload, struct problem *problem)
+bool crew_open(struct crew *crew, const struct members *members, const struct workload *workload,
+               struct problem *problem)
 {
-    *crew = (struct crew){.job = job, .workload = *workload};
+    const struct job *job = members->job;
+    *crew = (struct crew){job, members, members->control, .workload = *workload};
     watchdog_doing("setting up");
     control_broadcast(&job->control, &crew->workload, sizeof crew->workload, 0);
     crew->workload.module = workload->module;
-
-    crew->member = crew_takes(job, job->control.rank, per_rank);
-    MPI_Comm comm;
-    MPI_Comm_split(job->control.comm, crew->member, job->control.rank, &comm);
-    crew->control = control_create(comm);
-    if (crew->member) {
-        crew->rank_of = control_share(&crew->control, &job->control.rank, sizeof(int));
+    if (members->member) {
         crew->shared_cores = find_shared_cores(crew);
         crew->control.crowded = crew->shared_cores;
         crew->order_bytes = sizeof(struct order) + crew->control.ranks * sizeof(struct part);
@@ -78,7 +65,7 @@ bool crew_open(struct crew *crew, const struct job *job, bool per_rank,
     }
     set_up_pairs(crew);
     double bytes = 0;
-    for (int size = 0; crew->member && size < crew->workload.size_count; size++)
+    for (int size = 0; crew->members->member && size < crew->workload.size_count; size++)
         bytes = fmax(bytes, pair_pool_bytes(&crew->setup, crew->workload.sizes[size]));
     if (!job_check_memory(job, bytes, 0, "--sizes", problem))
         return false;
@@ -91,9 +78,7 @@ void crew_close(struct crew *crew)
 {
     pool_destroy(&crew->setup.pool, crew->pool_bytes);
     free(crew->order);
-    free(crew->rank_of);
     MPI_Comm_free(&crew->setup.comm);
-    control_free(&crew->control);
 }
 
 /* What rank 0 may take between two rounds, beyond the timeout. */
@@ -167,8 +152,8 @@ void crew_cast(struct crew *crew, const struct round *round)
     for (int member = 0; member < crew->control.ranks; member++)
         parts[member] = (struct part){NOBODY};
     for (const struct pair *pair = round->pairs; pair < round->pairs + round->count; pair++) {
-        parts[pair->initiator] = (struct part){(int16_t)pair->responder, true};
-        parts[pair->responder] = (struct part){(int16_t)pair->initiator, false};
+        parts[pair->initiator] = (struct part){pair->responder, true};
+        parts[pair->responder] = (struct part){pair->initiator, false};
     }
 }
 
@@ -208,11 +193,24 @@ static void on_danger(void *context, enum danger danger, const struct problem *c
 static void leave(struct crew *crew)
 {
     watchdog_doing("waiting for the run to end");
-    if (!crew->member) {
+    if (!crew->members->member) {
         watchdog_waiting(INFINITY, true);
         spread_failure(crew, false);
     }
     control_rest(&crew->job->control);
+}
+
+static struct stock **take_stock(const struct crew *crew)
+{
+    struct stock **stocks = members_take_stock(crew->members, true);
+    stand_by(crew, crew->workload.timeout_s);
+    return stocks;
+}
+
+struct stock **crew_take_stock(struct crew *crew)
+{
+    crew_order(crew, TASK_STOCK);
+    return take_stock(crew);
 }
 
 /* Each task ends with this member standing by for as long as the others may still take. */
@@ -223,6 +221,8 @@ static void follow_orders(struct crew *crew)
     for (share_order(crew); crew->order->task != TASK_LEAVE; share_order(crew))
         if (crew->order->task == TASK_PAUSE)
             stand_by(crew, crew->order->duration_s);
+        else if (crew->order->task == TASK_STOCK)
+            take_stock(crew);
         else if (crew->order->task == TASK_LOAD)
             crew_serve_load(crew);
         else
@@ -232,7 +232,7 @@ static void follow_orders(struct crew *crew)
 
 void crew_serve(struct crew *crew)
 {
-    if (crew->member)
+    if (crew->members->member)
         follow_orders(crew);
     leave(crew);
 }

@@ -1,8 +1,9 @@
-/* The ranks that measure, one for each endpoint. Rank 0 gives them a round at a time; they measure
+/* The members at work. Rank 0 gives them a round at a time; they measure
  * it through the lanes of the mpi module and send it their times. */
 #ifndef PIPESWEEP_CREW_H
 #define PIPESWEEP_CREW_H
 
+#include "accept/members.h"
 #include "accept/schedule.h"
 #include "measure/pair.h"
 
@@ -25,9 +26,8 @@ struct outcome {
 
 struct crew {
     const struct job *job;
-    struct control control; /* of the members, or on any other rank of those that are not */
-    bool member;
-    int *rank_of; /* by member */
+    const struct members *members;
+    struct control control; /* theirs */
     bool shared_cores;
     struct workload workload;
     struct pair_setup setup;
@@ -41,13 +41,10 @@ struct crew {
     void *context;
 };
 
-/* Whether a rank is a member: the first of its host, or any. */
-bool crew_takes(const struct job *job, int rank, bool per_rank);
-
 /* Collective over the job, after job_place. Takes rank 0's workload, but each rank's own module.
  * Close follows whatever this returns. */
-bool crew_open(struct crew *crew, const struct job *job, bool per_rank,
-               const struct workload *workload, struct problem *problem);
+bool crew_open(struct crew *crew, const struct members *members, const struct workload *workload,
+               struct problem *problem);
 /* On every rank but 0: measures, or sleeps, until rank 0 dismisses the crew. */
 void crew_serve(struct crew *crew);
 /* On rank 0. The round's pairs are of members. Gives outcomes by member, then size, to be freed. */
@@ -57,6 +54,8 @@ struct outcome *crew_measure(struct crew *crew, const struct round *round);
  * MB/s by [2 * flow + turn], to be freed. The rates are those of the time in which all flows ran,
  * so their sum passed at once. A flow that is far slower than the rest can read 0. */
 double *crew_load(struct crew *crew, const struct round *round, uint64_t *bytes);
+/* On rank 0: members_take_stock, after measuring. */
+struct stock **crew_take_stock(struct crew *crew);
 /* On rank 0: lets this much time pass with the fabric idle. */
 void crew_pause(struct crew *crew, double seconds);
 /* On rank 0: tells the watchdog that planning or judging may take a while. */

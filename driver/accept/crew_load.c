@@ -62,7 +62,7 @@ static struct load own_part(const struct crew *crew, const struct flow *flows, i
         if (flow->initiator != member && flow->responder != member)
             continue;
         int partner = flow->initiator == member ? flow->responder : flow->initiator;
-        *APPEND(load.ends, load.count) = (struct flow_end){crew->rank_of[partner],
+        *APPEND(load.ends, load.count) = (struct flow_end){crew->members->rank_of[partner],
                                                            member != receiver_of(flow, turn),
                                                            flow->depth,
                                                            i,

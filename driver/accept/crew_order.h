@@ -10,6 +10,7 @@ enum task {
     TASK_CALIBRATE,
     TASK_MEASURE,
     TASK_LOAD,
+    TASK_STOCK,
     TASK_PAUSE,
     TASK_LEAVE,
 };
@@ -26,7 +27,7 @@ struct order {
     bool fresh; /* the load's first run, before which the flows' latencies are measured */
     struct pace paces[READING_SIZES_MAX];
     struct part {
-        int16_t partner; /* in a load, any one of them */
+        int partner; /* in a load, any one of them */
         bool first;
     } parts[]; /* by member */
 };

@@ -68,7 +68,8 @@ static void carry_out(struct crew *crew, struct collection *collection)
 {
     const struct order *order = crew->order;
     int partner = order->parts[crew->control.rank].partner;
-    struct pair_end end = {&crew->setup, partner == NOBODY ? NOBODY : crew->rank_of[partner]};
+    struct pair_end end = {&crew->setup,
+                           partner == NOBODY ? NOBODY : crew->members->rank_of[partner]};
     struct pair_result results[READING_SIZES_MAX] = {0};
     int steps = 2 * crew->workload.size_count;
     int lined_up = 0;

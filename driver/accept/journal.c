@@ -1,7 +1,6 @@
 /* Keeps the folder true while a run is under way. Nothing here calls the watchdog with the
  * session's lock held, since the watchdog's last call comes with its own. */
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -34,27 +33,29 @@ static bool write_run(struct session *session, struct problem *problem)
 static bool write_so_far(struct session *session, FILE *terminal, bool *failed,
                          struct problem *problem)
 {
-    struct acceptance *acceptance = &session->acceptance;
-    struct judgement judgement = {0};
-    struct acceptance so_far = *acceptance;
-    struct report report = {&so_far};
-    bool ok = write_run(session, problem) &&
-              acceptance_judge(acceptance, false, NULL, &judgement, problem);
-    if (ok) {
-        verdict_include(&judgement.verdict, &acceptance->verdict);
-        verdict_conclude(&judgement.verdict, &judgement.survey, &acceptance->run);
-        so_far.run = acceptance->run;
-        so_far.verdict = judgement.verdict;
-        so_far.rails[0].survey = judgement.survey;
-        so_far.rails[0].passes++;
-        ok = report_write_files(session->folder, &report, false, problem);
-    }
+    if (!write_run(session, problem))
+        return false;
+    struct preview preview;
+    struct report report = {&preview.acceptance};
+    bool ok = acceptance_preview(&session->acceptance, &preview, problem) &&
+              report_write_files(session->folder, &report, false, problem);
     if (failed)
-        *failed = verdict_status(&judgement.verdict) == STATUS_FAILED;
+        *failed = verdict_status(&preview.acceptance.verdict) == STATUS_FAILED;
     if (ok && terminal)
         report_print(terminal, &report, session->folder);
-    judgement_free(&judgement);
+    preview_free(&preview);
     return ok;
+}
+
+static bool write_inventory(const struct session *session, struct problem *problem)
+{
+    struct output output;
+    if (!session->acceptance.run.has_inventory)
+        return true;
+    if (!folder_open(&output, session->folder, ADAPTERS_FILE, problem))
+        return false;
+    inventory_write(output.stream, &session->acceptance.inventory);
+    return output_commit(&output, problem);
 }
 
 static void forget_stall(struct run *run)
@@ -70,11 +71,14 @@ static void note_stall(struct session *session, bool given_up)
 {
     struct run *run = &session->acceptance.run;
     const struct round *round = session->round;
-    bool *stalled = allocate(run->hosts.count, sizeof *stalled);
+    bool *stalled = allocate(2 * run->hosts.count, sizeof *stalled);
+    bool *awaited = stalled + run->hosts.count;
     stalled[session->host_of[0]] = round && given_up;
+    for (int member = 0; round && member < session->members; member++)
+        awaited[session->host_of[member]] |= session->awaited[member];
     for (size_t i = 0; round && i < round->count; i++) {
         struct pair pair = round->pairs[i];
-        if (session->awaited[pair.initiator] || session->awaited[pair.responder])
+        if (awaited[pair.initiator] || awaited[pair.responder])
             stalled[pair.initiator] = stalled[pair.responder] = true;
     }
     for (size_t host = 0; host < run->hosts.count; host++)
@@ -133,7 +137,7 @@ static void on_waiting(void *context, int member, bool awaited)
 {
     struct session *session = context;
     pthread_mutex_lock(&session->lock);
-    session->awaited[session->host_of[member]] = awaited;
+    session->awaited[member] = awaited;
     pthread_mutex_unlock(&session->lock);
 }
 
@@ -160,7 +164,7 @@ static bool open_links(struct session *session, struct problem *problem)
         return false;
     /* Not every file system has locks. */
     flock(fileno(session->stream), LOCK_EX | LOCK_NB);
-    readings_write_header(session->stream);
+    fputs(readings_header(session->acceptance.readings.railed), session->stream);
     return flush_links(session, true, problem);
 }
 
@@ -176,6 +180,8 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
     for (size_t i = 0; i < run->stalled.count; i++)
         names_add(&session->stalled, run->stalled.items[i]);
     forget_stall(run);
+    names_free(&run->unreachable);
+    names_free(&run->ports_down);
     run->finished = false;
     run->format_1_passes = run->format == 1 ? readings->pass - 1 : run->format_1_passes;
     run->format = FOLDER_FORMAT_VERSION;
@@ -187,7 +193,7 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
     if (!folder_create(session->folder, problem) || !open_links(session, problem) ||
         !folder_keep_criteria(session->folder, run, &session->acceptance.criteria,
                               &session->request->criteria, problem) ||
-        !write_so_far(session, NULL, &failed, problem))
+        !write_inventory(session, problem) || !write_so_far(session, NULL, &failed, problem))
         return false;
     if (failed)
         crew_note_failure(crew);
@@ -195,52 +201,6 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
     crew->context = session;
     watchdog_on_danger(save, session);
     return true;
-}
-
-/* As links.csv will have it, so that judging the folder later gives the same verdict. */
-static float as_written(double value)
-{
-    char text[32];
-    snprintf(text, sizeof text, "%.6g", fmin(fmax(value, LINK_SHORTEST_US), LINK_LONGEST_US / 2));
-    return (float)strtod(text, NULL);
-}
-
-static void add_rows(struct session *session, const struct round *round,
-                     const struct outcome *outcomes)
-{
-    struct readings *readings = &session->acceptance.readings;
-    struct reading row = {.elapsed_s = as_written(journal_elapsed_s(session)),
-                          .round = ++session->rounds,
-                          .phase = round->phase};
-    for (const struct pair *pair = round->pairs; pair < round->pairs + round->count; pair++)
-        for (row.size = 0; row.size < readings->size_count; row.size++)
-            for (row.turn = 0; row.turn < 2; row.turn++) {
-                row.src = row.turn ? pair->responder : pair->initiator;
-                row.dst = row.turn ? pair->initiator : pair->responder;
-                const struct outcome *at_size = outcomes + row.size;
-                row.time_us =
-                    as_written(at_size[session->member_of[row.src] * readings->size_count].time_us);
-                row.corrupt = at_size[session->member_of[row.dst] * readings->size_count].corrupt;
-                session->corrupt |= row.corrupt;
-                *APPEND(readings->rows, readings->count) = row;
-            }
-}
-
-/* Each turn's flows stand together, since their rates add up. */
-static void add_flows(struct session *session, const struct round *round, const double *mb_per_s,
-                      uint64_t bytes)
-{
-    struct readings *readings = &session->acceptance.readings;
-    struct reading row = {.elapsed_s = as_written(journal_elapsed_s(session)),
-                          .round = ++session->rounds,
-                          .phase = round->phase};
-    for (row.turn = 0; row.turn < phase_turns(round->phase); row.turn++)
-        for (size_t i = 0; i < round->count; i++) {
-            row.src = row.turn ? round->pairs[i].responder : round->pairs[i].initiator;
-            row.dst = row.turn ? round->pairs[i].initiator : round->pairs[i].responder;
-            row.time_us = as_written((double)bytes / mb_per_s[2 * i + row.turn]);
-            *APPEND(readings->flows, readings->flow_count) = (struct flow_reading){row, bytes};
-        }
 }
 
 void journal_pause(struct session *session, double seconds)
@@ -260,30 +220,24 @@ void journal_note_failure(struct session *session)
 
 bool journal_measure(struct session *session, const struct round *round, struct problem *problem)
 {
-    struct round of_members = {round->phase, allocate(round->count, sizeof *round->pairs),
-                               round->count};
-    for (size_t i = 0; i < round->count; i++)
-        of_members.pairs[i] = (struct pair){session->member_of[round->pairs[i].initiator],
-                                            session->member_of[round->pairs[i].responder]};
+    struct readings *readings = &session->acceptance.readings;
     pthread_mutex_lock(&session->lock);
     session->round = round;
     pthread_mutex_unlock(&session->lock);
-    bool load = round->phase >= PHASE_LOAD;
-    uint64_t bytes = 0;
-    double *mb_per_s = load ? crew_load(session->crew, &of_members, &bytes) : NULL;
-    struct outcome *outcomes = load ? NULL : crew_measure(session->crew, &of_members);
-    free(of_members.pairs);
+    struct measured measured = session_measure(session, round);
 
     crew_think(session->crew, "writing a round's results");
     pthread_mutex_lock(&session->lock);
     session->round = NULL;
-    size_t first = session->acceptance.readings.count;
-    size_t first_flow = session->acceptance.readings.flow_count;
-    if (load)
-        add_flows(session, round, mb_per_s, bytes);
-    else
-        add_rows(session, round, outcomes);
-    readings_write(session->stream, &session->acceptance.readings, first, first_flow);
+    size_t first = readings->count;
+    size_t first_flow = readings->flow_count;
+    for (size_t i = 0; measured.flows && i < measured.count; i++)
+        *APPEND(readings->flows, readings->flow_count) = measured.flows[i];
+    for (size_t i = 0; measured.rows && i < measured.count; i++) {
+        *APPEND(readings->rows, readings->count) = measured.rows[i];
+        session->corrupt |= measured.rows[i].corrupt;
+    }
+    readings_write(session->stream, readings, first, first_flow);
     bool ok = flush_links(session, clock_seconds() > session->synced_s + SYNC_EVERY_S, problem);
     if (ok && session->saved) {
         forget_stall(&session->acceptance.run);
@@ -294,22 +248,38 @@ bool journal_measure(struct session *session, const struct round *round, struct 
     pthread_mutex_unlock(&session->lock);
     if (session->corrupt)
         crew_note_failure(session->crew);
-    free(mb_per_s);
-    free(outcomes);
+    free(measured.rows);
+    free(measured.flows);
     return ok;
 }
 
-bool journal_next_pass(struct session *session, struct problem *problem)
+bool journal_take_stock(struct session *session, struct problem *problem)
+{
+    if (!session->acceptance.run.has_inventory)
+        return true;
+    struct stock **stocks = crew_take_stock(session->crew);
+    crew_think(session->crew, "writing the adapters' counters");
+    pthread_mutex_lock(&session->lock);
+    stock_count(&session->acceptance, stocks);
+    bool ok = write_inventory(session, problem);
+    pthread_mutex_unlock(&session->lock);
+    stocks_free(stocks);
+    return ok;
+}
+
+bool journal_next_pass(struct session *session, int rail, struct problem *problem)
 {
     struct acceptance *acceptance = &session->acceptance;
     pthread_mutex_lock(&session->lock);
     size_t failures = findings_count(&acceptance->verdict.findings, SEVERITY_FAIL);
     bool ok = acceptance_end_pass(acceptance, true, problem);
-    readings_next_pass(&acceptance->readings, acceptance->readings.pass + 1);
+    uint32_t pass = acceptance->readings.pass;
+    readings_next_pass(&acceptance->readings, pass + (rail == 0), rail);
+    session_enter_rail(session);
     /* Whoever watches a soak test need not wait for its end. */
-    if (ok && findings_count(&acceptance->verdict.findings, SEVERITY_FAIL) > failures) {
-        notify("pass %u has failed; findings.csv in %s says why", acceptance->readings.pass - 1,
-               session->folder);
+    if (ok && acceptance->run.duration_s > 0 &&
+        findings_count(&acceptance->verdict.findings, SEVERITY_FAIL) > failures) {
+        notify("pass %u has failed; findings.csv in %s says why", pass, session->folder);
         ok = write_so_far(session, NULL, NULL, problem);
     }
     pthread_mutex_unlock(&session->lock);

@@ -47,6 +47,9 @@ static bool line_up(struct leader *leader)
     bool ok = acceptance_judge(&unmeasured, false, NULL, &judgement, leader->problem);
     const struct tree *tree = &judgement.survey.tree;
     struct lineup *lineup = &leader->lineup;
+    free(lineup->hosts);
+    free(lineup->leaves);
+    *lineup = (struct lineup){0};
     int *first_places = allocate(tree->host_count, sizeof *first_places);
     for (int host = 0; host < tree->host_count; host++) {
         first_places[host] = (int)(tree_node(tree, LEVEL_LEAF, host)->hosts - tree->order);
@@ -146,14 +149,17 @@ static void drop_measured(const struct session *session, struct schedule *schedu
 static struct schedule plan(const struct leader *leader)
 {
     const struct acceptance *acceptance = &leader->session->acceptance;
+    const char *name = acceptance->run.focus;
+    int focus = name ? roster_find(&acceptance->readings.hosts, name) : -1;
     struct schedule schedule = {0};
+    if (leader->lineup.count < 2)
+        return schedule;
     if (acceptance->run.scope == SCOPE_SCREEN)
         schedule_screen(&schedule, &leader->lineup, acceptance->readings.pass);
-    else if (acceptance->run.scope == SCOPE_HOST)
-        schedule_host(&schedule, &leader->lineup,
-                      roster_find(&acceptance->readings.hosts, acceptance->run.focus));
-    else
+    else if (focus < 0)
         schedule_all_pairs(&schedule, &leader->lineup);
+    else if (!leader->session->absent[focus])
+        schedule_host(&schedule, &leader->lineup, focus);
     return schedule;
 }
 
@@ -203,18 +209,42 @@ static bool follow_plans(struct leader *leader)
     }
 }
 
-/* A pair that stalled may do so again, so it waits until all else is done. */
-static bool run_pass(struct leader *leader)
+/* A pair that stalled may do so again, so it waits until all else is done. The counters tell what
+ * the hosts are to be held to, so they are read before any retest. */
+static bool run_pairs(struct leader *leader, bool first)
 {
     journal_think(leader->session, "planning the rounds");
-    leader->retest_rounds = 0;
+    bool lined_up = !first && !leader->session->acceptance.readings.railed;
+    if (!lined_up && !(line_up(leader) && (!first || try_stalled_hosts(leader))))
+        return false;
     struct schedule schedule = plan(leader);
     struct schedule last = {0};
     drop_measured(leader->session, &schedule, &last);
-    bool ok = follow(leader, &schedule, "pairs") && follow_plans(leader) &&
+    bool ok = follow(leader, &schedule, "pairs") &&
+              (!first || journal_take_stock(leader->session, leader->problem)) &&
+              follow_plans(leader) &&
               (last.count == 0 || (follow(leader, &last, "pairs") && follow_plans(leader)));
     schedule_free(&last);
     return ok;
+}
+
+static bool run_pass(struct leader *leader, bool first)
+{
+    struct session *session = leader->session;
+    leader->retest_rounds = 0;
+    bool together = session->acceptance.readings.rail == RAIL_ALL;
+    return (together ? follow_plans(leader) : run_pairs(leader, first)) &&
+           journal_take_stock(session, leader->problem);
+}
+
+/* Each by itself, then all together, and in a soak test round again. NO_RAIL at the end. */
+static int next_rail(const struct session *session)
+{
+    const struct acceptance *acceptance = &session->acceptance;
+    int rail = acceptance->readings.rail;
+    if (acceptance->readings.railed && rail != RAIL_ALL)
+        return rail + 1 < (int)acceptance->run.rails.count ? rail + 1 : RAIL_ALL;
+    return journal_elapsed_s(session) < acceptance->run.duration_s ? 0 : NO_RAIL;
 }
 
 bool session_lead(struct session *session, struct problem *problem)
@@ -225,9 +255,9 @@ bool session_lead(struct session *session, struct problem *problem)
         .launched_s = journal_elapsed_s(session),
         .problem = problem,
     };
-    bool ok = line_up(&leader) && try_stalled_hosts(&leader) && run_pass(&leader);
-    while (ok && journal_elapsed_s(session) < session->acceptance.run.duration_s)
-        ok = journal_next_pass(session, problem) && run_pass(&leader);
+    bool ok = run_pass(&leader, true);
+    for (int rail; ok && (rail = next_rail(session)) != NO_RAIL;)
+        ok = journal_next_pass(session, rail, problem) && run_pass(&leader, false);
     free(leader.lineup.hosts);
     free(leader.lineup.leaves);
     journal_think(session, "writing the verdict");

@@ -1,4 +1,5 @@
-plain_sources += files('lead.c', 'loads.c', 'retests.c', 'schedule.c')
-mpi_sources += files('crew.c', 'crew_load.c', 'crew_pairs.c', 'journal.c', 'prepare.c')
+plain_sources += files('lead.c', 'loads.c', 'retests.c', 'schedule.c', 'stock.c')
+mpi_sources += files('crew.c', 'crew_load.c', 'crew_pairs.c', 'members.c')
+mpi_sources += files('journal.c', 'prepare.c', 'reopen.c', 'rounds.c')
 subdir('roll')
 install_data('../../scripts/accept.sbatch', install_dir: get_option('datadir') / 'pipesweep')

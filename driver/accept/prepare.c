@@ -1,14 +1,8 @@
 /* From a request, the launch and perhaps an earlier run, to what is to be measured. */
-#include <dirent.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/param.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "accept/crew.h"
 #include "accept/session.h"
@@ -18,153 +12,22 @@
 
 #define DEFAULT_SIZES "8,1M,4M"
 
-static bool is_empty(const char *folder)
-{
-    DIR *listing = opendir(folder);
-    bool empty = true;
-    for (struct dirent *entry; listing && empty && (entry = readdir(listing));)
-        empty = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0;
-    if (listing)
-        closedir(listing);
-    return empty;
-}
-
-static bool has_own_header(FILE *stream)
-{
-    char found[sizeof LINKS_HEADER - 1];
-    ssize_t length = pread(fileno(stream), found, sizeof found, 0);
-    return length >= 0 && memcmp(found, LINKS_HEADER, length) == 0;
-}
-
-/* A run that was killed, or met a full disk, may have left half a line. */
-static bool drop_half_line(FILE *stream)
-{
-    fseeko(stream, 0, SEEK_END);
-    off_t end = ftello(stream);
-    off_t whole = end;
-    for (char last = 0; whole > 0 && pread(fileno(stream), &last, 1, whole - 1) == 1 &&
-                        last != '\n' && last != '\r';)
-        whole--;
-    if (whole == 0)
-        return pwrite(fileno(stream), LINKS_HEADER, strlen(LINKS_HEADER), 0) ==
-               strlen(LINKS_HEADER);
-    return whole == end || ftruncate(fileno(stream), whole) == 0;
-}
-
-/* Keeps out a second run, and makes links.csv fit to be continued. */
-static bool take_over(struct session *session, struct problem *problem)
-{
-    char *path = folder_file(session->folder, LINKS_FILE);
-    FILE *stream = session->stream = fopen(path, "r+e");
-    bool ok = stream || REFUSE(problem, "cannot write \"%s\": %s", path, strerror(errno));
-    if (ok && flock(fileno(stream), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        ok = REFUSE(problem, "another run is writing to \"%s\"", session->folder);
-    if (ok && !has_own_header(stream))
-        ok = REFUSE(problem,
-                    "--resume: another program has rewritten " LINKS_FILE " in \"%s\", so "
-                    "it can be judged but not continued",
-                    session->folder);
-    ok = ok && (drop_half_line(stream) ||
-                REFUSE(problem, "cannot write \"%s\": %s", path, strerror(errno)));
-    free(path);
-    return ok;
-}
-
-/* A run that came to its end is open only for what a missing host left unmeasured. */
-static bool check_unfinished(const struct session *session, struct problem *problem)
-{
-    const struct acceptance *acceptance = &session->acceptance;
-    if (!acceptance_is_finished(acceptance))
-        return true;
-    struct judgement last;
-    bool judged = acceptance_judge(acceptance, true, NULL, &last, problem);
-    const struct retest_plan *plan = &last.plan;
-    bool open = last.verdict.gaps.count > 0 &&
-                (last.survey.covered_count < last.survey.pair_count ||
-                 plan->retest_count + plan->cut_count + plan->hop_count + plan->load_count > 0);
-    judgement_free(&last);
-    const char *date = notes_get(&acceptance->run.setup, "date");
-    return judged &&
-           (open || REFUSE(problem,
-                           "--resume: the run of %s in \"%s\" is finished; measure again into "
-                           "a new folder, or see its verdict with pipesweep judge",
-                           date ? date : "an unknown date", session->folder));
-}
-
-static bool refuse_change(const struct session *session, const char *had, struct problem *problem)
-{
-    return REFUSE(
-        problem,
-        "--resume: the run in \"%s\" has %s; leave out what differs, or start a new folder",
-        session->folder, had);
-}
-
-/* Both halves of a run must be measured and judged alike. */
-static bool check_unchanged(const struct session *session, struct problem *problem)
-{
-    const struct request *request = session->request;
-    const struct run *run = &session->acceptance.run;
-    const char *mpi = notes_get(&run->setup, "mpi");
-    if (mpi && strcmp(mpi, mpi_library().text) != 0)
-        return REFUSE(problem,
-                      "--resume: the run in \"%s\" was measured with \"%s\", and this is \"%s\"; "
-                      "use that MPI, or start a new folder",
-                      session->folder, mpi, mpi_library().text);
-    if (request->repeats && request->repeats != run->repeats)
-        return refuse_change(session, "another --repeats", problem);
-    if (request->samples && request->samples != run->samples)
-        return refuse_change(session, "another --samples", problem);
-    if (request->duration_s > 0 && fabs(run->duration_s / request->duration_s - 1) > ROUNDING)
-        return refuse_change(session, "another --duration", problem);
-    char *had =
-        folder_other_criteria(session->folder, &session->acceptance.criteria, &request->criteria);
-    bool same = !had || refuse_change(session, had, problem);
-    free(had);
-    return same;
-}
-
-static bool open_folder(struct session *session, struct problem *problem)
-{
-    const struct request *request = session->request;
-    char name[64];
-    struct tm now;
-    strftime(name, sizeof name, "accept-%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &now));
-    const char *folder = session->folder = text_copy(request->folder ? request->folder : name);
-    if (strcmp(folder, "-") == 0 || (access(folder, F_OK) == 0 && !is_folder(folder)))
-        return REFUSE(problem, "-o: \"%s\" is not a folder", folder);
-    if (is_empty(folder))
-        return acceptance_read(&session->acceptance, NULL, &request->criteria, problem);
-
-    if (!request->resume)
-        return REFUSE(problem,
-                      "the folder \"%s\" is not empty; choose another, or continue the run in it "
-                      "with --resume",
-                      folder);
-    session->resumed = true;
-    if (!folder_has(folder, RUN_FILE) || !folder_has(folder, LINKS_FILE))
-        return REFUSE(problem, "--resume: \"%s\" holds no run of accept", folder);
-    struct run run = {0};
-    bool ok = folder_read_run(folder, &run, problem) &&
-              (run.scope != SCOPE_TABLE ||
-               REFUSE(problem, "--resume: \"%s\" holds no run of accept", folder));
-    run_free(&run);
-    return ok && take_over(session, problem) &&
-           acceptance_read(&session->acceptance, folder, &request->criteria, problem) &&
-           check_unfinished(session, problem) && check_unchanged(session, problem);
-}
-
 /* A host's name, or with --per-rank "host:2" for its third rank. */
-static struct names name_members(const struct job *job, bool per_rank)
+static struct names name_members(struct stock *const *stocks, bool per_rank)
 {
-    struct names names = {allocate(job->control.ranks, sizeof(char *)), 0};
-    int *seen = allocate(job->hosts.count, sizeof *seen);
-    for (int rank = 0; rank < job->control.ranks; rank++) {
-        int seat = seen[job->host_of[rank]]++;
-        if (per_rank || seat == 0)
-            names.items[names.count++] = per_rank ? text_format("%s:%d", job_host(job, rank), seat)
-                                                  : text_copy(job_host(job, rank));
+    struct names names = {0};
+    struct roster hosts = {0};
+    int *seen = allocate(HOSTS_MAX, sizeof *seen);
+    for (; *stocks; stocks++) {
+        int host;
+        bool numbered =
+            per_rank && roster_add(&hosts, (*stocks)->host, &host, &(struct problem){0});
+        *APPEND(names.items, names.count) =
+            numbered ? text_format("%s:%d", (*stocks)->host, seen[host]++)
+                     : text_copy((*stocks)->host);
     }
     free(seen);
+    roster_free(&hosts);
     return names;
 }
 
@@ -173,32 +36,78 @@ static bool enter_hosts(struct session *session, const struct names *members,
                         struct problem *problem)
 {
     struct readings *readings = &session->acceptance.readings;
+    struct run *run = &session->acceptance.run;
+    session->members = (int)members->count;
     session->host_of = allocate(members->count, sizeof *session->host_of);
+    session->awaited = allocate(members->count, sizeof *session->awaited);
     for (size_t member = 0; member < members->count; member++)
         if (!roster_add(&readings->hosts, members->items[member], &session->host_of[member],
                         problem))
             return false;
 
-    struct names *hosts = &session->acceptance.run.hosts;
-    if (session->acceptance.verdict.passes > 0 && readings->hosts.names.count > hosts->count)
+    const struct names *hosts = &readings->hosts.names;
+    if (session->acceptance.verdict.passes > 0 && hosts->count > run->hosts.count)
         return REFUSE(
             problem,
             "--resume: \"%s\" has missed the passes so far; leave it out, or start a new folder",
-            readings->hosts.names.items[hosts->count]);
-    names_free(hosts);
-    session->member_of = allocate(readings->hosts.names.count, sizeof *session->member_of);
-    session->absent = allocate(readings->hosts.names.count, sizeof *session->absent);
-    session->awaited = allocate(readings->hosts.names.count, sizeof *session->awaited);
-    for (size_t host = 0; host < readings->hosts.names.count; host++) {
-        names_add(hosts, readings->hosts.names.items[host]);
-        session->member_of[host] = -1;
-        session->absent[host] = true;
-    }
-    for (size_t member = 0; member < members->count; member++) {
-        session->member_of[session->host_of[member]] = (int)member;
+            hosts->items[run->hosts.count]);
+    session->absent = allocate(hosts->count, sizeof *session->absent);
+    memset(session->absent, true, hosts->count);
+    for (size_t member = 0; member < members->count; member++)
         session->absent[session->host_of[member]] = false;
+    names_free(&run->hosts);
+    names_free(&run->absent);
+    for (size_t host = 0; host < hosts->count; host++) {
+        names_add(&run->hosts, hosts->items[host]);
+        if (session->absent[host])
+            names_add(&run->absent, hosts->items[host]);
     }
     return true;
+}
+
+void session_enter_rail(struct session *session)
+{
+    const struct acceptance *acceptance = &session->acceptance;
+    const struct names *hosts = &acceptance->readings.hosts.names;
+    int present = acceptance->readings.rail;
+    for (size_t host = 0; host < hosts->count; host++) {
+        bool *absent = &session->absent[host];
+        *absent = present != RAIL_ALL && session->member_of[host][present] < 0;
+        for (int rail = 0; present == RAIL_ALL && rail < RAILS_MAX; rail++)
+            *absent |= session->member_of[host][rail] < 0 &&
+                       rail_has_host(acceptance, rail, hosts->items[host]);
+    }
+}
+
+static bool enter_rails(struct session *session, struct stock *const *stocks,
+                        struct problem *problem)
+{
+    struct acceptance *acceptance = &session->acceptance;
+    struct run *run = &acceptance->run;
+    struct names rails = {0};
+    int *rail_of = allocate(session->members, sizeof *rail_of);
+    bool ok = stock_enter(acceptance, stocks, &rails, rail_of, problem);
+    if (ok && session->resumed && rails.count != run->rails.count)
+        ok = REFUSE(
+            problem,
+            "--resume: the run in \"%s\" judged %zu of each host's adapters, and this launch "
+            "has ranks for %zu; launch it alike, or start a new folder",
+            session->folder, MAX(run->rails.count, 1), MAX(rails.count, 1));
+    if (session->resumed) {
+        names_free(&rails);
+    } else {
+        run->rails = rails;
+        run->adapters = session->request->adapters ? text_copy(session->request->adapters) : NULL;
+    }
+    acceptance->readings.railed = run->rails.count > 0;
+    session->member_of = allocate(run->hosts.count, sizeof *session->member_of);
+    memset(session->member_of, -1, run->hosts.count * sizeof *session->member_of);
+    for (int member = 0; member < session->members; member++)
+        if (rail_of[member] != NO_RAIL)
+            session->member_of[session->host_of[member]][rail_of[member]] = member;
+    free(rail_of);
+    session_enter_rail(session);
+    return ok;
 }
 
 static bool choose_scope(struct session *session, const struct names *members,
@@ -213,7 +122,7 @@ static bool choose_scope(struct session *session, const struct names *members,
     if (focus && (host < 0 || session->absent[host]))
         return REFUSE(problem,
                       "--host: \"%s\" is not among the %zu hosts of this job, such as \"%s\"",
-                      focus, members->count, members->items[0]);
+                      focus, run->hosts.count - run->absent.count, members->items[0]);
     if (session->resumed)
         return ((scope == SCOPE_ALL || scope == run->scope) && request->per_rank == run->per_rank &&
                 (!focus || (run->focus && strcmp(hosts->names.items[host], run->focus) == 0))) ||
@@ -305,12 +214,13 @@ static bool check_request(const struct request *request, struct problem *problem
            (!files->limits || require_file(files->limits, problem));
 }
 
-static bool check_launch(const struct request *request, const struct names *members,
+static bool check_launch(const struct session *session, const struct names *members,
                          struct problem *problem)
 {
-    if (members->count >= 2)
+    const struct run *run = &session->acceptance.run;
+    if (run->hosts.count - run->absent.count >= 2)
         return true;
-    if (request->per_rank)
+    if (run->per_rank)
         return FAIL(problem, STATUS_INCOMPLETE, "no network was tested: there is only one rank");
     return FAIL(problem, STATUS_INCOMPLETE,
                 "no network was tested: the job has only the host %s. Start it on several, or "
@@ -318,15 +228,16 @@ static bool check_launch(const struct request *request, const struct names *memb
                 members->items[0]);
 }
 
-bool session_prepare(struct session *session, const struct job *job, const struct request *request,
-                     struct workload *workload, struct problem *problem)
+bool session_prepare(struct session *session, struct stock *const *stocks,
+                     const struct request *request, struct workload *workload,
+                     struct problem *problem)
 {
     *session = (struct session){.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
-    struct names members = name_members(job, request->per_rank);
-    bool ok = check_request(request, problem) && open_folder(session, problem) &&
+    struct names members = name_members(stocks, request->per_rank);
+    bool ok = check_request(request, problem) && session_open_folder(session, problem) &&
               enter_hosts(session, &members, problem) && choose_scope(session, &members, problem) &&
               choose_workload(session, workload, problem) && check_line_rates(session, problem) &&
-              check_launch(request, &members, problem);
+              check_launch(session, &members, problem) && enter_rails(session, stocks, problem);
     names_free(&members);
     return ok;
 }

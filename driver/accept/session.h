@@ -8,7 +8,7 @@
 #include "verdict/acceptance.h"
 
 struct crew;
-struct job;
+struct stock;
 struct workload;
 
 /* As the user gave it. What is 0 or NULL comes from a resumed folder, or else from the defaults. */
@@ -35,16 +35,17 @@ struct session {
     bool resumed;
     struct acceptance acceptance;
     struct names stalled; /* when the run was last interrupted */
-    int *member_of;       /* by host; -1 for one that is not in this launch */
-    int *host_of;         /* by member */
-    bool *absent;         /* by host */
+    int members;
+    int *host_of;                /* by member */
+    int (*member_of)[RAILS_MAX]; /* by host and rail; -1 where this launch has none */
+    bool *absent;                /* by host: it cannot take part on the present rail */
 
     /* The journal's. The watchdog's threads read the acceptance and these, under the lock. */
     pthread_mutex_t lock;
     struct crew *crew;
     FILE *stream;              /* links.csv */
     const struct round *round; /* while it is being measured */
-    bool *awaited;             /* by host */
+    bool *awaited;             /* by member */
     bool saved;                /* run.csv tells of a stall, */
     bool judged;               /* and so does the verdict in the folder */
     bool corrupt;              /* some round has had wrong data */
@@ -55,9 +56,24 @@ struct session {
 
 /* prepare.c. Reads and checks everything, and writes nothing. Call session_free whatever it
  * returns. */
-bool session_prepare(struct session *session, const struct job *job, const struct request *request,
-                     struct workload *workload, struct problem *problem);
+bool session_prepare(struct session *session, struct stock *const *stocks,
+                     const struct request *request, struct workload *workload,
+                     struct problem *problem);
+/* Sets `absent` for the rail of the readings. */
+void session_enter_rail(struct session *session);
 void session_free(struct session *session);
+
+/* reopen.c, for session_prepare. Reads the criteria, and any run that is to be continued. */
+bool session_open_folder(struct session *session, struct problem *problem);
+
+/* rounds.c, for the journal. Has the crew measure a round of hosts, and gives the readings: of a
+ * load in `flows`, else in `rows`. */
+struct measured {
+    struct reading *rows;
+    struct flow_reading *flows;
+    size_t count;
+};
+struct measured session_measure(struct session *session, const struct round *round);
 
 /* journal.c. From the moment it is open, the folder holds every finished round and says that the
  * run is incomplete, however the job ends. */
@@ -70,8 +86,10 @@ void journal_pause(struct session *session, double seconds);
 void journal_think(struct session *session, const char *doing);
 /* From now on, however the job ends, it ends as failed. */
 void journal_note_failure(struct session *session);
-/* Judges the pass that has ended, and starts another. */
-bool journal_next_pass(struct session *session, struct problem *problem);
+/* Reads the adapters' state and counters, and has them on disk. */
+bool journal_take_stock(struct session *session, struct problem *problem);
+/* Judges the pass that has ended, and starts one on this rail. */
+bool journal_next_pass(struct session *session, int rail, struct problem *problem);
 double journal_elapsed_s(const struct session *session);
 /* Gives the verdict in the folder, on standard output and in `problem`, which may hold the reason
  * why the run stopped early. */

@@ -77,12 +77,12 @@ static void record_setup(struct session *session, const struct notes *notes)
             notes_set(setup, note->key, "%s", note->value);
 }
 
-static void measure(const struct job *job, const struct request *request, struct session *session,
+static void measure(const struct members *members, struct session *session,
                     const struct workload *workload, struct problem *problem)
 {
     struct crew crew;
-    bool ready = crew_open(&crew, job, request->per_rank, workload, problem);
-    if (ready && job->control.rank != 0) {
+    bool ready = crew_open(&crew, members, workload, problem);
+    if (ready && members->job->control.rank != 0) {
         crew_serve(&crew);
     } else if (ready) {
         if (journal_open(session, &crew, problem)) {
@@ -117,19 +117,22 @@ static void allow_for_reading(const struct job *job, const struct request *reque
     watchdog_waiting(expected_s, !reader);
 }
 
-static void accept_cluster(const struct job *job, const char *command,
+static void accept_cluster(const struct members *members, const char *command,
                            const struct request *request, struct problem *problem)
 {
+    const struct job *job = members->job;
+    struct stock **stocks = members->member ? members_take_stock(members, false) : NULL;
     struct notes notes = {0};
     job_describe(job, command, NULL, &notes);
     struct workload workload = {find_module(MODULE_NAME, problem), .timeout_s = request->timeout_s};
     struct session session = {0};
     allow_for_reading(job, request);
-    if (job->control.rank == 0 && session_prepare(&session, job, request, &workload, problem))
+    if (job->control.rank == 0 && session_prepare(&session, stocks, request, &workload, problem))
         record_setup(&session, &notes);
     notes_free(&notes);
+    stocks_free(stocks);
     if (control_agree(&job->control, problem))
-        measure(job, request, &session, &workload, problem);
+        measure(members, &session, &workload, problem);
     session_free(&session);
 }
 
@@ -145,10 +148,17 @@ static void run(const void *untyped, const struct invocation *invocation, struct
     struct job job;
     struct launch launch = {
         command, request->timeout_s, request->adapters, !request->per_rank, roll_call, request};
-    if (job_start(&job, &launch, problem) &&
-        job_place(&job, crew_takes(&job, job.control.rank, request->per_rank),
-                  request->oversubscribe, problem))
-        accept_cluster(&job, command, request, problem);
+    if (job_start(&job, &launch, problem)) {
+        struct members members;
+        members_open(&members, &job, request->per_rank);
+        /* A host's adapters must be judged even if it has fewer cores. */
+        bool may_share = request->oversubscribe || !request->per_rank;
+        if (job_place(&job, members.member, may_share, problem)) {
+            members.control.crowded = job.control.crowded;
+            accept_cluster(&members, command, request, problem);
+        }
+        members_close(&members);
+    }
     job_finish(&job, problem);
     free(command);
 }

@@ -93,6 +93,14 @@
 #define CLASS_CABLES_MIN 3
 #define CLASS_SWITCHES_PER_CABLE 8
 
+/* Packet headers and flow control leave this share of a PCIe link for data. */
+#define PCIE_PAYLOAD_SHARE 0.85
+/* Smaller messages need not fill a port, so its own rate is no line rate for them. */
+#define PORT_RATE_BYTES_LEAST (1 << 20)
+/* A port has carried a host's traffic with this share of its bytes. Split over two ports, it has
+ * half; the rest is for other programs. */
+#define OWN_PORT_SHARE 0.75
+
 /* A soak test holds each pass to the median of this many first sound ones, not to its luckiest. */
 #define HISTORY_PASSES 5
 

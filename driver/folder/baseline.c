@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "table/cells.h"
@@ -16,11 +17,12 @@ enum column {
     RECEIVE_US,
     FAR_US,
     FIRST_CUT,
+    RAIL = FIRST_CUT + CUT_LEVELS,
 };
 
-static const char *const columns[FIRST_CUT + CUT_LEVELS] = {
-    "host",   "leaf",          "bytes",        "send_us",       "receive_us",
-    "far_us", "leaf_mb_per_s", "pod_mb_per_s", "upper_mb_per_s"};
+static const char *const columns[RAIL + 1] = {
+    "host",   "leaf",          "bytes",        "send_us",        "receive_us",
+    "far_us", "leaf_mb_per_s", "pod_mb_per_s", "upper_mb_per_s", "rail"};
 
 struct baseline_host *baseline_add(struct baseline *baseline, const char *host,
                                    struct problem *problem)
@@ -66,8 +68,14 @@ static float *figure_of(const struct baseline *baseline, struct baseline_host *h
                             : &host->time_us[size][column - SEND_US];
 }
 
-static bool read_row(struct table *table, struct baseline *baseline, struct problem *problem)
+static bool read_row(struct table *table, struct baseline *baselines, struct problem *problem)
 {
+    uint64_t rail = strcasecmp(table_text(table, RAIL), ALL_RAILS) == 0 ? RAIL_ALL : 0;
+    if (rail == 0 && *table_text(table, RAIL) &&
+        !(table_count(table, RAIL, &rail, problem) &&
+          (rail < RAILS_MAX || TABLE_REFUSE(table, problem, "more than %d rails", RAILS_MAX))))
+        return false;
+    struct baseline *baseline = &baselines[rail];
     uint64_t leaf;
     uint64_t bytes;
     int size;
@@ -77,7 +85,7 @@ static bool read_row(struct table *table, struct baseline *baseline, struct prob
         !readings_size(&baseline->index, bytes, &size, problem))
         return false;
     host->leaf = (int)(leaf % HOSTS_MAX);
-    for (int column = SEND_US; column < (int)COUNT_OF(columns); column++) {
+    for (int column = SEND_US; column < RAIL; column++) {
         double value;
         if (!table_optional_number(table, column, &value, problem))
             return false;
@@ -86,32 +94,53 @@ static bool read_row(struct table *table, struct baseline *baseline, struct prob
     return true;
 }
 
-bool baseline_read(const char *path, struct baseline *baseline, struct problem *problem)
+bool baselines_read(const char *path, struct baseline baselines[RAIL_SLOTS],
+                    struct problem *problem)
 {
     static const struct table_spec spec = {columns, COUNT_OF(columns), FAR_US};
     struct table *table = table_open(path, &spec, problem);
     if (!table)
         return false;
-    while (table_next(table, problem) && read_row(table, baseline, problem))
+    while (table_next(table, problem) && read_row(table, baselines, problem))
         continue;
     table_close(table);
     return problem->status == STATUS_DONE;
 }
 
-void baseline_write(FILE *stream, const struct baseline *baseline)
+int baselines_count(const struct baseline baselines[RAIL_SLOTS])
 {
-    for (size_t column = 0; column < COUNT_OF(columns); column++)
-        fprintf(stream, "%s%c", columns[column], column + 1 < COUNT_OF(columns) ? ',' : '\n');
+    int count = RAILS_MAX;
+    while (count > 0 && !baselines[count - 1].hosts)
+        count--;
+    return count;
+}
+
+static void write_rows(FILE *stream, const struct baseline *baseline, const char *ending)
+{
     for (size_t index = 0; index < baseline->index.hosts.names.count; index++)
         for (int size = 0; size < baseline->index.size_count; size++) {
             struct baseline_host *host = &baseline->hosts[index];
             cell_write_text(stream, baseline->index.hosts.names.items[index]);
             fprintf(stream, ",%d,%" PRIu64, host->leaf, baseline->index.sizes[size]);
-            for (int column = SEND_US; column < (int)COUNT_OF(columns); column++) {
+            for (int column = SEND_US; column < RAIL; column++) {
                 float value = *figure_of(baseline, host, size, column);
                 fputc(',', stream);
                 cell_write_number(stream, value > 0 ? value : NAN);
             }
-            fputc('\n', stream);
+            fprintf(stream, "%s\n", ending);
         }
+}
+
+void baselines_write(FILE *stream, const struct baseline baselines[RAIL_SLOTS])
+{
+    bool railed = baselines_count(baselines) > 1;
+    for (int column = 0; column < RAIL + railed; column++)
+        fprintf(stream, "%s%s", column ? "," : "", columns[column]);
+    fputc('\n', stream);
+    for (int rail = 0; rail < RAILS_MAX; rail++) {
+        char cell[16];
+        snprintf(cell, sizeof cell, ",%d", rail);
+        write_rows(stream, &baselines[rail], railed ? cell : "");
+    }
+    write_rows(stream, &baselines[RAIL_ALL], "," ALL_RAILS);
 }

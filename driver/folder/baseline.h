@@ -29,7 +29,11 @@ const struct baseline_host *baseline_find(const struct baseline *baseline, const
 void baseline_copy(struct baseline *copy, const struct baseline *baseline);
 void baseline_free(struct baseline *baseline);
 
-bool baseline_read(const char *path, struct baseline *baseline, struct problem *problem);
-void baseline_write(FILE *stream, const struct baseline *baseline);
+/* These take one for each rail. */
+bool baselines_read(const char *path, struct baseline baselines[RAIL_SLOTS],
+                    struct problem *problem);
+void baselines_write(FILE *stream, const struct baseline baselines[RAIL_SLOTS]);
+/* The rails up to the last that has figures, without RAIL_ALL. */
+int baselines_count(const struct baseline baselines[RAIL_SLOTS]);
 
 #endif

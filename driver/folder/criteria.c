@@ -99,7 +99,7 @@ bool criteria_read(struct criteria *criteria, const struct criteria_options *giv
               (!routes || routes_read(routes, &criteria->topology, problem)) &&
               (!limits || (run->format_1_limits ? limits_read_format_1 : limits_read)(
                               limits, &criteria->limits, problem)) &&
-              (!baseline || baseline_read(baseline, &criteria->baseline, problem));
+              (!baseline || baselines_read(baseline, criteria->baselines, problem));
     free(topology);
     free(routes);
     free(baseline);
@@ -114,7 +114,8 @@ void criteria_free(struct criteria *criteria)
     topology_free(&criteria->topology);
     limits_free(&criteria->limits);
     free(criteria->limits_file);
-    baseline_free(&criteria->baseline);
+    for (int rail = 0; rail < RAIL_SLOTS; rail++)
+        baseline_free(&criteria->baselines[rail]);
     *criteria = (struct criteria){0};
 }
 

@@ -36,10 +36,10 @@ static bool holds_text(const char *folder, const char *name, char *text)
     return holds(folder, name, fmemopen(text, strlen(text), "r"));
 }
 
-static bool holds_baseline(const char *folder, const struct baseline *baseline)
+static bool holds_baseline(const char *folder, const struct baseline *baselines)
 {
     struct text_builder builder;
-    baseline_write(text_begin(&builder), baseline);
+    baselines_write(text_begin(&builder), baselines);
     char *text = text_end(&builder);
     bool same = holds_text(folder, BASELINE_FILE, text);
     free(text);
@@ -107,8 +107,8 @@ static void compare_files(const char *folder, const struct run *run, const struc
     } files[] = {
         {"limits", run->has_limits, now->limits_file,
          now->limits_file && folder_holds_file(folder, LIMITS_FILE, now->limits_file)},
-        {"baseline", run->has_baseline, now->baseline.hosts,
-         !given->baseline || holds_baseline(folder, &now->baseline)},
+        {"baseline", run->has_baseline, baselines_count(now->baselines) > 0,
+         !given->baseline || holds_baseline(folder, now->baselines)},
         {"topology", run->has_topology, now->topology.text,
          !given->topology || holds_text(folder, TOPOLOGY_FILE, now->topology.text)},
         {"routes", run->has_routes, now->topology.routed,

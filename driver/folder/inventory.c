@@ -10,8 +10,6 @@
 #include "table/table.h"
 
 #define PORTS_A_HOST_MAX 1024
-/* Without a rank held to it, a port is the host's if it carried this share of the host's bytes. */
-#define SOLE_SHARE 0.9
 
 const char *const adapter_kind_names[ADAPTER_KINDS] = {
     "ethernet", "ipoib", "infiniband", "roce", "omni-path", "slingshot", "efa"};
@@ -39,6 +37,8 @@ enum column {
     FIRMWARE,
     PARENT,
     FULL_COUNTERS,
+    RAIL_BYTES,
+    STRAY_BYTES,
     FIRST_COUNTER,
     COLUMNS = FIRST_COUNTER + COUNTERS,
 };
@@ -46,10 +46,11 @@ enum column {
 static const char *column_name(int column)
 {
     static const char *const names[FIRST_COUNTER] = {
-        "host",         "adapter",           "kind",           "wanted",       "rail",
-        "state_before", "state_after",       "gbit_per_s",     "mtu",          "pcie_gt_per_s",
-        "pcie_lanes",   "pcie_max_gt_per_s", "pcie_max_lanes", "numa_node",    "lid",
-        "model",        "firmware",          "parent",         "full_counters"};
+        "host",         "adapter",           "kind",           "wanted",        "rail",
+        "state_before", "state_after",       "gbit_per_s",     "mtu",           "pcie_gt_per_s",
+        "pcie_lanes",   "pcie_max_gt_per_s", "pcie_max_lanes", "numa_node",     "lid",
+        "model",        "firmware",          "parent",         "full_counters", "rail_bytes",
+        "stray_bytes"};
     return column < FIRST_COUNTER ? names[column] : counter_names[column - FIRST_COUNTER];
 }
 
@@ -72,21 +73,35 @@ struct host_ports inventory_find(const struct inventory *inventory, const char *
 const struct port *inventory_port(const struct inventory *inventory, const char *host, int rail)
 {
     struct host_ports ports = inventory_find(inventory, host);
-    const struct port *busiest = NULL;
-    double bytes = 0;
+    for (size_t i = 0; i < ports.count; i++)
+        if (ports.items[i].rail == rail)
+            return &ports.items[i];
+    return NULL;
+}
+
+struct detour ports_detour(struct host_ports ports, double least_bytes)
+{
+    struct adapter *adapters = allocate(ports.count, sizeof *adapters);
+    bool counted = ports.count > 0;
     for (size_t i = 0; i < ports.count; i++) {
-        const struct port *port = &ports.items[i];
-        if (port->rail == rail)
-            return port;
-        if (port->rail != NO_RAIL || *port->adapter.parent)
-            continue;
-        bytes += (double)port->adapter.counters[COUNTER_SENT];
-        if (!busiest ||
-            port->adapter.counters[COUNTER_SENT] > busiest->adapter.counters[COUNTER_SENT])
-            busiest = port;
+        adapters[i] = ports.items[i].adapter;
+        counted &= ports.items[i].counted;
     }
-    bool sole = busiest && (double)busiest->adapter.counters[COUNTER_SENT] > SOLE_SHARE * bytes;
-    return sole && rail == 0 ? busiest : NULL;
+    /* Other programs may move a few bytes over an idle port, but not a large share of the host's. */
+    double bytes = 0;
+    for (size_t i = 0; i < ports.count; i++)
+        bytes += adapter_carried(adapters, ports.count, &adapters[i]);
+    struct detour detour = {counted ? adapters_detour(adapters, ports.count, fmax(least_bytes, bytes / 2)).kind : DETOUR_NONE};
+    free(adapters);
+    return detour;
+}
+
+int ports_wanted(struct host_ports ports)
+{
+    int count = 0;
+    for (size_t i = 0; i < ports.count; i++)
+        count += ports.items[i].adapter.wanted;
+    return count;
 }
 
 void inventory_free(struct inventory *inventory)
@@ -142,12 +157,17 @@ static int whole(double value, int unknown)
     return value >= 0 && value <= INT32_MAX ? (int)value : unknown;
 }
 
+static uint64_t count_of(double value)
+{
+    return (uint64_t)fmin(fmax(value, 0), 0x1p63);
+}
+
 static bool read_row(struct table *table, struct inventory *inventory, struct problem *problem)
 {
     struct port port = {0};
     double numbers[COLUMNS];
     for (int column = RAIL; column < COLUMNS; column++)
-        if ((column == RAIL || (column >= GB_PER_S && column <= LID) || column >= FIRST_COUNTER) &&
+        if ((column == RAIL || (column >= GB_PER_S && column <= LID) || column >= RAIL_BYTES) &&
             !table_optional_number(table, column, &numbers[column], problem))
             return false;
     struct host_ports *ports = inventory_add(inventory, table_text(table, HOST), problem);
@@ -166,8 +186,9 @@ static bool read_row(struct table *table, struct inventory *inventory, struct pr
     adapter->numa_node = whole(numbers[NUMA_NODE], -1);
     adapter->lid = whole(numbers[LID], 0);
     for (int counter = 0; counter < COUNTERS; counter++)
-        adapter->counters[counter] =
-            (uint64_t)fmin(fmax(numbers[FIRST_COUNTER + counter], 0), 0x1p63);
+        adapter->counters[counter] = count_of(numbers[FIRST_COUNTER + counter]);
+    port.rail_bytes = count_of(numbers[RAIL_BYTES]);
+    port.stray_bytes = count_of(numbers[STRAY_BYTES]);
     *APPEND(ports->items, ports->count) = port;
     return true;
 }
@@ -191,6 +212,13 @@ static void write_number(FILE *stream, double value, bool known)
 {
     fputc(',', stream);
     cell_write_number(stream, known ? value : NAN);
+}
+
+static void write_count(FILE *stream, uint64_t count, bool known)
+{
+    fputc(',', stream);
+    if (known)
+        fprintf(stream, "%" PRIu64, count);
 }
 
 static void write_text(FILE *stream, const char *text)
@@ -224,11 +252,10 @@ static void write_row(FILE *stream, const char *host, const struct port *port)
     for (int counter = 0, written = 0; counter < COUNTERS; counter++)
         if (adapter->full_counters & 1U << counter)
             fprintf(stream, "%s%s", written++ ? " " : "", counter_names[counter]);
-    for (int counter = 0; counter < COUNTERS; counter++) {
-        fputc(',', stream);
-        if (port->counted)
-            fprintf(stream, "%" PRIu64, adapter->counters[counter]);
-    }
+    write_count(stream, port->rail_bytes, port->counted && port->rail != NO_RAIL);
+    write_count(stream, port->stray_bytes, port->counted && port->rail != NO_RAIL);
+    for (int counter = 0; counter < COUNTERS; counter++)
+        write_count(stream, adapter->counters[counter], port->counted);
     fputc('\n', stream);
 }
 

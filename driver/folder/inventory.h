@@ -16,9 +16,12 @@ struct inventory {
         /* Its counters are what the run has added to them, and `down` is as it was last seen. */
         struct port {
             struct adapter adapter;
-            int rail;      /* on which a rank was held to it; or NO_RAIL */
+            int rail;      /* or NO_RAIL */
             bool was_down; /* when the run began */
-            bool counted;  /* the counters were read again after measuring */
+            bool counted;  /* it was read again after measuring */
+            /* While its rail was measured: what it carried, and the host's other ports. */
+            uint64_t rail_bytes;
+            uint64_t stray_bytes;
         } * items;
         size_t count;
     } * ports; /* by host */
@@ -32,8 +35,11 @@ struct host_ports *inventory_add(struct inventory *inventory, const char *host,
                                  struct problem *problem);
 /* Without ports if the host is not there. */
 struct host_ports inventory_find(const struct inventory *inventory, const char *host);
-/* The port that the host's traffic took on this rail, or NULL if that is unknown. */
+/* NULL if the host has none on this rail, or if the MPI chose among several. */
 const struct port *inventory_port(const struct inventory *inventory, const char *host, int rail);
+/* As adapters_detour gives it, without its pointers. */
+struct detour ports_detour(struct host_ports ports, double least_bytes);
+int ports_wanted(struct host_ports ports);
 void inventory_free(struct inventory *inventory);
 
 bool inventory_read(const char *path, struct inventory *inventory, struct problem *problem);

@@ -9,6 +9,8 @@
 #include "table/cells.h"
 #include "table/table.h"
 
+#define LINKS_START "src,dst,bytes,time_us,mb_per_s,phase,pass,round,turn,elapsed_s,"
+
 enum column {
     SRC,
     DST,
@@ -21,10 +23,11 @@ enum column {
     ELAPSED_S,
     STATUS,
     MB_PER_S,
+    RAIL,
 };
 
-static const char *const columns[] = {"src",   "dst",  "bytes",     "time_us", "phase",   "pass",
-                                      "round", "turn", "elapsed_s", "status",  "mb_per_s"};
+static const char *const columns[] = {"src",   "dst",  "bytes",     "time_us", "phase",    "pass",
+                                      "round", "turn", "elapsed_s", "status",  "mb_per_s", "rail"};
 static const char *const phase_names[PHASE_COUNT] = {"",       "pairs", "sample", "retest",
                                                      "uplink", "load",  "probe",  "fill"};
 
@@ -73,7 +76,7 @@ const struct reading *readings_last(const struct readings *readings)
     return flow && (!row || flow->round > row->round) ? flow : row;
 }
 
-void readings_next_pass(struct readings *readings, uint32_t pass)
+void readings_next_pass(struct readings *readings, uint32_t pass, int rail)
 {
     free(readings->rows);
     readings->rows = NULL;
@@ -82,12 +85,13 @@ void readings_next_pass(struct readings *readings, uint32_t pass)
     readings->flows = NULL;
     readings->flow_count = 0;
     readings->pass = pass;
+    readings->rail = rail;
 }
 
 void readings_free(struct readings *readings)
 {
     roster_free(&readings->hosts);
-    readings_next_pass(readings, 0);
+    readings_next_pass(readings, 0, 0);
     *readings = (struct readings){0};
 }
 
@@ -137,15 +141,21 @@ static bool read_schedule(struct reader *reader, struct reading *row, struct pro
         !table_count(table, TURN, &turn, problem) ||
         !table_number(table, ELAPSED_S, &elapsed_s, problem))
         return false;
-    if (pass < readings->pass || pass > UINT32_MAX || round > UINT32_MAX || turn > 1)
-        return TABLE_REFUSE(table, problem, "pass, round or turn is out of order or of range");
+    bool together = readings->railed && strcasecmp(table_text(table, RAIL), ALL_RAILS) == 0;
+    uint64_t rail = together ? RAIL_ALL : 0;
+    if (readings->railed && !together && !table_count(table, RAIL, &rail, problem))
+        return false;
+    if (pass < readings->pass || pass > UINT32_MAX || round > UINT32_MAX || turn > 1 ||
+        (!together && rail >= RAILS_MAX) || (pass == readings->pass && (int)rail < readings->rail))
+        return TABLE_REFUSE(table, problem,
+                            "pass, rail, round or turn is out of order or of range");
     row->round = round;
     row->turn = turn;
     row->elapsed_s = (float)fmin(elapsed_s, LINK_LONGEST_US);
-    if (pass > readings->pass) {
-        if (readings->count > 0 && !reader->passed(reader->context, problem))
+    if (pass > readings->pass || (int)rail > readings->rail) {
+        if (readings_last(readings) && !reader->passed(reader->context, problem))
             return false;
-        readings_next_pass(readings, pass);
+        readings_next_pass(readings, pass, (int)rail);
     }
     return true;
 }
@@ -250,6 +260,7 @@ bool readings_read(const char *path, struct readings *readings, pass_handler *pa
     readings->scheduled = true;
     for (int column = PHASE; column <= STATUS; column++)
         readings->scheduled &= table_has(reader.table, column);
+    readings->railed = readings->scheduled && table_has(reader.table, RAIL);
     bool timed = table_has(reader.table, TIME_US) || table_has(reader.table, MB_PER_S) ||
                  TABLE_REFUSE(reader.table, problem, "no column \"time_us\" or \"mb_per_s\"");
     while (timed && table_next(reader.table, problem) && read_row(&reader, problem))
@@ -273,21 +284,22 @@ bool readings_recognize(const char *path)
     return false;
 }
 
+const char *readings_header(bool railed)
+{
+    return railed ? LINKS_START "rail,status\n" : LINKS_START "status\n";
+}
+
 bool readings_cut_in_header(const char *path)
 {
-    char start[sizeof LINKS_HEADER - 1];
+    char start[2 * sizeof LINKS_START] = "";
     FILE *stream = fopen(path, "re");
     if (!stream)
         return false;
-    size_t length = fread(start, 1, sizeof start, stream);
-    bool cut = feof(stream) && memcmp(start, LINKS_HEADER, length) == 0;
+    size_t length = fread(start, 1, sizeof start - 1, stream);
     fclose(stream);
-    return cut;
-}
-
-void readings_write_header(FILE *stream)
-{
-    fputs(LINKS_HEADER, stream);
+    return !strchr(start, '\n') && strlen(start) == length &&
+           (strncmp(start, readings_header(false), length) == 0 ||
+            strncmp(start, readings_header(true), length) == 0);
 }
 
 static void write_row(FILE *stream, const struct readings *readings, const struct reading *row,
@@ -296,9 +308,14 @@ static void write_row(FILE *stream, const struct readings *readings, const struc
     cell_write_text(stream, readings->hosts.names.items[row->src]);
     fputc(',', stream);
     cell_write_text(stream, readings->hosts.names.items[row->dst]);
-    fprintf(stream, ",%" PRIu64 ",%.6g,%.6g,%s,%" PRIu32 ",%" PRIu32 ",%d,%.6g,%s\n", bytes,
+    fprintf(stream, ",%" PRIu64 ",%.6g,%.6g,%s,%" PRIu32 ",%" PRIu32 ",%d,%.6g,", bytes,
             row->time_us, (double)bytes / row->time_us, phase_names[row->phase], readings->pass,
-            row->round, row->turn, row->elapsed_s, row->corrupt ? "corrupt" : "ok");
+            row->round, row->turn, row->elapsed_s);
+    if (readings->rail == RAIL_ALL)
+        fputs(ALL_RAILS ",", stream);
+    else if (readings->railed)
+        fprintf(stream, "%d,", readings->rail);
+    fputs(row->corrupt ? "corrupt\n" : "ok\n", stream);
 }
 
 void readings_write(FILE *stream, const struct readings *readings, size_t first_row,

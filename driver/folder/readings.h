@@ -9,8 +9,6 @@
 #include "fabric/roster.h"
 #include "folder/adapter.h"
 
-#define LINKS_HEADER "src,dst,bytes,time_us,mb_per_s,phase,pass,round,turn,elapsed_s,status\n"
-
 #define READING_SIZES_MAX 128
 #define PASS_ROWS_MAX (1 << 27)
 /* Times outside these are mistakes, and would not survive as floats. */
@@ -29,6 +27,7 @@
  * and then all together, which counts as a further one. */
 #define RAIL_ALL RAILS_MAX
 #define RAIL_SLOTS (RAILS_MAX + 1)
+#define ALL_RAILS "all"
 
 /* What else the fabric carried during a measurement. */
 enum phase {
@@ -68,7 +67,7 @@ struct flow_reading {
     uint32_t bytes;
 };
 
-/* One pass over the cluster; a soak test has many. All zero is empty. */
+/* One pass over one rail of the cluster; a soak test has many. All zero is empty. */
 struct readings {
     struct roster hosts;
     uint64_t sizes[READING_SIZES_MAX]; /* in order of appearance */
@@ -78,6 +77,8 @@ struct readings {
     struct flow_reading *flows; /* likewise */
     size_t flow_count;
     uint32_t pass;
+    int rail;
+    bool railed;    /* there are several rails, so the file has a column for them */
     bool scheduled; /* measured by `accept`, so the phases are known */
     bool cut;       /* the file ended in the middle of a line, which was dropped */
 };
@@ -94,11 +95,11 @@ int readings_largest_size(const struct readings *readings);
 const struct reading *readings_last(const struct readings *readings);
 
 /* Drops the rows, and keeps hosts and sizes. */
-void readings_next_pass(struct readings *readings, uint32_t pass);
+void readings_next_pass(struct readings *readings, uint32_t pass, int rail);
 void readings_free(struct readings *readings);
 
-/* Adds a file's rows. Before the first row of a later pass it calls `passed`, which can refuse, and
- * then drops the rows so far, so memory does not grow with a soak test's length. */
+/* Adds a file's rows. Before the first row of a later pass or rail it calls `passed`, which can
+ * refuse, and then drops the rows so far, so memory does not grow with a soak test's length. */
 typedef bool pass_handler(void *context, struct problem *problem);
 bool readings_read(const char *path, struct readings *readings, pass_handler *passed, void *context,
                    struct problem *problem);
@@ -108,7 +109,8 @@ bool readings_recognize(const char *path);
 /* True if a file holds only a first part of the header that accept writes, or nothing. */
 bool readings_cut_in_header(const char *path);
 
-void readings_write_header(FILE *stream);
+/* With its line end. */
+const char *readings_header(bool railed);
 /* The rows and the flows from these on. */
 void readings_write(FILE *stream, const struct readings *readings, size_t first_row,
                     size_t first_flow);

@@ -87,7 +87,7 @@ bool folder_keep_criteria(const char *folder, struct run *run, const struct crit
     if (given->baseline) {
         if (!open_copy(&output, folder, BASELINE_FILE, run->has_baseline, problem))
             return false;
-        baseline_write(output.stream, &criteria->baseline);
+        baselines_write(output.stream, criteria->baselines);
         if (!output_commit(&output, problem))
             return false;
     }

@@ -1,47 +1,73 @@
 #include "verdict/acceptance.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
-
-const char *rail_name(const struct run *run, int rail)
-{
-    return run->rails.count == 0 ? NULL : rail == RAIL_ALL ? ALL_RAILS : run->rails.items[rail];
-}
+#include "verdict/rails.h"
 
 bool acceptance_judge(const struct acceptance *acceptance, bool finished, const bool *absent,
                       struct judgement *judgement, struct problem *problem)
 {
-    struct verdict_input input = {&acceptance->readings,
-                                  &acceptance->run,
-                                  &acceptance->criteria,
-                                  acceptance->rails[0].history,
-                                  acceptance->rails[0].history_count,
-                                  finished,
-                                  absent};
-    return judge_pass(judgement, &input, problem);
+    if (acceptance->readings.rail != RAIL_ALL)
+        return judge_rail(acceptance, finished, absent, judgement, problem);
+    judge_together(acceptance, absent, judgement);
+    return true;
+}
+
+/* Whether a pass's survey and estimates take the place of its rail's so far. */
+static bool is_shown(const struct rail *rail, const struct verdict *pass)
+{
+    return rail->passes == 0 || (!rail->failed && verdict_status(pass) != STATUS_INCOMPLETE);
+}
+
+/* One without rows leaves no trace in links.csv, so it must leave none in the verdict. */
+static bool pass_counts(const struct acceptance *acceptance)
+{
+    return readings_last(&acceptance->readings) || acceptance->verdict.passes == 0;
+}
+
+/* A soak test's pass goes over every rail. */
+static void include_pass(struct verdict *verdict, const struct verdict *pass,
+                         const struct rail *rail)
+{
+    uint32_t passes = MAX(verdict->passes, rail->passes + pass->passes);
+    verdict_include(verdict, pass);
+    verdict->passes = passes;
+}
+
+/* A table away from its folder has only their numbers. */
+static void name_rails(struct acceptance *acceptance)
+{
+    const struct readings *readings = &acceptance->readings;
+    struct names *rails = &acceptance->run.rails;
+    while (readings->railed && (int)rails->count <= readings->rail % RAIL_ALL)
+        sentence_add(rails, "rail %zu", rails->count);
 }
 
 bool acceptance_end_pass(struct acceptance *acceptance, bool finished, struct problem *problem)
 {
+    if (!pass_counts(acceptance))
+        return true;
+    name_rails(acceptance);
     struct judgement pass;
+    struct rail *rail = &acceptance->rails[acceptance->readings.rail];
     bool judged = acceptance_judge(acceptance, finished, NULL, &pass, problem);
     enum status status = verdict_status(&pass.verdict);
-    if (acceptance->verdict.passes == 0 ||
-        (verdict_status(&acceptance->verdict) != STATUS_FAILED && status != STATUS_INCOMPLETE)) {
-        survey_free(&acceptance->rails[0].survey);
-        acceptance->rails[0].survey = pass.survey;
+    if (is_shown(rail, &pass.verdict)) {
+        survey_free(&rail->survey);
+        rail->survey = pass.survey;
         pass.survey = (struct survey){0};
-        baseline_free(&acceptance->rails[0].estimates);
-        baseline_copy(&acceptance->rails[0].estimates, &pass.estimates);
+        baseline_free(&rail->estimates);
+        baseline_copy(&rail->estimates, &pass.estimates);
     }
     /* Format 1 compared passes without a retest, so its readings cannot show a change. */
-    if (status == STATUS_DONE && acceptance->rails[0].history_count < HISTORY_PASSES &&
+    if (status == STATUS_DONE && rail->history_count < HISTORY_PASSES &&
         !run_has_format_1(&acceptance->run, acceptance->readings.pass))
-        baseline_copy(&acceptance->rails[0].history[acceptance->rails[0].history_count++],
-                      &pass.estimates);
-    acceptance->rails[0].passes += pass.verdict.passes;
-    verdict_include(&acceptance->verdict, &pass.verdict);
+        baseline_copy(&rail->history[rail->history_count++], &pass.estimates);
+    include_pass(&acceptance->verdict, &pass.verdict, rail);
+    rail->passes++;
+    rail->failed |= status == STATUS_FAILED;
     judgement_free(&pass);
     return judged;
 }
@@ -55,28 +81,76 @@ bool acceptance_is_finished(const struct acceptance *acceptance)
                                  run->rows);
 }
 
+static void conclude(struct acceptance *acceptance)
+{
+    struct names *gaps = &acceptance->verdict.gaps;
+    const struct run *run = &acceptance->run;
+    if (acceptance->readings.cut)
+        sentence_add(
+            gaps,
+            "the table of links is cut short in its last line; if it is whole, end that line");
+    if (run->scope == SCOPE_TABLE && acceptance->readings.railed)
+        sentence_add(gaps,
+                     "a table of several rails does not say if they are all; judge its folder");
+    int rails = MAX(1, (int)run->rails.count);
+    int before = baselines_count(acceptance->criteria.baselines);
+    if (before > 0 && before != rails)
+        sentence_add(gaps,
+                     "the baseline judged %d adapter%s a host and this run %d, so they cannot "
+                     "be compared; launch both alike",
+                     before, before == 1 ? "" : "s", rails);
+    judge_ports(acceptance);
+    judge_traffic(acceptance);
+    verdict_conclude(&acceptance->verdict, &acceptance->rails[0].survey, run);
+}
+
 bool acceptance_conclude(struct acceptance *acceptance, struct problem *problem)
 {
     if (!acceptance_end_pass(acceptance, acceptance_is_finished(acceptance), problem))
         return false;
-    if (acceptance->readings.cut)
-        sentence_add(
-            &acceptance->verdict.gaps,
-            "the table of links is cut short in its last line; if it is whole, end that line");
-    verdict_conclude(&acceptance->verdict, &acceptance->rails[0].survey, &acceptance->run);
+    conclude(acceptance);
     return true;
+}
+
+bool acceptance_preview(const struct acceptance *acceptance, struct preview *preview,
+                        struct problem *problem)
+{
+    *preview = (struct preview){*acceptance};
+    struct acceptance *view = &preview->acceptance;
+    view->verdict = (struct verdict){0};
+    verdict_include(&view->verdict, &acceptance->verdict);
+    if (pass_counts(acceptance)) {
+        struct rail *rail = &view->rails[view->readings.rail];
+        if (!acceptance_judge(acceptance, false, NULL, &preview->pass, problem))
+            return false;
+        if (is_shown(rail, &preview->pass.verdict))
+            rail->survey = preview->pass.survey;
+        include_pass(&view->verdict, &preview->pass.verdict, rail);
+        rail->passes++;
+    }
+    conclude(view);
+    return true;
+}
+
+void preview_free(struct preview *preview)
+{
+    verdict_free(&preview->acceptance.verdict);
+    judgement_free(&preview->pass);
 }
 
 void acceptance_free(struct acceptance *acceptance)
 {
     run_free(&acceptance->run);
     criteria_free(&acceptance->criteria);
+    inventory_free(&acceptance->inventory);
     readings_free(&acceptance->readings);
     verdict_free(&acceptance->verdict);
-    survey_free(&acceptance->rails[0].survey);
-    baseline_free(&acceptance->rails[0].estimates);
-    for (int i = 0; i < acceptance->rails[0].history_count; i++)
-        baseline_free(&acceptance->rails[0].history[i]);
+    for (struct rail *rail = acceptance->rails; rail < acceptance->rails + RAIL_SLOTS; rail++) {
+        survey_free(&rail->survey);
+        baseline_free(&rail->estimates);
+        for (int i = 0; i < rail->history_count; i++)
+            baseline_free(&rail->history[i]);
+    }
 }
 
 static bool read_baseline(struct acceptance *acceptance, const struct criteria_options *given,
@@ -101,8 +175,8 @@ static bool read_baseline(struct acceptance *acceptance, const struct criteria_o
                     path);
     if (ok && run->baseline_failed)
         acceptance_inherit(acceptance, &earlier, given);
-    acceptance->criteria.baseline = earlier.rails[0].estimates;
-    earlier.rails[0].estimates = (struct baseline){0};
+    for (int rail = 0; rail < RAIL_SLOTS; rail++)
+        baseline_copy(&acceptance->criteria.baselines[rail], &earlier.rails[rail].estimates);
     acceptance_free(&earlier);
     if (!ok)
         problem_prefix(problem, "--baseline");
@@ -145,6 +219,11 @@ bool acceptance_read(struct acceptance *acceptance, const char *path,
             problem_prefix(problem, "%s", file);
         free(file);
     }
+    if (folder && acceptance->run.has_inventory && problem->status == STATUS_DONE) {
+        char *file = folder_file(folder, ADAPTERS_FILE);
+        inventory_read(file, &acceptance->inventory, problem);
+        free(file);
+    }
     if (problem->status != STATUS_DONE ||
         (given->baseline && !read_baseline(acceptance, given, problem)) ||
         !criteria_read(&acceptance->criteria, given, &acceptance->run, folder, &DEFAULT_TOLERANCES,
@@ -155,7 +234,8 @@ bool acceptance_read(struct acceptance *acceptance, const char *path,
 
     char *file = folder ? folder_file(folder, LINKS_FILE) : text_copy(path);
     bool ok = readings_read(file, &acceptance->readings, on_pass, acceptance, problem);
-    if (ok && acceptance->run.scope == SCOPE_TABLE && acceptance->readings.count == 0)
+    if (ok && acceptance->run.scope == SCOPE_TABLE && acceptance->verdict.passes == 0 &&
+        acceptance->readings.count == 0)
         ok = acceptance->readings.cut
                  ? FAIL(problem, STATUS_INCOMPLETE, "%s: it is cut short before its first time",
                         file)

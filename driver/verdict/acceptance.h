@@ -31,6 +31,8 @@ struct acceptance {
 
 /* The adapter's usual name, or ALL_RAILS; NULL if the run has only one rail. */
 const char *rail_name(const struct run *run, int rail);
+/* Whether a host has a working adapter on the rail. One that shows none is on the first. */
+bool rail_has_host(const struct acceptance *acceptance, int rail, const char *host);
 
 /* Reads a folder or a bare table; NULL reads only the criteria. Call acceptance_free whatever this
  * returns. */
@@ -53,6 +55,15 @@ bool acceptance_judge(const struct acceptance *acceptance, bool finished, const 
 bool acceptance_end_pass(struct acceptance *acceptance, bool finished, struct problem *problem);
 /* The same for the last pass of all. */
 bool acceptance_conclude(struct acceptance *acceptance, struct problem *problem);
+/* The acceptance as it would be concluded now, which borrows from the real one. Call preview_free
+ * whatever the first returns. */
+struct preview {
+    struct acceptance acceptance;
+    struct judgement pass;
+};
+bool acceptance_preview(const struct acceptance *acceptance, struct preview *preview,
+                        struct problem *problem);
+void preview_free(struct preview *preview);
 /* Adds what concerns the run as a whole to the verdict on all its passes. */
 void verdict_conclude(struct verdict *verdict, const struct survey *survey, const struct run *run);
 void acceptance_free(struct acceptance *acceptance);

@@ -59,8 +59,6 @@ enum criterion {
     CRITERION_COUNT,
 };
 
-#define ALL_RAILS "all"
-
 /* Any text but the subject may be NULL. */
 struct finding {
     enum severity severity;

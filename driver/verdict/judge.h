@@ -13,8 +13,9 @@ struct verdict_input {
     const struct criteria *criteria;
     const struct baseline *history; /* earlier passes of a soak test */
     int history_count;
-    bool finished;      /* nothing more will be measured, and nothing was cut off */
-    const bool *absent; /* optional, by host: cannot be measured now */
+    bool finished;       /* nothing more will be measured, and nothing was cut off */
+    const bool *absent;  /* optional, by host: cannot be measured now */
+    const bool *excused; /* likewise, and is not owed: it has no working adapter on this rail */
 };
 
 /* What is not yet known, as what to measure next. */

@@ -3,6 +3,11 @@ plain_sources += files(
   'conclusion.c',
   'findings.c',
   'inherit.c',
+  'ports.c',
+  'rails.c',
   'sweep_limits.c',
+  'together.c',
+  'traffic.c',
+  'usual.c',
   'verdict.c',
 )

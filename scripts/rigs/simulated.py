@@ -96,6 +96,15 @@ def leaf_and_spine(leaf_sizes: Sequence[int], *, rate: float = RATE, latency_s: 
     return fabric
 
 
+def as_rails(fabric: Fabric, rails: int) -> Fabric:
+    """Makes the fabric's hosts the adapters of fewer: its first ones are eth0 of node0000,
+    node0001 and so on, the next ones their eth1. Each adapter has a rank."""
+    count = len(fabric.hosts) // rails
+    for number, host in enumerate(fabric.hosts):
+        host.name = f"node{number % count:04}/eth{number // count}"
+    return fabric
+
+
 def _on_mesh(fabric: Fabric, topology: str, parameters: str, size: int) -> Fabric:
     if size != len(fabric.hosts):
         raise ValueError(f"the mesh has room for {size} hosts, but there are {len(fabric.hosts)}")

@@ -338,7 +338,7 @@ TEST(history_sees_what_peers_cannot)
     TABLE(4, 4);
     take_baseline(&baseline);
     TABLE(4, 4);
-    acceptance.criteria.baseline = baseline;
+    acceptance.criteria.baselines[0] = baseline;
     slow(ANY, ANY, BIG, 1.15);
     FAILS("fabric");
 
@@ -346,7 +346,7 @@ TEST(history_sees_what_peers_cannot)
     slow_host(2, BIG, 0.92);
     take_baseline(&baseline);
     TABLE(4, 4);
-    acceptance.criteria.baseline = baseline;
+    acceptance.criteria.baselines[0] = baseline;
     slow_host(2, BIG, 1.05);
     FAILS("host n2");
 }

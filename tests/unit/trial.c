@@ -138,11 +138,17 @@ double journal_elapsed_s(const struct session *session)
     return session->crew->now_s;
 }
 
-bool journal_next_pass(struct session *session, struct problem *problem)
+bool journal_take_stock(struct session *session, struct problem *problem)
+{
+    (void)session, (void)problem;
+    return true;
+}
+
+bool journal_next_pass(struct session *session, int rail, struct problem *problem)
 {
     struct readings *readings = &session->acceptance.readings;
     bool ok = acceptance_end_pass(&session->acceptance, true, problem);
-    readings_next_pass(readings, readings->pass + 1);
+    readings_next_pass(readings, readings->pass + 1, rail);
     return ok;
 }
 
@@ -179,7 +185,7 @@ static void read_criteria(struct acceptance *acceptance, const struct paper *pap
     struct problem problem = {0};
     require(acceptance_read(acceptance, NULL, &given, &problem), &problem);
     if (options->baseline)
-        baseline_copy(&acceptance->criteria.baseline, options->baseline);
+        baseline_copy(&acceptance->criteria.baselines[0], options->baseline);
     names_free(&given.line_rates);
     fclose(topology);
     fclose(routes);

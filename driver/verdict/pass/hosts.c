@@ -19,7 +19,7 @@ static bool has_met_its_like(struct pairs *pairs, int host, enum end end)
     for (int other = 0; other < pairs->hosts; other++) {
         double ratio = pairs->ends[other][!end].time_us / pairs->ends[host][end].time_us;
         if (other == host || fabs(log(ratio)) > log(HOP_CLASS_WIDTH) ||
-            !is_present(pairs->pass, other))
+            !is_present(pairs->pass, other) || share_machine(pairs->pass, host, other))
             continue;
         const struct cell *cell = end_cell(pairs, host, end, other);
         if (pairs->latency ? cell->time_us > 0 : cell->quiet)
@@ -46,7 +46,7 @@ static bool is_late_throughout(struct pairs *pairs, int host, int partner, struc
         bool nearest = near_us > 0 && near_us <= HOP_CLASS_NOISE * finding->measured &&
                        are_mates(pairs, host, near);
         for (int other = 0; nearest && other < pairs->hosts; other++)
-            if (other != host &&
+            if (other != host && !share_machine(pass, host, other) &&
                 end_cell(pairs, near, SENDER, other)->time_us > HOP_CLASS_WIDTH * far_us &&
                 pairs->ends[other][SENDER].time_us <= pairs->ends[host][SENDER].standard.limit_us) {
                 partner = near;
@@ -178,7 +178,8 @@ static void note_retests(struct pairs *pairs)
         for (enum end end = SENDER;
              row->phase == PHASE_RETEST && row->size == pairs->size && end <= RECEIVER; end++) {
             struct estimate_of_end *own = &pairs->ends[host_at(row, end)][end];
-            if (pairs->latency && !are_mates(pairs, row->src, row->dst))
+            if ((pairs->latency && !are_mates(pairs, row->src, row->dst)) ||
+                share_machine(pairs->pass, row->src, row->dst))
                 continue;
             if (soak)
                 own->time_us =

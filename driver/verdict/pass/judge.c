@@ -132,6 +132,23 @@ static void judge_capacity(struct pass *pass)
     }
 }
 
+/* Takes the pairs that are not owed out of what is lacking, and counts them. */
+static size_t excuse(const struct pass *pass, struct coverage *coverage)
+{
+    const bool *excused = pass->input->excused;
+    size_t count = 0;
+    for (int host = 0; (excused || pass->machine_of) && host < pass->hosts; host++) {
+        coverage->untried[host] &= !(excused && excused[host]);
+        for (int other = 0; other < pass->hosts; other++)
+            if (share_machine(pass, host, other) ||
+                (excused && (excused[host] || excused[other]))) {
+                coverage->lacking[(size_t)host * pass->hosts + other] = false;
+                count += other < host;
+            }
+    }
+    return count;
+}
+
 static void count_rows(const struct readings *readings, size_t rows[PHASE_COUNT])
 {
     for (size_t i = 0; i < readings->count; i++)
@@ -196,6 +213,7 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
     bool ok = criteria_assign_rates(input->criteria, &readings->hosts, &pass.rate_of, problem);
     if (ok && hosts > 0) {
         count_rows(readings, pass.verdict->rows);
+        pass.machine_of = find_machines(&pass);
         locate_hosts(&pass);
         pass.blamed = allocate(pass.tree->node_count, sizeof *pass.blamed);
         pass.blamed_switches = allocate(input->criteria->topology.switch_count, sizeof(bool));
@@ -213,9 +231,13 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
                 if ((readings->sizes[size] <= LATENCY_BYTES) == latency)
                     judge_size(&pass, size, &coverage);
         judge_capacity(&pass);
+        size_t excused = excuse(&pass, &coverage);
         report_coverage(&pass, &coverage);
+        pass.survey->pair_count -= excused;
+        pass.survey->covered_count -= excused;
         note_times(&pass);
         mend_estimates(&pass);
+        blame_machines(&pass);
         findings_settle(&pass.verdict->findings);
         free(coverage.lacking);
         free(coverage.untried);
@@ -225,6 +247,7 @@ bool judge_pass(struct judgement *judgement, const struct verdict_input *input,
     free(pass.blamed_switches);
     free(pass.blamed_cables);
     free(pass.rate_of);
+    free(pass.machine_of);
     return ok;
 }
 

@@ -24,7 +24,7 @@ static struct distances gather_latencies(const struct pass *pass)
     struct distances latencies = distances_create(pass->hosts);
     int size = pass->run->shared_cores ? -1 : readings_latency_size(readings);
     for (const struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
-        if (row->size == size)
+        if (row->size == size && !share_machine(pass, row->src, row->dst))
             distances_note(&latencies, row->src, row->dst, row->time_us);
 
     return latencies;

@@ -8,6 +8,7 @@ plain_sources += files(
   'judge.c',
   'loads.c',
   'locate.c',
+  'machines.c',
   'map.c',
   'pairs.c',
   'paths.c',

@@ -55,7 +55,7 @@ static void fill_measured(struct pairs *pairs)
             continue;
         struct cell *cell = cell_of(pairs, row->src, row->dst);
         cell->corrupt |= row->corrupt;
-        if (row->phase == PHASE_GIVEN)
+        if (row->phase == PHASE_GIVEN || share_machine(pairs->pass, row->src, row->dst))
             continue;
         if (cell->time_us == 0 || row->time_us < cell->time_us)
             cell->time_us = row->time_us;

@@ -25,7 +25,8 @@ struct pass {
     struct retest_plan *plan;
     const struct tree *tree;
     int hosts;
-    int *rate_of; /* by host: its line rate, and so its peers */
+    int *machine_of; /* by host, where those are ranks on several machines; else NULL */
+    int *rate_of;    /* by host: its line rate, and so its peers */
     bool finished;
     bool all_pairs; /* were to be measured */
     /* Not measured to this model's plan, as a bare table is not, so what it has must do. */
@@ -100,6 +101,12 @@ static inline bool is_slow(const struct cell *cell)
 static inline bool is_present(const struct pass *pass, int host)
 {
     return !pass->input->absent || !pass->input->absent[host];
+}
+
+/* Ranks of one machine meet in its memory, which says nothing of the network. */
+static inline bool share_machine(const struct pass *pass, int first, int second)
+{
+    return pass->machine_of && pass->machine_of[first] == pass->machine_of[second];
 }
 
 static inline int host_at(const struct reading *row, enum end end)
@@ -216,6 +223,11 @@ void report_switch(struct pass *pass, struct finding finding, int switch_index);
 enum severity severity_of_path(const struct pass *pass, const struct finding *finding);
 /* Plans a retest. `gap` says whether the verdict is incomplete without it. */
 void plan_retest(struct pass *pass, struct retest retest, bool gap);
+
+/* machines.c. With --per-rank, the hosts of a pass are ranks, named host:2. The first gives
+ * `machine_of`, and the second turns findings on ranks into findings on their machines. */
+int *find_machines(const struct pass *pass);
+void blame_machines(struct pass *pass);
 
 /* coverage.c. The first for each size, the second once. */
 struct coverage {

@@ -186,7 +186,7 @@ static void expect_bandwidths(struct paths *paths, struct way_class *classes)
         double near_us = classes[LEVEL_LEAF].usual_us;
         near_us += allowance_us(pairs, level, near_us);
         double ports_us = near_us * narrowing(pass);
-        bool ranks = pass->run->per_rank;
+        bool ranks = pass->run->per_rank && !pass->machine_of;
         bool shared =
             fmin(tree_count(paths->tree, level - 1), classes[level].count) >= PEERS_LEAST ||
             usual_us <=

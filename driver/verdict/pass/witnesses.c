@@ -53,7 +53,8 @@ static int nearest_witness(const struct pairs *pairs, int host, enum end end, do
 {
     int level = LEVELS;
     for (int partner = 0; partner < pairs->hosts; partner++)
-        if (partner != host && is_witness(pairs, partner, end, limit_us))
+        if (partner != host && !share_machine(pairs->pass, host, partner) &&
+            is_witness(pairs, partner, end, limit_us))
             level = (int)fmin(level, tree_level(pairs->tree, host, partner));
     return level;
 }
@@ -69,7 +70,7 @@ struct evidence weigh(const struct pairs *pairs, int host, enum end end, double 
         int partner = (host + i) % pairs->hosts;
         const struct cell *cell = end_cell(pairs, host, end, partner);
         bool mate = are_mates(pairs, host, partner);
-        if (pairs->latency && !mate)
+        if ((pairs->latency && !mate) || share_machine(pass, host, partner))
             continue;
         bool witness = is_witness(pairs, partner, end, limit_us);
         int retests =
@@ -112,7 +113,7 @@ bool confirm(struct pairs *pairs, int host, enum end end, double limit_us, bool 
         int step = scrambling_step(pairs->hosts);
         for (int i = 1, left = evidence->tried + 1; i < pairs->hosts && left > 0; i++) {
             int partner = (host + i * step) % pairs->hosts;
-            if (is_witness(pairs, partner, end, limit_us) &&
+            if (is_witness(pairs, partner, end, limit_us) && !share_machine(pass, host, partner) &&
                 (!pairs->latency || are_mates(pairs, host, partner)) &&
                 !end_cell(pairs, host, end, partner)->quiet && left--)
                 plan_retest(pass, (struct retest){host, partner}, gap);

@@ -1,0 +1,137 @@
+#include "accept/stock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+void stocks_free(struct stock **stocks)
+{
+    for (struct stock **stock = stocks; stocks && *stock; stock++)
+        free(*stock);
+    free(stocks);
+}
+
+static struct port *find_port(struct host_ports ports, const char *name)
+{
+    for (size_t i = 0; i < ports.count; i++)
+        if (strcmp(ports.items[i].adapter.name, name) == 0)
+            return &ports.items[i];
+    return NULL;
+}
+
+/* A port that is found down has gone down, whether or not it counts that. */
+static void add_counts(struct port *port, const struct adapter *gained)
+{
+    uint64_t *counters = port->adapter.counters;
+    for (int counter = 0; counter < COUNTERS; counter++)
+        counters[counter] += gained->counters[counter];
+    if (gained->down && !port->was_down && counters[COUNTER_LINK_DOWNS] == 0)
+        counters[COUNTER_LINK_DOWNS] = 1;
+    port->adapter.down = gained->down;
+    port->adapter.full_counters |= gained->full_counters;
+    port->counted |= counters[COUNTER_LINK_DOWNS] > 0;
+}
+
+static void enter_ports(struct host_ports *ports, const struct stock *stock)
+{
+    for (const struct adapter *adapter = stock->adapters; adapter < stock->adapters + stock->count;
+         adapter++) {
+        struct port *known = find_port(*ports, adapter->name);
+        if (known)
+            add_counts(known, adapter);
+        else
+            *APPEND(ports->items, ports->count) = (struct port){*adapter, NO_RAIL, adapter->down};
+    }
+}
+
+/* With only one adapter to choose from, a rank needs no holding. NULL if its adapter is unknown. */
+static struct port *port_of(struct host_ports ports, const struct stock *stock)
+{
+    for (size_t i = 0; !*stock->own && ports_wanted(ports) == 1 && i < ports.count; i++)
+        if (ports.items[i].adapter.wanted)
+            return &ports.items[i];
+    return find_port(ports, stock->own);
+}
+
+/* The rails have the names that the host with the most adapters gives them. A host that has other
+ * names takes them in order. */
+static void place_on_rails(const struct names *rails, const struct names *own,
+                           struct host_ports ports)
+{
+    bool named_alike = true;
+    for (size_t i = 0; i < own->count; i++)
+        named_alike &= names_find(rails, own->items[i]) >= 0;
+    for (size_t i = 0; i < own->count; i++)
+        find_port(ports, own->items[i])->rail =
+            named_alike ? names_find(rails, own->items[i]) : (int)i;
+}
+
+bool stock_enter(struct acceptance *acceptance, struct stock *const *stocks, struct names *rails,
+                 int *rail_of, struct problem *problem)
+{
+    struct inventory *inventory = &acceptance->inventory;
+    struct run *run = &acceptance->run;
+    for (struct stock *const *stock = stocks; *stock; stock++) {
+        struct host_ports *ports = inventory_add(inventory, (*stock)->host, problem);
+        if (!ports)
+            return false;
+        enter_ports(ports, *stock);
+        run->has_inventory |= ports->count > 0 && inventory->hosts.names.count > 1;
+        if (*(*stock)->users_variable && !run->users_variable)
+            run->users_variable = text_copy((*stock)->users_variable);
+    }
+    if (!run->has_inventory)
+        inventory_free(inventory);
+    if (!run->has_inventory || run->per_rank)
+        return true;
+
+    size_t hosts = inventory->hosts.names.count;
+    struct names *held = allocate(hosts, sizeof *held);
+    const struct names *most = held;
+    for (size_t member = 0; stocks[member]; member++) {
+        int host = roster_find(&inventory->hosts, stocks[member]->host);
+        const struct port *port = port_of(inventory->ports[host], stocks[member]);
+        if (port && held[host].count < RAILS_MAX)
+            names_add(&held[host], port->adapter.name);
+        most = held[host].count > most->count ? &held[host] : most;
+    }
+    for (size_t i = 0; most->count > 1 && i < most->count; i++)
+        names_add(rails, most->items[i]);
+    for (size_t host = 0; host < hosts; host++)
+        place_on_rails(run->rails.count > 0 ? &run->rails : rails, &held[host],
+                       inventory->ports[host]);
+    for (size_t member = 0; stocks[member]; member++) {
+        const struct port *port =
+            port_of(inventory_find(inventory, stocks[member]->host), stocks[member]);
+        rail_of[member] = !port ? 0 : port->was_down || port->adapter.down ? NO_RAIL : port->rail;
+    }
+    for (size_t host = 0; host < hosts; host++)
+        names_free(&held[host]);
+    free(held);
+    return true;
+}
+
+void stock_count(struct acceptance *acceptance, struct stock *const *stocks)
+{
+    for (; *stocks; stocks++) {
+        const struct stock *stock = *stocks;
+        struct host_ports ports = inventory_find(&acceptance->inventory, stock->host);
+        double bytes = 0;
+        for (size_t i = 0; i < stock->count; i++)
+            bytes += adapter_carried(stock->adapters, stock->count, &stock->adapters[i]);
+        for (const struct adapter *gained = stock->adapters;
+             gained < stock->adapters + stock->count; gained++) {
+            struct port *port = find_port(ports, gained->name);
+            if (!port)
+                continue;
+            add_counts(port, gained);
+            port->counted = true;
+            double own = adapter_carried(stock->adapters, stock->count, gained);
+            if (port->rail == acceptance->readings.rail) {
+                port->rail_bytes += (uint64_t)own;
+                port->stray_bytes += (uint64_t)(bytes - own);
+            }
+        }
+    }
+}
