@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "cluster/watchdog.h"
+#include "modules/support/platform.h"
 
 static bool has_further_adapter(const struct job *job)
 {
@@ -61,6 +62,8 @@ static struct stock *own_stock(struct job *job, bool measured)
     for (size_t i = 0; i < stock->count; i++)
         stock->adapters[i] =
             adapter_since(&stock->adapters[i], stock->first ? &adapters->items[i] : adapters->own);
+    if (!platform.real_hosts && stock->count > 0)
+        stock->adapters->full_counters = 1U << COUNTER_SENT;
     return stock;
 }
 

@@ -2,6 +2,7 @@
 import re
 import shutil
 import signal
+import socket
 import time
 import unittest
 
@@ -222,7 +223,8 @@ class LocalRanks(Acceptance):
     def test_corrupt_data_fails_its_receiver(self):
         done = self.execute(self.ranks("--tolerance", "99.9", fault="flip,2,7,3"), status=1)
         self.assertIn("corrupt data", done.stdout)
-        self.assertEqual([host[-2:] for host in self.drained()], [":2"])
+        self.assertRegex(done.stdout, r"seen on \S+:2")
+        self.assertEqual(self.drained(), [socket.gethostname()])
 
     def test_a_stall_names_both_ends_and_resumes(self):
         # The first round of four ranks is 0 with 3, and 1 with 2; its windows get through.
