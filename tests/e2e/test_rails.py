@@ -130,7 +130,7 @@ class Rails(Simulation, Evidence):
             self.assertEqual(len(self.rows("links.csv")), whole.count("\n") - 1)
 
     def test_a_soak_test_goes_round_the_rails(self):
-        self.accept(railed(3), *LEAN, "--duration", "0.02")
+        self.accept(railed(3), *LEAN, "--duration", "0.1")
         passes = list(dict.fromkeys((row["pass"], row["rail"]) for row in self.rows("links.csv")))
         self.assertEqual(passes[:6], [(number, rail) for number in "12"
                                       for rail in ("0", "1", "all")])
