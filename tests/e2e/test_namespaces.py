@@ -40,6 +40,26 @@ class Namespaces(Case):
             cluster.mend("a")
             self.assertTrue(reaches("b", "a"))
 
+    def test_each_adapter_has_its_own_link(self):
+        def shown(host, entry):
+            paths = [f"/sys/class/net/{adapter}/{entry}" for adapter in cluster.adapters]
+            return self.execute([*cluster.on(host), "cat", *paths]).stdout.split()
+
+        def reaches(host, address):
+            done = self.execute([*cluster.on(host), sys.executable, "-c", KNOCK, address])
+            return "Refused" in done.stdout
+
+        for separate in False, True:
+            with Cluster(2, rails=2, separate_rails=separate) as cluster:
+                cluster.set_mtu("node2", 9000, "eth0")
+                cluster.set_link("node2", False, "eth1")
+                self.assertEqual(shown("node2", "mtu"), ["9000", "1500"])
+                self.assertEqual(shown("node1", "operstate"), ["up", "up"])
+                self.assertNotEqual(shown("node2", "operstate")[1], "up")
+                self.assertEqual(reaches("node2", cluster.address("node1", "eth1")), not separate)
+                cluster.set_link("node2", True, "eth1")
+                self.assertEqual(shown("node2", "operstate"), ["up", "up"])
+
     def test_a_killed_run_leaves_nothing(self):
         process = self.start([COMMAND, "--hosts", "1", "--", "sh", "-c", "echo $$; exec sleep 600"])
         rank = Path("/proc", process.stdout.readline().strip())
@@ -56,5 +76,6 @@ class Namespaces(Case):
     def test_mistakes_are_named(self):
         for words, cause in [(["--link", "node9=1gbit"], "node9"), (["--rate", "fast"], "fast"),
                              (["--rate", "100Mbps"], "not a rate in bits"),
+                             (["--link", "node2:eth1=1gbit"], 'no adapter "eth1"'),
                              (["--ranks-per-host", "0"], "at least 1 rank")]:
             self.assertIn(cause, self.execute([COMMAND, *words, "--", "true"], status=2).stderr)

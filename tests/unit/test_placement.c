@@ -93,6 +93,28 @@ TEST(relations_on_a_two_socket_machine)
     hwloc_topology_destroy(topology);
 }
 
+TEST(a_rank_moves_to_its_adapters_node_if_it_may)
+{
+    hwloc_topology_t topology;
+    hwloc_topology_init(&topology);
+    assert_int_equal(hwloc_topology_set_synthetic(topology, "pack:2 [numa] core:4 pu:1"), 0);
+    hwloc_topology_load(topology);
+    static const struct {
+        unsigned long allowed;
+        int node;
+        unsigned long near;
+    } cases[] = {
+        {0xff, 1, 0xf0}, {0x3c, 0, 0x0c}, {0x03, 1, 0x03}, {0xff, -1, 0xff}, {0xff, 7, 0xff}};
+    hwloc_cpuset_t cpus = hwloc_bitmap_alloc();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        hwloc_bitmap_from_ulong(cpus, cases[i].allowed);
+        cpus_near_node(topology, cases[i].node, cpus);
+        assert_int_equal(hwloc_bitmap_to_ulong(cpus), cases[i].near);
+    }
+    hwloc_bitmap_free(cpus);
+    hwloc_topology_destroy(topology);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +122,7 @@ int main(void)
         cmocka_unit_test(a_free_rank_makes_way_for_a_confined_one),
         cmocka_unit_test(ranks_confined_to_one_core_stay_there),
         cmocka_unit_test(relations_on_a_two_socket_machine),
+        cmocka_unit_test(a_rank_moves_to_its_adapters_node_if_it_may),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,12 +14,9 @@ static struct adapters read_host(void)
     struct adapters adapters = {0};
     if (!platform.real_hosts)
         return adapters;
-    struct scan scan = {"", interfaces_with_addresses()};
-    scan_read(&scan);
-    scan_choose(&scan);
-    for (size_t i = 0; i < scan.count; i++)
-        *APPEND(adapters.items, adapters.count) = scan.items[i].adapter;
-    scan_free(&scan);
+    struct names addressed = interfaces_with_addresses();
+    adapters.items = scan_host("", &addressed, &adapters.count);
+    names_free(&addressed);
     return adapters;
 }
 

@@ -34,7 +34,7 @@ static struct names stacked(const char *folder, const char *prefix)
 static struct entry find_addressed(const struct scan *scan, const char *name, int depth)
 {
     struct entry found = {0};
-    if (names_find(&scan->addressed, name) >= 0) {
+    if (names_find(scan->addressed, name) >= 0) {
         SET_TEXT(found.text, name);
         return found;
     }
@@ -59,7 +59,7 @@ static bool is_adapter(const struct scan *scan, const char *folder, const char *
     names_free(&lowers);
     int flags = (int)fmax(sysfs_number(folder, "flags"), 0);
     return alone && !strstr(event.text, "DEVTYPE=") && !(flags & IFF_NOARP) &&
-           names_find(&scan->addressed, name) >= 0;
+           names_find(scan->addressed, name) >= 0;
 }
 
 static struct found *find_port(struct scan *scan, const struct found *interface)
@@ -141,7 +141,7 @@ static struct found *find_name(struct scan *scan, const char *name)
     return NULL;
 }
 
-/* A bond takes over its members' RDMA port, and becomes their parent. */
+/* A bond becomes its members' parent, and takes over the first one's RDMA port. */
 static void join_bond(struct scan *scan, struct adapter *member)
 {
     char *folder = text_format("%s/sys/class/net/%s", scan->root, member->name);

@@ -95,14 +95,16 @@ void scan_counters(struct adapter *adapter, const char *folder, const struct cou
     adapter->full_counters |= BYTE_COUNTERS & ~known;
 }
 
-void scan_read(struct scan *scan)
+struct adapter *scan_host(const char *root, const struct names *addressed, size_t *count)
 {
-    scan_rdma(scan);
-    scan_interfaces(scan);
-}
-
-void scan_free(struct scan *scan)
-{
-    names_free(&scan->addressed);
-    free(scan->items);
+    struct scan scan = {root, addressed};
+    scan_rdma(&scan);
+    scan_interfaces(&scan);
+    scan_choose(&scan);
+    struct adapter *adapters = allocate(scan.count, sizeof *adapters);
+    for (size_t i = 0; i < scan.count; i++)
+        adapters[i] = scan.items[i].adapter;
+    free(scan.items);
+    *count = scan.count;
+    return adapters;
 }

@@ -10,10 +10,18 @@
 /* Into an array, cut to fit. */
 #define SET_TEXT(array, text) snprintf(array, sizeof(array), "%.*s", (int)sizeof(array) - 1, text)
 
+/* The interfaces of this host that have an IP address, other than a link-local one of IPv6. */
+struct names interfaces_with_addresses(void);
+
+/* RDMA ports first, and each class in the natural order of its names. `root` comes before /sys and
+ * /proc, and is "" except in tests. The caller frees the array. */
+struct adapter *scan_host(const char *root, const struct names *addressed, size_t *count);
+
+/* The rest is between its parts. */
+
 struct scan {
-    const char *root;       /* what comes before /sys and /proc: "" except in tests */
-    struct names addressed; /* the interfaces that have an IP address */
-    /* RDMA ports first, and each class in the natural order of its names. */
+    const char *root;
+    const struct names *addressed;
     struct found {
         struct adapter adapter;
         char device[32];    /* on its bus, such as 0000:3b:00.1; empty if it is virtual */
@@ -26,13 +34,7 @@ struct scan {
 
 /* scan.c */
 
-/* Of this host, without the link-local ones of IPv6, which every interface has. */
-struct names interfaces_with_addresses(void);
-/* Fills in the items, of which none is wanted yet. */
-void scan_read(struct scan *scan);
-void scan_free(struct scan *scan);
-
-/* For the two readers below. Calls `read` for each entry of a folder in /sys/class, but passes over
+/* Calls `read` for each entry of a folder in /sys/class, but passes over
  * virtual functions unless there is no other device, as in a container. */
 void scan_class(struct scan *scan, const char *class_name,
                 void (*read)(struct scan *scan, const char *folder, const char *name));
