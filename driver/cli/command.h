@@ -31,6 +31,7 @@ struct option_table command_options(const struct command *command);
 char *command_usage(const struct command *command);
 char *option_synopsis(const struct option_spec *option);
 char *option_help(const struct option_spec *option);
+#define SRUN_MPI_HELP "prints the value of srun's --mpi option for this build."
 #define EXIT_STATUS_HELP                                                                           \
     "0 done or passed, 1 failed or corrupt, 2 bad usage or input, 3 incomplete."
 

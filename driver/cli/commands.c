@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "cli/command.h"
@@ -32,12 +34,44 @@ static const struct command *find_command(const char *name, struct problem *prob
     return known ? all_commands[index] : NULL;
 }
 
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+/* Whether Open MPI was built with Slurm's or Cray's PMI. A child asks, because the asking makes
+ * Open MPI read its settings, which are not complete yet. */
+static bool speaks_pmi(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        int unused;
+        MPI_T_init_thread(MPI_THREAD_SINGLE, &unused);
+        _exit(MPI_T_cvar_get_index("pmix_s1_priority", &unused) == MPI_SUCCESS ||
+              MPI_T_cvar_get_index("pmix_s2_priority", &unused) == MPI_SUCCESS ||
+              MPI_T_cvar_get_index("pmix_cray_priority", &unused) == MPI_SUCCESS);
+    }
+    int status;
+    return child < 0 || waitpid(child, &status, 0) != child || status != 0;
+}
+
+/* In a step that it cannot join, Open MPI before version 5 exits with 1, which is a failed verdict.
+ * Without the variable it starts alone, as other MPIs do, and the wrong launch is noticed. */
+static void survive_wrong_step(void)
+{
+    if (getenv("SLURM_STEP_ID") && !getenv("PMIX_RANK") && !speaks_pmi())
+        unsetenv("SLURM_STEP_ID");
+}
+#else
+static void survive_wrong_step(void)
+{
+}
+#endif
+
 static void run_command(const struct command *command, int argc, char **argv,
                         struct problem *problem)
 {
     struct option_table table = command_options(command);
     struct invocation invocation = {.argc = argc, .argv = argv};
     void *settings = allocate(1, command->settings_bytes);
+    if (command->launched)
+        survive_wrong_step();
     if (!options_parse(&table, &invocation, settings, problem)) {
         if (command->launched)
             job_refuse(problem);
@@ -55,12 +89,17 @@ static void run_command(const struct command *command, int argc, char **argv,
 static bool run_builtin(int argc, char **argv, struct problem *problem)
 {
     bool version = strcmp(argv[1], "--version") == 0;
-    if (!version && strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 &&
+    bool srun_mpi = strcmp(argv[1], "--srun-mpi") == 0;
+    if (!version && !srun_mpi && strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 &&
         strcmp(argv[1], "help") != 0)
         return false;
     if (launcher_detect().rank != 0)
         return true;
-    if (version) {
+    if (srun_mpi) {
+        const char *plugin = launcher_srun_mpi(mpi_library().text, problem);
+        if (plugin)
+            puts(plugin);
+    } else if (version) {
         printf("pipesweep %s\n%s\n", PIPESWEEP_VERSION, mpi_library().text);
     } else if (argc == 2) {
         help_write_overview(stdout, all_commands);
@@ -75,6 +114,7 @@ static bool run_builtin(int argc, char **argv, struct problem *problem)
 enum status commands_run(int argc, char **argv)
 {
     struct problem problem = {0};
+    launcher_leave_interactive_step();
     if (argc < 2) {
         if (launcher_detect().rank == 0)
             help_write_overview(stderr, all_commands);

@@ -102,6 +102,7 @@ void help_write_overview(FILE *stream, const struct command *const *commands)
           "  mpiexec -n 2 pipesweep sweep mpi -o mpi.csv\n"
           "  pipesweep plot mpi.csv -o mpi.png\n\n"
           "`pipesweep COMMAND --help` explains a command; `pipesweep --version` names the MPI.\n"
+          "`pipesweep --srun-mpi` " SRUN_MPI_HELP "\n"
           "Exit status: " EXIT_STATUS_HELP "\n",
           stream);
 }

@@ -61,7 +61,7 @@ void write_completion(void)
     fputs("# shellcheck shell=bash\n_pipesweep() {\n"
           "    local typed=${COMP_LINE:0:COMP_POINT} words='' files=''\n"
           "    typed=${typed##* }\n"
-          "    if ((COMP_CWORD == 1)); then\n        words='--help --version",
+          "    if ((COMP_CWORD == 1)); then\n        words='--help --version --srun-mpi",
           stdout);
     for (const struct command *const *command = all_commands; *command; command++)
         printf(" %s", (*command)->name);

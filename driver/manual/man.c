@@ -52,6 +52,7 @@ void write_man_page(void)
          ".SH COMMANDS");
     for (const struct command *const *command = all_commands; *command; command++)
         write_entry(text_copy((*command)->name), text_copy((*command)->summary));
+    write_entry(text_copy("--srun-mpi"), text_copy(SRUN_MPI_HELP));
     for (const struct command *const *command = all_commands; *command; command++)
         write_command(*command);
 

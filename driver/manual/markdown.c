@@ -40,7 +40,8 @@ void write_markdown(void)
     puts("<!-- From the option tables: build/mpich/driver/manual/manual markdown > docs/options.md "
          "-->\n# Commands and options\n\n"
          "`pipesweep COMMAND --help` and `man pipesweep` say the same. Options cannot be "
-         "abbreviated.\n\nExit status: " EXIT_STATUS_HELP);
+         "abbreviated.\n\n`pipesweep --srun-mpi` " SRUN_MPI_HELP
+         "\n\nExit status: " EXIT_STATUS_HELP);
     for (const struct command *const *command = all_commands; *command; command++)
         write_command(*command);
 }

@@ -50,10 +50,24 @@ class Usage(Case):
         self.assert_said_once(self.pipesweep("sweep", status=2), "mpiexec -n 2")
 
     def test_the_wrong_launcher_names_both_mpis(self):
-        for starter, built in ("mpich", "openmpi"), ("openmpi", "mpich"):
+        for starter, built, plugin in ("mpich", "openmpi", "pmix"), ("openmpi", "mpich", "pmi2"):
             done = self.execute([*launcher(starter, 2), program(built), "sweep"], status=2,
                                 env={"LSAN_OPTIONS": "detect_leaks=0"})  # Open MPI's own
-            self.assert_said_once(done, "wrong launcher", "MPICH", "Open MPI")
+            self.assert_said_once(done, "wrong launcher", "MPICH", "Open MPI", f"--mpi={plugin}")
+
+    def test_srun_s_mpi_option_is_one_that_this_slurm_has(self):
+        def ask(mpi, listed, status=0):
+            srun = self.folder / "srun"
+            srun.write_text(f"#!/bin/sh\nprintf 'srun: %s\\n' {listed} >&2\n")
+            srun.chmod(0o755)
+            return self.execute([program(mpi), "--srun-mpi"], status, env={"PATH": self.folder})
+
+        self.assert_said_once(self.pipesweep("--srun-mpi", status=2, env={"PATH": self.folder}),
+                              "srun", "not found")
+        self.assertEqual(ask("mpich", "none pmix pmi2 cray_shasta").stdout, "pmi2\n")
+        self.assertEqual(ask("openmpi", "none pmi2 pmix pmix_v3").stdout, "pmix\n")
+        self.assertEqual(ask("openmpi", "none pmi2").stdout, "pmi2\n")
+        self.assert_said_once(ask("mpich", "none pmix", status=2), "--mpi=pmi2", "lacks")
 
     def test_ranks_with_different_arguments(self):
         command = [*launcher("mpich", 1), program(), "sweep", "--sizes", "8", ":",
