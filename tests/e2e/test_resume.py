@@ -3,7 +3,7 @@ import os
 import shlex
 import shutil
 
-from harness import ROOT
+from harness import ROOT, program
 from rigs.simulated import leaf_and_spine
 from test_accept import LEAN, Simulation
 
@@ -73,15 +73,18 @@ class Resume(Simulation):
 
 
 class Template(Simulation):
-    def job(self, *arguments, restarts=0, status=0):
+    """With a simulation in srun's place. test_slurm.py has the real one."""
+
+    def job(self, *arguments, restarts=0, status=0, **variables):
         srun = self.folder / "srun"
-        srun.write_text('#!/bin/sh\nshift 2\nexec %s "$@"\n' % shlex.join(
+        srun.write_text('#!/bin/sh\nshift 4\nexec %s "$@"\n' % shlex.join(
             map(str, self.command(leaf_and_spine([3])))))
         srun.chmod(0o755)
         return self.execute(
             ["bash", ROOT / "scripts/accept.sbatch", "out/", *LEAN, *arguments], status=status,
             env={"PATH": f"{self.folder}:{os.environ['PATH']}", "SLURM_JOB_ID": "7",
-                 "SLURM_RESTART_COUNT": str(restarts), "TOPOLOGY": "none"})
+                 "SLURM_RESTART_COUNT": str(restarts), "TOPOLOGY": "none",
+                 "SLURM_MPI_TYPE": "none", "PIPESWEEP": program(), **variables})
 
     def state(self):
         """Whether the run was resumed, and how many earlier ones are kept."""
@@ -105,6 +108,21 @@ class Template(Simulation):
         os.utime(self.folder / "out/links.csv", (0, 0))
         self.job(restarts=3)
         self.assertEqual(self.state(), (False, 4))
+
+    def test_the_user_s_options_override_its_own(self):
+        def line_rates(folder):
+            return [row["value"] for row in self.rows("run.csv", folder)
+                    if row["key"] == "line_rate"]
+
+        (self.folder / "mine.conf").write_text("SwitchName=mine Nodes=node[0000-0002]\n")
+        site = {"LINE_RATE": "90Gb/s", "TOPOLOGY": "absent.conf"}
+        self.job("--line-rate=80Gb/s", "--topology", "mine.conf", "-o", "a b", **site)
+        self.assertEqual(line_rates("a b"), ["80Gb/s"])
+        self.assertIn("mine", (self.folder / "a b/topology.conf").read_text())
+        self.job("--line-rate", "node0000=80Gb/s", "--topology=mine.conf", "--output=c", **site)
+        self.assertEqual(line_rates("c"), ["90Gb/s", "node0000=80Gb/s"])
+        self.job()
+        self.assertFalse(any(line_rates("out")))
 
     def test_a_folder_without_a_run_stays_where_it_is(self):
         (self.folder / "out").mkdir()
