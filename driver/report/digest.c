@@ -125,12 +125,12 @@ static void enter(struct digest *digest, const struct finding *finding)
 }
 
 /* A cable or switch is known by its own name, and anything else by its hosts. */
-static char *title_of(const struct digest *digest, const struct digest_entry *entry)
+static char *title_of( const struct digest_entry *entry)
 {
     const struct finding *finding = entry->finding;
-    /* ibnetdiscover names a pod after its leaves. */
+    /* A pod's name is the list of its leaves. */
     bool above = shown_kind(finding) != finding->kind &&
-                 (!finding->element || digest->acceptance->criteria.topology.cabled);
+                 (!finding->element || strpbrk(finding->element, "[,"));
     const char *kind = above ? "switch above" : kind_names[shown_kind(finding)];
     char *list = names_join(&entry->hosts, " ");
     char *hosts =
@@ -197,7 +197,7 @@ void digest_create(struct digest *digest, const struct report *report)
     for (size_t i = 0; i < digest->count; i++) {
         struct digest_entry *entry = &digest->entries[i];
         names_sort(&entry->hosts);
-        entry->title = title_of(digest, entry);
+        entry->title = title_of( entry);
         entry->evidence =
             describe_evidence(entry->finding, digest->unit, line_rate_of(digest, entry));
         entry->advice = describe_advice(entry->finding, entry->findings > 1);

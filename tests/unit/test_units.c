@@ -66,6 +66,16 @@ TEST(rates_are_decimal_and_tell_bits_from_bytes)
     assert_false(parse_rate("100G", &rate, &(struct problem){0}));
 }
 
+TEST(a_report_keeps_to_the_unit_that_was_typed)
+{
+    assert_string_equal(format_rate_in(rate_unit_of("100gbit/s"), 186250).text, "1,490 Gb/s");
+    assert_string_equal(format_rate_in(rate_unit_of("12.5GB/s"), 6231).text, "6.23 GB/s");
+    assert_string_equal(format_rate_in(rate_unit_of("400Mbps"), 12.499).text, "100 Mb/s");
+    assert_string_equal(format_rate_in(rate_unit_of(""), 11.95).text, "0.0956 Gb/s");
+    assert_string_equal(format_rate_beside(GBIT_PER_S, 11249, 11250).text, "89.99 Gb/s");
+    assert_string_equal(format_number(1234567, 1).text, "1,234,567.0");
+}
+
 TEST(rounding_moves_to_the_next_unit)
 {
     assert_string_equal(format_time(999.7).text, "1.00 ms");
@@ -90,7 +100,8 @@ int main(void)
         cmocka_unit_test(what_is_no_size_is_refused),
         cmocka_unit_test(printed_sizes_read_back),
         cmocka_unit_test(rates_are_decimal_and_tell_bits_from_bytes),
-        cmocka_unit_test(rounding_moves_to_the_next_unit),
+        cmocka_unit_test(a_report_keeps_to_the_unit_that_was_typed),
+cmocka_unit_test(rounding_moves_to_the_next_unit),
         cmocka_unit_test(only_a_close_name_is_suggested),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,6 +30,7 @@ struct row {
     char *required; /* NULL if it was not applied */
     char *measured;
     enum host_state state;
+    const struct digest_entry *shown_by; /* what fails the worst host, by whichever criterion */
 };
 
 static enum topic topic_of(const struct finding *finding)
@@ -157,12 +158,12 @@ static int compare_shares(const void *first, const void *second)
 }
 
 static char *describe_samples(const struct digest *digest, const struct sample *typical,
-                              const struct sample *worst, bool latency)
+                              const struct sample *worst, bool latency, bool by_peers)
 {
     const char *rail = rail_name(&digest->acceptance->run, worst->rail);
     return text_format("typical %s%s, worst %s%s on %s%s%s",
                        format_figure(digest, latency, typical->value).text,
-                       format_share(typical->value, typical->reference, "").text,
+                       format_share(typical->value, by_peers ? 0 : typical->reference, "").text,
                        format_figure(digest, latency, worst->value).text,
                        format_share(worst->value, worst->reference, "").text,
                        digest->acceptance->readings.hosts.names.items[worst->host],
@@ -170,6 +171,18 @@ static char *describe_samples(const struct digest *digest, const struct sample *
                        : worst->rail == RAIL_ALL ? ", rails: "
                                                  : ", rail ",
                        rail ? rail : "");
+}
+
+/* NULL if nothing has failed the host for that. */
+static const struct digest_entry *failure_of(const struct digest *digest, int host, enum metric metric)
+{
+    for (size_t i = 0; i < digest->count; i++) {
+        const struct finding *finding = digest->entries[i].finding;
+        if (finding->kind == KIND_HOST && finding->severity == SEVERITY_FAIL &&
+            finding->metrics & 1U << metric && digest->entries[i].concerns[host])
+            return &digest->entries[i];
+    }
+    return NULL;
 }
 
 static struct row judge_hosts(const struct digest *digest, enum topic topic)
@@ -199,9 +212,11 @@ static struct row judge_hosts(const struct digest *digest, enum topic topic)
             ? text_format("at least %s", rates)
             : text_format("%s %.9g%% of %s", latency ? "at most" : "at least", 100 * bound,
                           criterion == CRITERION_PEERS ? "the typical host's" : "the baseline's"),
-        describe_samples(digest, &samples.items[samples.count / 2], worst, latency)};
-    if (latency ? share > bound * (1 + ROUNDING) : share < bound * (1 - ROUNDING))
-        row.state = state_of(digest, worst->host) == HOST_FAILED ? HOST_FAILED : HOST_NOT_JUDGED;
+        describe_samples(digest, &samples.items[samples.count / 2], worst, latency, criterion == CRITERION_PEERS)};
+    if (latency ? share > bound * (1 + ROUNDING) : share < bound * (1 - ROUNDING)) {
+        row.shown_by = failure_of(digest, worst->host, latency ? METRIC_LATENCY : METRIC_BANDWIDTH);
+        row.state = row.shown_by ? HOST_FAILED : HOST_NOT_JUDGED;
+    }
     free(rates);
     free(samples.items);
     return row;
@@ -324,7 +339,7 @@ static void write_topic(FILE *stream, const struct digest *digest, enum topic to
         return;
     if (!row.required)
         row = (struct row){text_copy("no finding"), text_copy("see the findings")};
-    if (finding && finding->metric < METRIC_CABLING && finding->measured > 0 && row.state != HOST_FAILED &&
+    if (finding && finding->metric < METRIC_CABLING && finding->measured > 0 && row.state != HOST_FAILED && topic != TOPIC_UPLINKS &&
         (topic >= TOPIC_ROUTES || finding->bytes != map_bytes(digest, finding)))
         add_figure(digest, &row, finding);
     if (finding && finding->severity == SEVERITY_FAIL)
@@ -333,7 +348,7 @@ static void write_topic(FILE *stream, const struct digest *digest, enum topic to
         row.state = HOST_WARNED;
     write_row(stream, digest, names[topic], row);
     for (size_t i = 0, badges = 0; i < digest->count && badges < BADGES_MOST; i++)
-        if (topic_of(digest->entries[i].finding) == topic) {
+        if (topic_of(digest->entries[i].finding) == topic || &digest->entries[i] == row.shown_by) {
             write_badge(stream, digest, &digest->entries[i]);
             badges++;
         }

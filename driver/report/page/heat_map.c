@@ -211,11 +211,11 @@ static bool place_mark(const struct canvas *canvas, const struct digest_entry *e
            entry->finding->metrics & (canvas->latency ? 1U << METRIC_LATENCY : bandwidths);
 }
 
-/* It goes round the squares, so that it hides none of them. */
+/* It goes round the squares, so that it hides none of them, and on white, to show on dark ones. */
 static void write_outline(const struct canvas *canvas, int row, int rows, int column, int columns)
 {
-    fprintf(canvas->stream,
-            "<rect class=\"mark\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n",
+    for (int layer = 0; layer < 2; layer++)
+fprintf(canvas->stream, "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n", layer ? "mark" : "halo",
             LEFT + column * canvas->square - OUTLINE, TOP + row * canvas->square - OUTLINE,
             columns * canvas->square + 2 * OUTLINE, rows * canvas->square + 2 * OUTLINE);
 }

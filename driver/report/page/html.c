@@ -45,13 +45,14 @@ static const char text_style[] =
     "@page { margin: 14mm; @bottom-right { content: counter(page) ' of ' counter(pages);\n"
     "                                      font: 8pt sans-serif } }\n"
     "@media print { html { font-size: 8.5pt } body { margin: 0; padding: 0; max-width: none }\n"
-    "               .wide { overflow: visible } }\n";
+    "               .wide { overflow: visible } figure svg { max-width: 155mm } }\n";
 
 static const char picture_style[] =
     "figure { margin: 0; break-inside: avoid }\n"
     "svg { width: 100%; max-width: 64rem; font-size: 11px }\n"
     ".mark { fill: none; stroke: #0050d8; stroke-width: 1.5 }\n"
-    ".label { fill: #0050d8; font-weight: 600; font-size: 12px }\n"
+    ".halo { fill: none; stroke: #fff; stroke-width: 3 }\n"
+".label { fill: #0050d8; font-weight: 600; font-size: 12px }\n"
     ".tree { font-size: .85rem; --ink: #4d5560; --tint: #eceef1 }\n"
     ".below { display: flex; flex-wrap: wrap; margin-left: 1rem; padding-top: .5rem;\n"
     "         border-left: 2px solid #99a }\n"

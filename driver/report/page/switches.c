@@ -75,7 +75,7 @@ static void write_box(const struct drawing *drawing, int number, const char *cla
                        : node->parent < 0       ? "one switch, as far as the readings show"
                                                 : "leaf";
     fprintf(stream, "<div class=\"box %s\">", class);
-    bool above = node->name && node->level > LEVEL_LEAF && digest->acceptance->criteria.topology.cabled;
+    bool above = node->name && node->level > LEVEL_LEAF;
     write_element(stream, above ? "<strong>switches above " : "<strong>", node->name ? node->name : role, "</strong> ");
     for (size_t i = 0; i < digest->count; i++)
         if (drawing->node_of_entry[i] == number)
@@ -121,7 +121,7 @@ static void write_legend(FILE *stream, const struct digest *digest, const struct
     if (shows_leaves(survey))
         fprintf(stream,
                 "%s. Above each switch is what its uplinks carried under load, up and down, in "
-                "%s%s. ",
+                "%s%s.<br>",
                 survey->source == TREE_LISTED ? "From the topology" : "Inferred from latency",
                 digest->unit.name,
                 common_line_rate(survey) > 0 ? " and as a share of its hosts' line rate" : "");

@@ -21,6 +21,15 @@ static void count_values(const struct pairs *pairs, struct map *map)
                                   HISTOGRAM_BINS - 1)]++;
 }
 
+/* By the lowest line rate, so that a fabric which misses it throughout is not painted light. */
+static double least_required_mb_per_s(const struct pass *pass)
+{
+    double least = INFINITY;
+    for (int host = 0; host < pass->hosts; host++)
+        least = fmin(least, pass->survey->hosts[host].line_mb_per_s);
+    return least * pass->criteria->tolerances.line_share;
+}
+
 /* A bin shows its worst pair, so that one slow link among a million stays visible. */
 void draw_map(const struct pairs *pairs, struct map *map)
 {
@@ -52,8 +61,10 @@ void draw_map(const struct pairs *pairs, struct map *map)
     double failing = pairs->fail_factor * pairs->fail_factor;
     for (int level = LEVEL_LEAF; pairs->latency && level < LEVELS; level++)
         map->high = fmax(map->high, pairs->pass->survey->typical_us[pairs->size][level] * failing);
-    if (!pairs->latency)
+    if (!pairs->latency) {
+        map->high = fmax(map->high, least_required_mb_per_s(pairs->pass));
         map->low = fmin(map->low, map->high / failing);
+    }
     map->low *= 0.99;
     map->high *= 1.01;
     count_values(pairs, map);
