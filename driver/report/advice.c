@@ -14,7 +14,8 @@ static const char *advice_on_cause(const char *text)
         {"PCIe", "Reseat the adapter, and check its slot and the slot's BIOS settings."},
         {"port at", FOR_RATE},
         {"MTU", "Give the port the MTU of the others."},
-        {"errors", FOR_ERRORS},
+        {"during the run", FOR_ERRORS},
+        {"counter", "Reset the port's counters, and measure again."},
         {"firmware", "Bring the firmware to the version of the others."},
     };
     for (size_t i = 0; text && i < COUNT_OF(remedies); i++)
@@ -27,8 +28,6 @@ static const char *advice_on_host(const struct finding *finding)
 {
     if (finding->metric == METRIC_LATENCY)
         return "Check power saving, the rank's NUMA node and the port's error counters.";
-    if (finding->rail && strcmp(finding->rail, ALL_RAILS) == 0)
-        return "Check what the adapters share: PCIe switches, NUMA nodes and memory bandwidth.";
     return finding->ways == WAY_SEND || finding->ways == WAY_RECEIVE
                ? "Check the adapter's PCIe width and speed, then its firmware and cable."
                : "Check the port's rate and error counters, then the cable and the PCIe link.";
@@ -58,8 +57,10 @@ static const char *advice_on_speed(const struct finding *finding)
 
 static const char *advice_on(const struct finding *finding)
 {
+    if (is_of_all_rails(finding) && !finding->cause)
+        return "Check the host's PCIe switches, the ranks' NUMA nodes and the memory's speed.";
     const char *remedy =
-        advice_on_cause(finding->metric == METRIC_SETUP ? finding->detail : finding->cause);
+        advice_on_cause(finding->metric >= METRIC_ERRORS ? finding->detail : finding->cause);
     switch (finding->metric) {
     case METRIC_DELIVERY:
         return "Trust no result that passed this way. Check memory, adapters, firmware and the "
@@ -76,11 +77,11 @@ static const char *advice_on(const struct finding *finding)
     case METRIC_PORT:
         return "Check the cable, the switch's port, and that the adapter's driver has loaded.";
     case METRIC_ERRORS:
-        return FOR_ERRORS;
+        return remedy ? remedy : FOR_ERRORS;
     case METRIC_REACH:
         return "Check the power, the port and its cable, then addresses and firewall.";
     case METRIC_SETUP:
-        return remedy ? remedy : "Check which adapters the MPI is built and set to use.";
+        return remedy ? remedy : "Set the adapter up like the others.";
     default:
         /* Only a sweep's findings have a topic and figures. */
         return finding->topic ? "Check the MPI's transport and the ranks' binding."

@@ -38,18 +38,18 @@ struct label format_share(double part, double whole, const char *of)
     return label;
 }
 
-struct range range_of_line_rates(const struct survey *survey, const bool *chosen)
+struct range range_of_line_rates(const struct acceptance *acceptance, int rail, const bool *chosen)
 {
     struct range range = {0};
-    for (int host = 0; host < survey->tree.host_count; host++)
+    for (int host = 0; host < (int)acceptance->readings.hosts.names.count; host++)
         if (!chosen || chosen[host])
-            range_include(&range, survey->hosts[host].line_mb_per_s);
+            range_include(&range, figures_on(acceptance, rail, host).line_mb_per_s);
     return range;
 }
 
-double common_line_rate(const struct survey *survey)
+double common_line_rate(const struct acceptance *acceptance, int rail)
 {
-    struct range range = range_of_line_rates(survey, NULL);
+    struct range range = range_of_line_rates(acceptance, rail, NULL);
     return range.least == range.most ? range.most : 0;
 }
 
@@ -59,22 +59,21 @@ static double line_rate_of(const struct digest *digest, const struct digest_entr
     const struct finding *finding = entry->finding;
     if (entry->rail == NO_RAIL)
         return 0;
-    const struct survey *survey = &digest->acceptance->rails[entry->rail].survey;
-    struct range own = range_of_line_rates(survey, entry->concerns);
+    struct range own = range_of_line_rates(digest->acceptance, entry->rail, entry->concerns);
     if (finding->metric == METRIC_UPLINK)
         return own.least == own.most ? own.most * (double)entry->hosts.count : 0;
     if (finding->metric != METRIC_BANDWIDTH)
         return 0;
-    return finding->kind == KIND_HOST || finding->kind == KIND_LINK ? own.least
-                                                                    : common_line_rate(survey);
+    return finding->kind == KIND_HOST || finding->kind == KIND_LINK
+               ? own.least
+               : common_line_rate(digest->acceptance, entry->rail);
 }
 
 static int rail_of(const struct run *run, const struct finding *finding)
 {
     if (!finding->rail)
         return run->rails.count == 0 ? 0 : NO_RAIL;
-    return strcmp(finding->rail, ALL_RAILS) == 0 ? RAIL_ALL
-                                                 : names_find(&run->rails, finding->rail);
+    return is_of_all_rails(finding) ? RAIL_ALL : names_find(&run->rails, finding->rail);
 }
 
 static void add_hosts(const struct digest *digest, struct digest_entry *entry, const char *subject)
@@ -125,7 +124,7 @@ static void enter(struct digest *digest, const struct finding *finding)
 }
 
 /* A cable or switch is known by its own name, and anything else by its hosts. */
-static char *title_of( const struct digest_entry *entry)
+static char *title_of(const struct digest_entry *entry)
 {
     const struct finding *finding = entry->finding;
     /* A pod's name is the list of its leaves. */
@@ -197,7 +196,7 @@ void digest_create(struct digest *digest, const struct report *report)
     for (size_t i = 0; i < digest->count; i++) {
         struct digest_entry *entry = &digest->entries[i];
         names_sort(&entry->hosts);
-        entry->title = title_of( entry);
+        entry->title = title_of(entry);
         entry->evidence =
             describe_evidence(entry->finding, digest->unit, line_rate_of(digest, entry));
         entry->advice = describe_advice(entry->finding, entry->findings > 1);

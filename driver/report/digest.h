@@ -2,6 +2,8 @@
 #ifndef PIPESWEEP_DIGEST_H
 #define PIPESWEEP_DIGEST_H
 
+#include <string.h>
+
 #include "report/report.h"
 
 #define ENTRIES_MOST 200
@@ -42,7 +44,14 @@ static inline bool shows_leaves(const struct survey *survey)
 /* A group that has a name or uplinks is a switch to the reader. */
 static inline enum kind shown_kind(const struct finding *finding)
 {
-    return finding->kind == KIND_GROUP && (finding->element || finding->metric == METRIC_UPLINK) ? KIND_SWITCH : finding->kind;
+    return finding->kind == KIND_GROUP && (finding->element || finding->metric == METRIC_UPLINK)
+               ? KIND_SWITCH
+               : finding->kind;
+}
+
+static inline bool is_of_all_rails(const struct finding *finding)
+{
+    return finding->rail && strcmp(finding->rail, ALL_RAILS) == 0;
 }
 
 /* Of the figures above 0. All zero is none. */
@@ -59,10 +68,12 @@ int percent_of(double part, double whole);
 /* " (80% of the line rate)"; "" if the whole is 0. */
 struct label format_share(double part, double whole, const char *of);
 
+/* states.c. All zero where the rail has none. RAIL_ALL's line rate is the sum of the host's. */
+struct host_figures figures_on(const struct acceptance *acceptance, int rail, int host);
 /* Of the hosts that are `chosen`; NULL chooses all. */
-struct range range_of_line_rates(const struct survey *survey, const bool *chosen);
+struct range range_of_line_rates(const struct acceptance *acceptance, int rail, const bool *chosen);
 /* The one that all hosts have; else 0. */
-double common_line_rate(const struct survey *survey);
+double common_line_rate(const struct acceptance *acceptance, int rail);
 
 /* The caller frees each of the rest. */
 

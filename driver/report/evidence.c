@@ -1,6 +1,5 @@
 /* What a finding rests on, in words. */
 #include <math.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "report/digest.h"
@@ -86,8 +85,8 @@ char *describe_evidence(const struct finding *finding, struct rate_unit unit, do
     FILE *stream = text_begin(&sentence);
     bool worded = finding->metric >= METRIC_CABLING;
     /* A host's adapter says which rail it is. */
-    if (finding->rail && strcmp(finding->rail, ALL_RAILS) == 0)
-        fputs("on all rails together, ", stream);
+    if (is_of_all_rails(finding))
+        fputs(worded ? "" : "on all adapters together, ", stream);
     else if (finding->rail && !(finding->kind == KIND_HOST && finding->element))
         fprintf(stream, "on rail %s, ", finding->rail);
     if (worded)

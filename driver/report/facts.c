@@ -58,7 +58,7 @@ char *describe_typical(const struct digest *digest, int rail, int size)
                                              "between pods ", "further "};
     const struct survey *survey = &digest->acceptance->rails[rail].survey;
     uint64_t bytes = digest->acceptance->readings.sizes[size];
-    double line_mb_per_s = common_line_rate(survey);
+    double line_mb_per_s = common_line_rate(digest->acceptance, rail);
     bool shown = shows_leaves(survey);
     struct names parts = {0};
     for (int level = LEVEL_LEAF; level < LEVELS && (shown || parts.count == 0); level++) {
@@ -95,7 +95,18 @@ static void note_typical(struct notes *facts, const struct digest *digest, int r
         free(key);
     }
     if (name)
-        set_fact(facts, rail == RAIL_ALL ? "all rails" : name, &parts, "; ");
+        set_fact(facts, name, &parts, "; ");
+}
+
+static void note_together(struct notes *facts, const struct digest *digest)
+{
+    struct range rates = {0};
+    for (int host = 0; host < (int)digest->acceptance->readings.hosts.names.count; host++)
+        for (enum end end = SENDER; end <= RECEIVER; end++)
+            range_include(&rates, figures_on(digest->acceptance, RAIL_ALL, host).mb_per_s[end]);
+    if (rates.most > 0)
+        notes_set(facts, "all rails", "a host's adapters together carried %s %s",
+                  format_range(rates, digest->unit.mb_per_s).text, digest->unit.name);
 }
 
 /* What the cuts of a level carried, over all rails. */
@@ -150,7 +161,7 @@ char *describe_line_rates(const struct digest *digest)
         free(hosts);
         free(list);
     }
-    struct range own = range_of_line_rates(&digest->acceptance->rails[0].survey, NULL);
+    struct range own = range_of_line_rates(digest->acceptance, 0, NULL);
     if (parts.count == 0 && own.most > 0)
         sentence_add(&parts, "%.9g%% of the ports' own rate of %s %s", percent,
                      format_range(own, digest->unit.mb_per_s).text, digest->unit.name);
@@ -234,9 +245,10 @@ struct notes gather_facts(const struct digest *digest)
     struct notes facts = {0};
     if (digest->acceptance->verdict.passes > 0)
         note_coverage(&facts, digest);
-    for (int rail = 0; rail < RAIL_SLOTS; rail++)
+    for (int rail = 0; rail < RAILS_MAX; rail++)
         if (digest->acceptance->rails[rail].passes > 0)
             note_typical(&facts, digest, rail);
+    note_together(&facts, digest);
     note_uplinks(&facts, digest);
     note_criteria(&facts, digest);
     const struct limits *limits = &digest->acceptance->criteria.limits;

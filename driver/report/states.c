@@ -4,7 +4,8 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "report/report.h"
+#include "report/digest.h"
+#include "verdict/rails.h"
 
 const char *const host_state_names[HOST_STATES] = {"sound", "warned", "not judged", "failed"};
 
@@ -22,33 +23,57 @@ static int demote(struct host_states *all, const struct acceptance *acceptance, 
     return MAX(host, 0);
 }
 
-static bool is_shown_on(const struct report *report, int rail, int endpoint)
+struct host_figures figures_on(const struct acceptance *acceptance, int rail, int host)
 {
-    const struct survey *survey = &report->acceptance->rails[rail].survey;
-    if (endpoint >= survey->tree.host_count)
-        return false;
-    const struct host_figures *figures = &survey->hosts[endpoint];
-    if (figures->suspected && verdict_status(&report->acceptance->verdict) != STATUS_DONE)
-        return false;
-    if (readings_largest_size(&report->acceptance->readings) >= 0)
-        return figures->mb_per_s[SENDER] > 0 && figures->mb_per_s[RECEIVER] > 0;
+    const struct rail *own = &acceptance->rails[rail];
+    if (rail != RAIL_ALL)
+        return host < own->survey.tree.host_count ? own->survey.hosts[host]
+                                                  : (struct host_figures){0};
+    /* That survey has no tree, but the estimates name the hosts that it has figures for. */
+    if (!baseline_find(&own->estimates, acceptance->readings.hosts.names.items[host]))
+        return (struct host_figures){0};
+    struct host_figures figures = own->survey.hosts[host];
+    figures.line_mb_per_s = 0;
+    for (int single = 0; single < RAILS_MAX; single++) {
+        struct host_figures part = figures_on(acceptance, single, host);
+        figures.line_mb_per_s += part.mb_per_s[SENDER] > 0 ? part.line_mb_per_s : 0;
+    }
+    return figures;
+}
+
+static bool is_measured_on(const struct acceptance *acceptance, int rail, int endpoint)
+{
+    const struct survey *survey = &acceptance->rails[rail].survey;
+    struct host_figures figures = figures_on(acceptance, rail, endpoint);
+    if (readings_largest_size(&acceptance->readings) >= 0)
+        return figures.mb_per_s[SENDER] > 0 && figures.mb_per_s[RECEIVER] > 0;
     /* A host that is alone on its leaf has no latency of its own. */
-    return figures->latency_us > 0 ||
+    return rail == RAIL_ALL || figures.latency_us > 0 ||
            (survey->pair_count > 0 && survey->covered_count == survey->pair_count);
 }
 
-static bool is_shown(const struct report *report, int endpoint)
+/* Without gaps, the verdict has seen to it that all was measured. */
+static bool is_shown(const struct acceptance *acceptance, int endpoint)
 {
-    const struct acceptance *acceptance = report->acceptance;
     const struct run *run = &acceptance->run;
+    const char *name = acceptance->readings.hosts.names.items[endpoint];
     if (run->scope == SCOPE_HOST &&
         endpoint != roster_find(&acceptance->readings.hosts, run->focus))
         return false;
-    bool shown = true;
-    for (int rail = 0; rail < RAIL_SLOTS; rail++)
-        if (rail < MAX((int)run->rails.count, 1) || acceptance->rails[rail].passes > 0)
-            shown &= is_shown_on(report, rail, endpoint);
-    return shown;
+    bool suspected = false;
+    bool measured = true;
+    int rails = 0;
+    for (int rail = 0; rail < MAX((int)run->rails.count, 1); rail++) {
+        if (run->rails.count > 0 && !rail_has_host(acceptance, rail, name))
+            continue;
+        rails++;
+        suspected |= figures_on(acceptance, rail, endpoint).suspected;
+        measured &= is_measured_on(acceptance, rail, endpoint);
+    }
+    if (rails != 1)
+        measured &= rails > 0 && run->finished && is_measured_on(acceptance, RAIL_ALL, endpoint);
+    return verdict_status(&acceptance->verdict) == STATUS_DONE ||
+           (!suspected && (measured || acceptance->verdict.gaps.count == 0));
 }
 
 /* With nothing to judge by, or a fault that the typical host has, the best host proves nothing. */
@@ -63,16 +88,21 @@ static bool can_clear_hosts(const struct verdict *verdict)
     return verdict->criteria & ~(1U << CRITERION_EARLIER_PASSES);
 }
 
-/* A host with several like adapters needs a rank on each. */
-static bool has_untried_adapter(struct host_ports ports)
+/* Whether each of a host's adapters had a rank, whose bytes took it. */
+static bool took_its_adapters(const struct acceptance *acceptance, const char *host)
 {
-    int wanted = 0;
-    int tried = 0;
-    for (const struct port *port = ports.items; port < ports.items + ports.count; port++) {
-        wanted += port->adapter.wanted && !port->adapter.down;
-        tried += port->rail != NO_RAIL;
+    struct host_ports ports = inventory_find(&acceptance->inventory, host);
+    int largest = readings_largest_size(&acceptance->readings);
+    bool took =
+        largest < 0 ||
+        ports_detour(ports, (double)acceptance->readings.sizes[largest]).kind == DETOUR_NONE;
+    for (size_t i = 0; ports_wanted(ports) > 1 && i < ports.count; i++) {
+        const struct port *port = &ports.items[i];
+        double bytes = (double)port->rail_bytes + (double)port->stray_bytes;
+        took &= !port->adapter.wanted || port->was_down ||
+                (port->rail != NO_RAIL && (double)port->rail_bytes >= OWN_PORT_SHARE * bytes);
     }
-    return wanted > MAX(tried, 1);
+    return took;
 }
 
 struct host_states report_host_states(const struct report *report)
@@ -84,8 +114,9 @@ struct host_states report_host_states(const struct report *report)
                               .host_of = allocate(endpoints->count, sizeof *all.host_of)};
     bool clears = can_clear_hosts(verdict);
     for (size_t i = 0; i < endpoints->count; i++)
-        all.host_of[i] = demote(&all, acceptance, endpoints->items[i],
-                                clears && is_shown(report, (int)i) ? HOST_SOUND : HOST_NOT_JUDGED);
+        all.host_of[i] =
+            demote(&all, acceptance, endpoints->items[i],
+                   clears && is_shown(acceptance, (int)i) ? HOST_SOUND : HOST_NOT_JUDGED);
     for (size_t i = 0; verdict->gaps.count > 0 && i < acceptance->run.absent.count; i++)
         demote(&all, acceptance, acceptance->run.absent.items[i], HOST_NOT_JUDGED);
     for (size_t i = 0; i < verdict->findings.count; i++) {
@@ -98,8 +129,7 @@ struct host_states report_host_states(const struct report *report)
     }
     for (size_t host = 0; host < all.hosts.names.count; host++) {
         const char *name = all.hosts.names.items[host];
-        if (verdict->gaps.count > 0 &&
-            has_untried_adapter(inventory_find(&acceptance->inventory, name)))
+        if (verdict->gaps.count > 0 && !took_its_adapters(acceptance, name))
             all.states[host] = MAX(all.states[host], HOST_NOT_JUDGED);
         all.counts[all.states[host]]++;
     }

@@ -16,6 +16,7 @@ enum topic {
     TOPIC_BASELINE_BANDWIDTH,
     TOPIC_BASELINE_LATENCY,
     /* The rest are not held against each host's own figures. */
+    TOPIC_TOGETHER,
     TOPIC_ROUTES,
     TOPIC_UPLINKS,
     TOPIC_PASSES,
@@ -40,6 +41,8 @@ static enum topic topic_of(const struct finding *finding)
         return TOPIC_DATA;
     if (finding->metric == METRIC_COVERAGE || finding->metric == METRIC_REACH)
         return TOPIC_COVERAGE;
+    if (is_of_all_rails(finding))
+        return TOPIC_TOGETHER;
     if (finding->metric >= METRIC_PORT ||
         (finding->metric == METRIC_CABLING && finding->kind == KIND_HOST))
         return TOPIC_PORTS;
@@ -94,25 +97,34 @@ static double figure_of(const struct host_figures *figures, bool latency, enum e
     return latency ? figures->latency_us : figures->mb_per_s[end];
 }
 
-/* The median of a survey's hosts that have this line rate, as `rate_of` gives them. */
-static double peers_figure(const struct survey *survey, bool latency, const int *rate_of, int rate)
+/* By host, the median of those that have its line rate. The caller frees them. */
+static double *peers_figures(const struct survey *survey, bool latency)
 {
-    double *values = allocate(2 * (size_t)survey->tree.host_count, sizeof *values);
-    size_t count = 0;
-    for (int host = 0; host < survey->tree.host_count; host++)
-        for (enum end end = SENDER; rate_of[host] == rate && end <= RECEIVER; end++) {
-            values[count] = figure_of(&survey->hosts[host], latency, end);
-            count += values[count] > 0;
-        }
-    double median = count > 0 ? percentile_of(values, count, 0.5) : 0;
+    int hosts = survey->tree.host_count;
+    double *medians = allocate(hosts, sizeof *medians);
+    double *values = allocate(2 * (size_t)hosts, sizeof *values);
+    for (int host = 0; host < hosts; host++) {
+        double line_mb_per_s = survey->hosts[host].line_mb_per_s;
+        int first = 0;
+        while (survey->hosts[first].line_mb_per_s != line_mb_per_s)
+            first++;
+        size_t count = 0;
+        for (int peer = host; first == host && peer < hosts; peer++)
+            for (enum end end = SENDER; end <= RECEIVER; end++) {
+                values[count] = figure_of(&survey->hosts[peer], latency, end);
+                count += values[count] > 0 && survey->hosts[peer].line_mb_per_s == line_mb_per_s;
+            }
+        medians[host] = count > 0 ? percentile_of(values, count, 0.5) : medians[first];
+    }
     free(values);
-    return median;
+    return medians;
 }
 
-static double baseline_figure(const struct acceptance *acceptance, const struct map *map, int host,
+static double baseline_figure(const struct acceptance *acceptance, int rail, bool latency, int host,
                               enum end end)
 {
-    const struct baseline *baseline = &acceptance->criteria.baseline;
+    const struct map *map = &acceptance->rails[rail].survey.maps[!latency];
+    const struct baseline *baseline = &acceptance->criteria.baselines[rail];
     const struct baseline_host *before =
         baseline_find(baseline, acceptance->readings.hosts.names.items[host]);
     int size = readings_find_size(&baseline->index, map->bytes);
@@ -124,27 +136,21 @@ static void gather(struct samples *samples, const struct acceptance *acceptance,
                    enum topic topic, bool latency)
 {
     const struct survey *survey = &acceptance->rails[rail].survey;
-    int *rate_of;
-    criteria_assign_rates(&acceptance->criteria, &acceptance->readings.hosts, &rate_of,
-                          &(struct problem){0});
-    double peers[LINE_RATES_MAX + 1];
-    for (size_t rate = 0; rate <= acceptance->criteria.line_rate_count; rate++)
-        peers[rate] = peers_figure(survey, latency, rate_of, (int)rate);
+    double *peers = peers_figures(survey, latency);
     int focus = acceptance->run.scope == SCOPE_HOST
                     ? roster_find(&acceptance->readings.hosts, acceptance->run.focus)
                     : -1;
     for (int host = 0; host < survey->tree.host_count; host++)
         for (enum end end = SENDER; (focus < 0 || host == focus) && end <= RECEIVER; end++) {
             struct sample sample = {rail, host, figure_of(&survey->hosts[host], latency, end)};
-            sample.reference =
-                topic == TOPIC_LINE_RATE ? survey->hosts[host].line_mb_per_s
-                : topic <= TOPIC_LATENCY
-                    ? peers[rate_of[host]]
-                    : baseline_figure(acceptance, &survey->maps[!latency], host, end);
+            sample.reference = topic == TOPIC_LINE_RATE ? survey->hosts[host].line_mb_per_s
+                               : topic <= TOPIC_LATENCY
+                                   ? peers[host]
+                                   : baseline_figure(acceptance, rail, latency, host, end);
             if (sample.value > 0 && sample.reference > 0)
                 *APPEND(samples->items, samples->count) = sample;
         }
-    free(rate_of);
+    free(peers);
 }
 
 static int compare_shares(const void *first, const void *second)
@@ -167,14 +173,12 @@ static char *describe_samples(const struct digest *digest, const struct sample *
                        format_figure(digest, latency, worst->value).text,
                        format_share(worst->value, worst->reference, "").text,
                        digest->acceptance->readings.hosts.names.items[worst->host],
-                       !rail                     ? ""
-                       : worst->rail == RAIL_ALL ? ", rails: "
-                                                 : ", rail ",
-                       rail ? rail : "");
+                       rail ? ", rail " : "", rail ? rail : "");
 }
 
 /* NULL if nothing has failed the host for that. */
-static const struct digest_entry *failure_of(const struct digest *digest, int host, enum metric metric)
+static const struct digest_entry *failure_of(const struct digest *digest, int host,
+                                             enum metric metric)
 {
     for (size_t i = 0; i < digest->count; i++) {
         const struct finding *finding = digest->entries[i].finding;
@@ -212,7 +216,8 @@ static struct row judge_hosts(const struct digest *digest, enum topic topic)
             ? text_format("at least %s", rates)
             : text_format("%s %.9g%% of %s", latency ? "at most" : "at least", 100 * bound,
                           criterion == CRITERION_PEERS ? "the typical host's" : "the baseline's"),
-        describe_samples(digest, &samples.items[samples.count / 2], worst, latency, criterion == CRITERION_PEERS)};
+        describe_samples(digest, &samples.items[samples.count / 2], worst, latency,
+                         criterion == CRITERION_PEERS)};
     if (latency ? share > bound * (1 + ROUNDING) : share < bound * (1 - ROUNDING)) {
         row.shown_by = failure_of(digest, worst->host, latency ? METRIC_LATENCY : METRIC_BANDWIDTH);
         row.state = row.shown_by ? HOST_FAILED : HOST_NOT_JUDGED;
@@ -249,9 +254,11 @@ static struct row judge_uplinks(const struct digest *digest)
     if (carried || *design)
         row = (struct row){
             text_format("like the other switches'%s%s", *design ? ", and " : "", design),
-            carried ? text_format("uplinks %s%s%s", carried, ratios ? "; " : "", ratios ? ratios : "")
-                    : text_copy("not loaded"),
-            carried && !has_slow_cables(&digest->acceptance->verdict.findings) ? HOST_SOUND : HOST_NOT_JUDGED};
+            carried
+                ? text_format("uplinks %s%s%s", carried, ratios ? "; " : "", ratios ? ratios : "")
+                : text_copy("not loaded"),
+            carried && !has_slow_cables(&digest->acceptance->verdict.findings) ? HOST_SOUND
+                                                                               : HOST_NOT_JUDGED};
     free(design);
     return row;
 }
@@ -278,8 +285,12 @@ static struct row judge_topic(const struct digest *digest, enum topic topic)
     const struct verdict *verdict = &acceptance->verdict;
     int size = readings_largest_size(&acceptance->readings);
     size = size < 0 ? readings_latency_size(&acceptance->readings) : size;
-    if (topic < TOPIC_ROUTES)
+    if (topic < TOPIC_TOGETHER)
         return judge_hosts(digest, topic);
+    if (topic == TOPIC_TOGETHER && acceptance->run.rails.count > 1)
+        return (struct row){text_copy("adapters lose no more together than other hosts' do"),
+                            copy_fact(digest, "all rails", "not measured"),
+                            notes_get(&digest->facts, "all rails") ? HOST_SOUND : HOST_NOT_JUDGED};
     if (topic == TOPIC_ROUTES && size >= 0 && verdict->criteria && verdict_rows(verdict) > 0 &&
         acceptance->run.scope != SCOPE_HOST)
         return (struct row){text_copy("as fast as their two hosts"),
@@ -322,25 +333,26 @@ static uint64_t map_bytes(const struct digest *digest, const struct finding *fin
 static void add_figure(const struct digest *digest, struct row *row, const struct finding *finding)
 {
     char *before = row->measured;
-    row->measured =
-        text_format("%s; worst finding %s", before,
-                    format_figure(digest, finding->metric == METRIC_LATENCY, finding->measured).text);
+    row->measured = text_format(
+        "%s; worst finding %s", before,
+        format_figure(digest, finding->metric == METRIC_LATENCY, finding->measured).text);
     free(before);
 }
 
 static void write_topic(FILE *stream, const struct digest *digest, enum topic topic)
 {
-    static const char *const names[] = {"Line rate", "Bandwidth", "Latency", "Bandwidth",
-                                        "Latency",   "Pairs",     "Uplinks", "Steadiness",
-                                        "Adapters",  "Data",      "Coverage"};
+    static const char *const names[] = {"Line rate",  "Bandwidth", "Latency", "Bandwidth",
+                                        "Latency",    "Together",  "Pairs",   "Uplinks",
+                                        "Steadiness", "Adapters",  "Data",    "Coverage"};
     const struct finding *finding = finding_on(digest, topic);
     struct row row = judge_topic(digest, topic);
     if (!row.required && !finding)
         return;
     if (!row.required)
         row = (struct row){text_copy("no finding"), text_copy("see the findings")};
-    if (finding && finding->metric < METRIC_CABLING && finding->measured > 0 && row.state != HOST_FAILED && topic != TOPIC_UPLINKS &&
-        (topic >= TOPIC_ROUTES || finding->bytes != map_bytes(digest, finding)))
+    if (finding && finding->metric < METRIC_CABLING && finding->measured > 0 &&
+        row.state != HOST_FAILED && topic != TOPIC_UPLINKS &&
+        (topic >= TOPIC_TOGETHER || finding->bytes != map_bytes(digest, finding)))
         add_figure(digest, &row, finding);
     if (finding && finding->severity == SEVERITY_FAIL)
         row.state = HOST_FAILED;

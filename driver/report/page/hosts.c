@@ -56,11 +56,10 @@ struct adapter_texts {
 static void gather_ports(const struct digest *digest, struct row row, int endpoint,
                          struct adapter_texts *all)
 {
-    const struct inventory *inventory = &digest->acceptance->inventory;
     const char *host = digest->states.hosts.names.items[digest->states.host_of[endpoint]];
-    struct host_ports ports = inventory_find(inventory, host);
+    struct host_ports ports = inventory_find(&digest->acceptance->inventory, host);
     for (const struct port *port = ports.items; port < ports.items + ports.count; port++) {
-        int rail = port == inventory_port(inventory, host, 0) ? 0 : port->rail;
+        int rail = port->rail;
         bool spare = rail == NO_RAIL && port->adapter.wanted && row.first_rail == 0;
         if (!spare && (rail < row.first_rail || rail > row.last_rail))
             continue;
@@ -108,16 +107,13 @@ static void write_figures(const struct table *table, struct row row)
     struct range shares = {0};
     struct range latencies = {0};
     for (int rail = row.first_rail; rail <= row.last_rail; rail++) {
-        const struct survey *survey = &table->digest->acceptance->rails[rail].survey;
         for (int i = 0; i < row.count; i++) {
-            if (row.hosts[i] >= survey->tree.host_count)
-                continue;
-            const struct host_figures *own = &survey->hosts[row.hosts[i]];
-            range_include(&latencies, own->latency_us);
+            struct host_figures own = figures_on(table->digest->acceptance, rail, row.hosts[i]);
+            range_include(&latencies, own.latency_us);
             for (enum end end = SENDER; end <= RECEIVER; end++) {
-                range_include(&rates[end], own->mb_per_s[end]);
+                range_include(&rates[end], own.mb_per_s[end]);
                 range_include(&shares,
-                              own->line_mb_per_s > 0 ? own->mb_per_s[end] / own->line_mb_per_s : 0);
+                              own.line_mb_per_s > 0 ? own.mb_per_s[end] / own.line_mb_per_s : 0);
             }
         }
     }

@@ -13,7 +13,8 @@ struct drawing {
     FILE *stream;
     const struct digest *digest;
     const struct survey *survey;
-    int *node_of_entry; /* -1 if it has no place in the picture */
+    double line_mb_per_s; /* of every host; else 0 */
+    int *node_of_entry;   /* -1 if it has no place in the picture */
     double widest_mb_per_s[LEVELS];
     int leaves;
     int leaves_left_out;
@@ -53,7 +54,7 @@ static void write_cut(const struct drawing *drawing, int number, const char *cla
     const struct cut *cut = &drawing->survey->cuts[number];
     struct rate_unit unit = drawing->digest->unit;
     double carried = fmin(cut->mb_per_s[SENDER], cut->mb_per_s[RECEIVER]);
-    double line_mb_per_s = common_line_rate(drawing->survey) * node->count;
+    double line_mb_per_s = drawing->line_mb_per_s * node->count;
     fprintf(drawing->stream, "<div class=\"cut %s\"><u style=\"width:%.1fpx\"></u><span>", class,
             fmax(1, CUT_WIDTH_PX * carried / drawing->widest_mb_per_s[node->level]));
     if (cut->flows == 0)
@@ -76,7 +77,8 @@ static void write_box(const struct drawing *drawing, int number, const char *cla
                                                 : "leaf";
     fprintf(stream, "<div class=\"box %s\">", class);
     bool above = node->name && node->level > LEVEL_LEAF;
-    write_element(stream, above ? "<strong>switches above " : "<strong>", node->name ? node->name : role, "</strong> ");
+    write_element(stream, above ? "<strong>switches above " : "<strong>",
+                  node->name ? node->name : role, "</strong> ");
     for (size_t i = 0; i < digest->count; i++)
         if (drawing->node_of_entry[i] == number)
             write_badge(stream, digest, &digest->entries[i]);
@@ -115,16 +117,18 @@ static void write_switch(struct drawing *drawing, int number)
     fputs(leaf ? "</div>\n" : "</div></div>\n", drawing->stream);
 }
 
-static void write_legend(FILE *stream, const struct digest *digest, const struct survey *survey)
+static void write_legend(const struct drawing *drawing)
 {
+    FILE *stream = drawing->stream;
+    const struct survey *survey = drawing->survey;
     fputs("<p class=\"aside\">", stream);
     if (shows_leaves(survey))
         fprintf(stream,
                 "%s. Above each switch is what its uplinks carried under load, up and down, in "
                 "%s%s.<br>",
                 survey->source == TREE_LISTED ? "From the topology" : "Inferred from latency",
-                digest->unit.name,
-                common_line_rate(survey) > 0 ? " and as a share of its hosts' line rate" : "");
+                drawing->digest->unit.name,
+                drawing->line_mb_per_s > 0 ? " and as a share of its hosts' line rate" : "");
     fputs("Hosts:", stream);
     for (enum host_state state = 0; state < HOST_STATES; state++)
         fprintf(stream, " <i class=\"%s\"></i>&nbsp;%s", state_classes[state],
@@ -138,7 +142,8 @@ void write_switches(FILE *stream, const struct digest *digest, int rail, const c
     const struct tree *tree = &survey->tree;
     if (survey->source == TREE_GUESSED || digest->acceptance->run.per_rank)
         return;
-    struct drawing drawing = {stream, digest, survey, allocate(digest->count, sizeof(int))};
+    struct drawing drawing = {stream, digest, survey, common_line_rate(digest->acceptance, rail),
+                              allocate(digest->count, sizeof(int))};
     for (size_t i = 0; i < digest->count; i++) {
         const struct digest_entry *entry = &digest->entries[i];
         bool here = entry->rail == rail || entry->rail == NO_RAIL || entry->rail == RAIL_ALL;
@@ -150,7 +155,7 @@ void write_switches(FILE *stream, const struct digest *digest, int rail, const c
                                      survey->cuts[node].mb_per_s[RECEIVER]));
     }
     write_element(stream, "<h2>Switches", suffix, "</h2>\n");
-    write_legend(stream, digest, survey);
+    write_legend(&drawing);
     fputs("<div class=\"tree\">\n", stream);
     write_switch(&drawing, tree->node_count - 1);
     fputs("</div>\n", stream);
