@@ -68,8 +68,6 @@ int percent_of(double part, double whole);
 /* " (80% of the line rate)"; "" if the whole is 0. */
 struct label format_share(double part, double whole, const char *of);
 
-/* states.c. All zero where the rail has none. RAIL_ALL's line rate is the sum of the host's. */
-struct host_figures figures_on(const struct acceptance *acceptance, int rail, int host);
 /* Of the hosts that are `chosen`; NULL chooses all. */
 struct range range_of_line_rates(const struct acceptance *acceptance, int rail, const bool *chosen);
 /* The one that all hosts have; else 0. */

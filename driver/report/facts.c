@@ -90,7 +90,7 @@ static void note_typical(struct notes *facts, const struct digest *digest, int r
             notes_set(facts, key, "%s", text);
         else if (*text && (size == readings_latency_size(readings) ||
                            size == readings_largest_size(readings)))
-            sentence_add(&parts, "%s %s", key, text);
+            sentence_add(&parts, "%s: %s", key, text);
         free(text);
         free(key);
     }

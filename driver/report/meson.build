@@ -8,6 +8,7 @@ plain_sources += files(
   'own.c',
   'page/criteria.c',
   'page/heat_map.c',
+  'page/host_criteria.c',
   'page/hosts.c',
   'page/html.c',
   'page/page.c',

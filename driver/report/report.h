@@ -62,4 +62,8 @@ struct host_states {
 struct host_states report_host_states(const struct report *report);
 void host_states_free(struct host_states *states);
 
+/* Of one of the readings' hosts; all zero where the rail has none. RAIL_ALL's line rate is the sum
+ * of the others'. */
+struct host_figures figures_on(const struct acceptance *acceptance, int rail, int host);
+
 #endif

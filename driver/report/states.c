@@ -4,8 +4,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "report/digest.h"
-#include "verdict/rails.h"
+#include "report/report.h"
 
 const char *const host_state_names[HOST_STATES] = {"sound", "warned", "not judged", "failed"};
 

@@ -57,7 +57,7 @@ static const char picture_style[] =
     ".below { display: flex; flex-wrap: wrap; margin-left: 1rem; padding-top: .5rem;\n"
     "         border-left: 2px solid #99a }\n"
     ".below > div { border-top: 2px solid #99a; padding: 0 0 .7rem .5rem }\n"
-    ".pod { width: 100% }\n.leaf { width: 8.5rem; break-inside: avoid }\n"
+    ".pod { width: 100% }\n.leaf { width: 9.6rem; break-inside: avoid }\n"
     ".tree > .leaf { width: auto }\n"
     ".cut { display: flex; gap: .35rem; align-items: center; margin-left: .3rem;\n"
     "       line-height: 1.25; break-after: avoid }\n"
