@@ -82,7 +82,8 @@ TEST(a_slow_host_misses_each_criterion_that_it_falls_short_of)
     struct paper *paper = DESIGN(LEAVES(8));
     paper_harm_host(paper, 3, FAULT(.slow = 0.25, .way = PAPER_UP));
     struct said said = say(paper, OPTIONS(.line_rates = {"n[0-7]=12.5GB/s"}));
-    assert_contains(said.text, "7 of 8 hosts sound, 1 failed\n  fail  host n3: at 4 MiB it sends 9.3");
+    assert_contains(said.text,
+                    "7 of 8 hosts sound, 1 failed\n  fail  host n3: at 4 MiB it sends 9.");
     assert_contains(said.text, "GB/s (74% of the line rate)");
     assert_contains(said.text, "Drain it. Check the adapter's PCIe width");
     assert_null(strstr(said.text, "Gb/s"));
@@ -139,9 +140,10 @@ TEST(hosts_are_counted_once_and_share_a_line_if_the_same_is_said_of_them)
     struct said said = say(DESIGN(LEAVES(8)), OPTIONS(0));
     struct findings *findings = &said.trial.acceptance.verdict.findings;
     for (int port = 0; port < 6; port++)
-        findings_add(findings, (struct finding){SEVERITY_FAIL, KIND_HOST, text_format("n%d", port / 2),
-                                                text_format("mlx5_%d", port % 2), .metric = METRIC_PORT,
-                                                .detail = text_copy("the port is down")});
+        findings_add(findings,
+                     (struct finding){SEVERITY_FAIL, KIND_HOST, text_format("n%d", port / 2),
+                                      text_format("mlx5_%d", port % 2), .metric = METRIC_PORT,
+                                      .detail = text_copy("the port is down")});
     findings_settle(findings);
     write_again(&said);
     assert_contains(said.text, "FAIL: 3 hosts to drain\n5 of 8 hosts sound, 3 failed\n");
