@@ -17,7 +17,7 @@ void tree_set(const char *folder, const char *entries);
 void tree_verbs(const char *name, int port, const char *device, const char *layer, int gbit_per_s);
 void tree_cxi(const char *name, const char *device);
 /* With a NULL `device` it is virtual. */
-void tree_interface(const char *name, const char *device, int gbit_per_s, bool addressed);
+void tree_interface(const char *name, const char *device, int gbit_per_s, bool has_address);
 void tree_stack(const char *lower, const char *upper, bool master);
 
 /* Valid until the next call. */

@@ -42,7 +42,8 @@ class Adapters(Case):
         with Cluster(2, rails=2) as cluster:
             self.sweep_on(cluster, "--adapter", "eth7", status=2)
             self.assert_said_once(self.done, "node1", '"eth7"', "eth0, eth1")
-            self.sweep_on(cluster, "--adapter", "eth1", variables=["UCX_NET_DEVICES=eth0"], status=2)
+            self.sweep_on(cluster, "--adapter", "eth1", variables=["UCX_NET_DEVICES=eth0"],
+                          status=2)
             self.assert_said_once(self.done, "UCX_NET_DEVICES is set")
             self.sweep_on(cluster, "tcp", "--adapter", "eth1", "--interface", "eth0")
             self.assert_said_once(self.done, "over eth0, which --adapter does not name")
