@@ -7,7 +7,9 @@ from unittest import mock
 
 from fixtures import DATA, curve, write_result
 from harness import BRIEF, ROOT, Case, program, read_notes, read_rows
+from test_accept import LEAN, Simulation
 from test_judge import HOSTS, LIMITS, as_csv, table
+from test_rails import railed, slow
 
 PAGE = (ROOT / "docs/automation.md").read_text()
 
@@ -34,6 +36,10 @@ class Json(Case):
         verdict = self.load(f"{folder}/verdict.json")
         self.assertEqual(verdict["exit_status"], status)
         return verdict
+
+    def assert_documented(self, verdict):
+        pages = PAGE + (ROOT / "docs/folder.md").read_text()
+        self.assertEqual([field for field in fields(verdict) if f"`{field}`" not in pages], [])
 
     def assert_same_rows(self, rows, name):
         self.assertEqual(rows, [
@@ -97,8 +103,28 @@ class Verdict(Json):
         own.unlink()
         for _ in "written", "replaced":
             self.pipesweep("judge", "run", status=1, env={"PATH": "/nonexistent"})
-        self.assertEqual([field for field in fields(self.load("run/verdict.json"))
-                          if f"`{field}`" not in PAGE + (ROOT / "docs/folder.md").read_text()], [])
+        self.assert_documented(self.load("run/verdict.json"))
+
+
+class Rails(Json, Simulation):
+    def test_each_adapter_has_its_figures_and_judge_gives_the_same(self):
+        fabric = railed(5)
+        slow(fabric.host("node0002/eth1"), 0.5)
+        self.accept(fabric, *LEAN, "--line-rate", "100Gb/s", status=1)
+        verdict = self.load("out/verdict.json")
+        self.assert_documented(verdict)
+        self.assertEqual([(finding["hosts"], finding["element"], finding["rail"])
+                          for finding in verdict["findings"]], [(["node0002"], "eth1", "eth1")])
+        self.assertEqual([rail["rail"] for rail in verdict["rails"]], ["eth0", "eth1", "all"])
+        for host in verdict["hosts"]:
+            failed = host["name"] == "node0002"
+            self.assertEqual(host["state"], "failed" if failed else "sound")
+            self.assertEqual([adapter["name"] for adapter in host["adapters"]], ["eth0", "eth1"])
+            self.assertEqual(
+                [(rail["adapter"], round(2 * rail["send_mb_per_s"] / rail["line_mb_per_s"]))
+                 for rail in host["figures"][:2]], [("eth0", 2), ("eth1", 1 if failed else 2)])
+        self.pipesweep("judge", "out", status=1)
+        self.assertEqual(self.load("out/verdict.json"), verdict)
 
 
 class Sweep(Json):
