@@ -156,20 +156,21 @@ static void write_figures(struct json *json, const struct acceptance *acceptance
                           int endpoint)
 {
     for (int rail = 0; rail < RAIL_SLOTS; rail++) {
-        const struct survey *survey = &acceptance->rails[rail].survey;
-        if (endpoint >= survey->tree.host_count)
+        if (acceptance->rails[rail].passes == 0)
             continue;
-        const struct host_figures *figures = &survey->hosts[endpoint];
+        const struct tree *tree = &acceptance->rails[rail].survey.tree;
+        struct host_figures figures = figures_on(acceptance, rail, endpoint);
         const struct port *port = inventory_port(&acceptance->inventory, host, rail);
         json_open_object(json, NULL);
         json_text(json, "endpoint", acceptance->readings.hosts.names.items[endpoint]);
         json_text(json, "rail", rail_name(&acceptance->run, rail));
         json_text(json, "adapter", port ? port->adapter.name : NULL);
-        json_text(json, "leaf", tree_node(&survey->tree, LEVEL_LEAF, endpoint)->name);
-        json_number(json, "latency_us", unless_zero(figures->latency_us));
-        json_number(json, "send_mb_per_s", unless_zero(figures->mb_per_s[SENDER]));
-        json_number(json, "receive_mb_per_s", unless_zero(figures->mb_per_s[RECEIVER]));
-        json_number(json, "line_mb_per_s", unless_zero(figures->line_mb_per_s));
+        json_text(json, "leaf",
+                  endpoint < tree->host_count ? tree_node(tree, LEVEL_LEAF, endpoint)->name : NULL);
+        json_number(json, "latency_us", unless_zero(figures.latency_us));
+        json_number(json, "send_mb_per_s", unless_zero(figures.mb_per_s[SENDER]));
+        json_number(json, "receive_mb_per_s", unless_zero(figures.mb_per_s[RECEIVER]));
+        json_number(json, "line_mb_per_s", unless_zero(figures.line_mb_per_s));
         json_close_object(json);
     }
 }

@@ -123,6 +123,10 @@ class Rails(Json, Simulation):
             self.assertEqual(
                 [(rail["adapter"], round(2 * rail["send_mb_per_s"] / rail["line_mb_per_s"]))
                  for rail in host["figures"][:2]], [("eth0", 2), ("eth1", 1 if failed else 2)])
+        together = verdict["hosts"][0]["figures"][2]
+        self.assertEqual((together["rail"], together["line_mb_per_s"]), ("all", 25000))
+        self.assertAlmostEqual(together["send_mb_per_s"], 25000, delta=1500)
+        self.assertIsNone(verdict["hosts"][2]["figures"][2]["send_mb_per_s"])
         self.pipesweep("judge", "out", status=1)
         self.assertEqual(self.load("out/verdict.json"), verdict)
 
