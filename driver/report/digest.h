@@ -36,9 +36,16 @@ struct digest {
 void digest_create(struct digest *digest, const struct report *report);
 void digest_free(struct digest *digest);
 
+/* Leaves that are inferred from the first few rounds of a run are mostly wrong. */
+static inline bool is_tree_known(const struct survey *survey)
+{
+    return survey->source == TREE_LISTED ||
+           (survey->source == TREE_INFERRED && 2 * survey->covered_count > survey->pair_count);
+}
+
 static inline bool shows_leaves(const struct survey *survey)
 {
-    return survey->tree.depth > LEVEL_LEAF && survey->source != TREE_GUESSED;
+    return survey->tree.depth > LEVEL_LEAF && is_tree_known(survey);
 }
 
 /* A group that has a name or uplinks is a switch to the reader. */

@@ -44,11 +44,13 @@ static bool is_measured_on(const struct acceptance *acceptance, int rail, int en
 {
     const struct survey *survey = &acceptance->rails[rail].survey;
     struct host_figures figures = figures_on(acceptance, rail, endpoint);
-    if (readings_largest_size(&acceptance->readings) >= 0)
-        return figures.mb_per_s[SENDER] > 0 && figures.mb_per_s[RECEIVER] > 0;
+    bool bandwidth = readings_largest_size(&acceptance->readings) < 0 ||
+                     (figures.mb_per_s[SENDER] > 0 && figures.mb_per_s[RECEIVER] > 0);
     /* A host that is alone on its leaf has no latency of its own. */
-    return rail == RAIL_ALL || figures.latency_us > 0 ||
-           (survey->pair_count > 0 && survey->covered_count == survey->pair_count);
+    bool latency = rail == RAIL_ALL || readings_latency_size(&acceptance->readings) < 0 ||
+                   figures.latency_us > 0 ||
+                   (survey->pair_count > 0 && survey->covered_count == survey->pair_count);
+    return bandwidth && latency;
 }
 
 /* Without gaps, the verdict has seen to it that all was measured. */

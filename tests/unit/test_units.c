@@ -101,7 +101,7 @@ int main(void)
         cmocka_unit_test(printed_sizes_read_back),
         cmocka_unit_test(rates_are_decimal_and_tell_bits_from_bytes),
         cmocka_unit_test(a_report_keeps_to_the_unit_that_was_typed),
-cmocka_unit_test(rounding_moves_to_the_next_unit),
+        cmocka_unit_test(rounding_moves_to_the_next_unit),
         cmocka_unit_test(only_a_close_name_is_suggested),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -141,8 +141,8 @@ static void write_row(FILE *stream, const struct digest *digest, const char *nam
     write_element(stream, "<tr><th>", name, "</th>");
     write_and_free(stream, "<td>", row.required, "</td>");
     write_and_free(stream, "<td>", row.measured, "</td>");
-    fprintf(stream, "<td class=\"%s\">%s%s ", state_classes[partly ? HOST_NOT_JUDGED : row.state],
-            results[row.state], partly ? " so far" : "");
+    fprintf(stream, "<td class=\"%s\">%s ", state_classes[partly ? HOST_NOT_JUDGED : row.state],
+            partly ? "no fault so far" : results[row.state]);
 }
 
 /* The size of the hosts' own figures of the finding's kind. */

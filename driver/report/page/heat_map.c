@@ -165,10 +165,9 @@ static void write_scale(const struct canvas *canvas)
         double value = (ceil(map->low / gap) + tick) * gap;
         if (value > map->high)
             break;
-        fprintf(
-            canvas->stream, "<text x=\"%d\" y=\"%.0f\" text-anchor=\"end\">%s</text>\n",
-            SCALE_LEFT - 4, TOP + 4 + SIDE * slowness(canvas, value),
-            format_number(value / unit, 0).text);
+        fprintf(canvas->stream, "<text x=\"%d\" y=\"%.0f\" text-anchor=\"end\">%s</text>\n",
+                SCALE_LEFT - 4, TOP + 4 + SIDE * slowness(canvas, value),
+                format_number(value / unit, 0).text);
     }
     fprintf(canvas->stream,
             "<g font-weight=\"600\"><text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text>"
@@ -215,9 +214,11 @@ static bool place_mark(const struct canvas *canvas, const struct digest_entry *e
 static void write_outline(const struct canvas *canvas, int row, int rows, int column, int columns)
 {
     for (int layer = 0; layer < 2; layer++)
-fprintf(canvas->stream, "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n", layer ? "mark" : "halo",
-            LEFT + column * canvas->square - OUTLINE, TOP + row * canvas->square - OUTLINE,
-            columns * canvas->square + 2 * OUTLINE, rows * canvas->square + 2 * OUTLINE);
+        fprintf(canvas->stream,
+                "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n",
+                layer ? "mark" : "halo", LEFT + column * canvas->square - OUTLINE,
+                TOP + row * canvas->square - OUTLINE, columns * canvas->square + 2 * OUTLINE,
+                rows * canvas->square + 2 * OUTLINE);
 }
 
 static void write_mark(const struct canvas *canvas, const struct mark *mark, double label_y)
@@ -307,9 +308,10 @@ void write_heat_map(FILE *stream, const struct digest *digest, int rail, const s
             map->hosts_per_bin);
     if (canvas.latency && shows_leaves(canvas.survey))
         fputs(" Ways between leaves are longer, and so darker, by design.", stream);
-    if (!canvas.latency && digest->acceptance->verdict.rows[PHASE_PAIRS] > 0)
-        fputs(" Most readings were taken under load, so shared uplinks show here without being "
-              "faults.",
+    if (!canvas.latency && digest->acceptance->verdict.rows[PHASE_PAIRS] > 0 &&
+        canvas.survey->tree.depth > LEVEL_LEAF)
+        fputs(" <strong>Most readings were taken with all hosts at work, so pairs that share "
+              "uplinks can be dark without any fault.</strong>",
               stream);
     fputs("</figcaption></figure>\n", stream);
 }

@@ -15,6 +15,7 @@ struct table {
     const struct digest *digest;
     const struct survey *survey; /* whose leaves order the rows */
     bool has_leaves;
+    bool names_leaves;
     bool has_adapters;
 };
 
@@ -161,7 +162,7 @@ static void write_rows(const struct table *table, const int *hosts, int count, b
     char *cell = text_format("<td rowspan=\"%d\">", rows);
     fputs("<tbody><tr>", table->stream);
     const struct node *leaf =
-        table->has_leaves ? tree_node(&table->survey->tree, LEVEL_LEAF, hosts[0]) : NULL;
+        table->names_leaves ? tree_node(&table->survey->tree, LEVEL_LEAF, hosts[0]) : NULL;
     if (leaf)
         write_element(table->stream, cell, leaf->name ? leaf->name : "", "</td>");
     write_and_free(table->stream, cell, roster_brief(&acceptance->readings.hosts, hosts, count),
@@ -216,7 +217,7 @@ static void write_unmeasured(const struct table *table, enum host_state state)
         if (states->states[host] == state)
             chosen[count++] = host;
     if (count > 0) {
-        write_and_free(table->stream, table->has_leaves ? "<tr><td></td><td>" : "<tr><td>",
+        write_and_free(table->stream, table->names_leaves ? "<tr><td></td><td>" : "<tr><td>",
                        roster_brief(&states->hosts, chosen, count), "</td>");
         fprintf(
             table->stream, "<td class=\"%s\">%s</td>%s<td></td><td></td><td></td><td></td></tr>\n",
@@ -233,17 +234,18 @@ void write_hosts(FILE *stream, const struct digest *digest)
         return;
     struct table table = {
         stream, digest, survey,
-        .has_leaves = shows_leaves(survey) && survey->source == TREE_LISTED &&
+        .has_leaves = shows_leaves(survey) &&
                       survey->tree.host_count == (int)acceptance->readings.hosts.names.count &&
                       tree_count(&survey->tree, LEVEL_LEAF) <= SHARED_ROWS_MOST,
         .has_adapters = acceptance->inventory.hosts.names.count + acceptance->run.rails.count > 0};
+    table.names_leaves = table.has_leaves && survey->source == TREE_LISTED;
     fprintf(stream,
             "<h2>Hosts</h2>\n<p class=\"aside\">Each host's best readings, the worst hosts first. "
             "Latency is within the leaf.</p>\n<div class=\"wide\"><table class=\"hosts\">\n"
             "<thead><tr>%s<th>host</th><th>state</th>%s<th>sends, %s</th><th>receives, %s</th>"
             "<th>of line rate</th><th>latency, us</th></tr></thead>\n",
-            table.has_leaves ? "<th>switch</th>" : "", table.has_adapters ? "<th>adapter</th>" : "",
-            digest->unit.name, digest->unit.name);
+            table.names_leaves ? "<th>switch</th>" : "",
+            table.has_adapters ? "<th>adapter</th>" : "", digest->unit.name, digest->unit.name);
     int room = OWN_ROWS_MOST;
     for (int state = HOST_FAILED; state >= HOST_SOUND; state--) {
         write_unmeasured(&table, state);

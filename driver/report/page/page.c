@@ -172,7 +172,8 @@ static void write_signature(FILE *stream, const struct digest *digest)
     write_element(stream, "<footer><h2>Sign-off</h2>\n<p>The verdict is <strong>", digest->headline,
                   "</strong>");
     write_element(stream, *digest->tally ? ". " : "", digest->tally,
-                  ".</p>\n<p>&#9744; accepted &emsp; &#9744; accepted with reservations &emsp; &#9744; not accepted</p>\n"
+                  ".</p>\n<p>&#9744; accepted &emsp; &#9744; accepted with reservations &emsp; "
+                  "&#9744; not accepted</p>\n"
                   "<div><span>Name</span><span>Date</span><span>Signature</span></div></footer>\n");
 }
 

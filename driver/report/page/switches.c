@@ -140,7 +140,7 @@ void write_switches(FILE *stream, const struct digest *digest, int rail, const c
 {
     const struct survey *survey = &digest->acceptance->rails[rail].survey;
     const struct tree *tree = &survey->tree;
-    if (survey->source == TREE_GUESSED || digest->acceptance->run.per_rank)
+    if (!is_tree_known(survey) || digest->acceptance->run.per_rank)
         return;
     struct drawing drawing = {stream, digest, survey, common_line_rate(digest->acceptance, rail),
                               allocate(digest->count, sizeof(int))};
