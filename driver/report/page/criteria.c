@@ -38,12 +38,18 @@ static enum topic topic_of(const struct finding *finding)
     }
 }
 
+/* A cause is something that an adapter shows. */
+static bool counts_against(const struct finding *finding, enum topic topic)
+{
+    return topic_of(finding) == topic || (topic == TOPIC_PORTS && finding->cause);
+}
+
 /* The gravest, or NULL. */
 static const struct finding *finding_on(const struct digest *digest, enum topic topic)
 {
     const struct findings *findings = &digest->acceptance->verdict.findings;
     for (size_t i = 0; i < findings->count; i++)
-        if (topic_of(&findings->items[i]) == topic)
+        if (counts_against(&findings->items[i], topic))
             return &findings->items[i];
     return NULL;
 }
@@ -88,16 +94,28 @@ static struct row judge_ports(const struct inventory *inventory)
 {
     size_t ports = 0;
     size_t up = 0;
+    size_t counted = 0;
     for (size_t host = 0; host < inventory->hosts.names.count; host++)
         for (size_t i = 0; i < inventory->ports[host].count; i++) {
             const struct adapter *adapter = &inventory->ports[host].items[i].adapter;
             ports += adapter->wanted;
             up += adapter->wanted && !adapter->down;
+            counted += adapter->wanted && inventory->ports[host].items[i].counted;
         }
     if (ports == 0)
         return (struct row){0};
-    return (struct row){text_copy("up, set up alike, and without new errors"),
-                        text_format("%zu of %zu ports up", up, ports)};
+    return (struct row){
+        text_copy("up, set up alike, and without new errors"),
+        text_format("%zu of %zu ports up, the counters of %zu read", up, ports, counted)};
+}
+
+static char *describe_pairs(const struct digest *digest, int size)
+{
+    const char *rail = rail_name(&digest->acceptance->run, 0);
+    char *figures = describe_typical(digest, 0, size);
+    char *text = text_format("typical%s%s: %s", rail ? " on rail " : "", rail ? rail : "", figures);
+    free(figures);
+    return text;
 }
 
 static struct row judge_topic(const struct digest *digest, enum topic topic)
@@ -114,8 +132,7 @@ static struct row judge_topic(const struct digest *digest, enum topic topic)
                             notes_get(&digest->facts, "all rails") ? HOST_SOUND : HOST_NOT_JUDGED};
     if (topic == TOPIC_ROUTES && size >= 0 && verdict->criteria && verdict_rows(verdict) > 0 &&
         acceptance->run.scope != SCOPE_HOST)
-        return (struct row){text_copy("as fast as their two hosts"),
-                            describe_typical(digest, 0, size)};
+        return (struct row){text_copy("as fast as their two hosts"), describe_pairs(digest, size)};
     if (topic == TOPIC_UPLINKS)
         return judge_uplinks(digest);
     if (topic == TOPIC_PASSES && verdict->criteria & 1U << CRITERION_EARLIER_PASSES)
@@ -145,10 +162,15 @@ static void write_row(FILE *stream, const struct digest *digest, const char *nam
             partly ? "no fault so far" : results[row.state]);
 }
 
-/* The size of the hosts' own figures of the finding's kind. */
-static uint64_t map_bytes(const struct digest *digest, const struct finding *finding)
+/* Some rows give only typical figures, and those of hosts are of one size. */
+static bool lacks_figure(const struct digest *digest, enum topic topic,
+                         const struct finding *finding)
 {
-    return digest->acceptance->rails[0].survey.maps[finding->metric != METRIC_LATENCY].bytes;
+    const struct map *map =
+        &digest->acceptance->rails[0].survey.maps[finding->metric != METRIC_LATENCY];
+    return finding->metric < METRIC_CABLING && finding->measured > 0 &&
+           (topic == TOPIC_ROUTES || topic == TOPIC_PASSES ||
+            (topic < TOPIC_TOGETHER && finding->bytes != map->bytes));
 }
 
 static void add_figure(const struct digest *digest, struct row *row, const struct finding *finding)
@@ -171,9 +193,7 @@ static void write_topic(FILE *stream, const struct digest *digest, enum topic to
         return;
     if (!row.required)
         row = (struct row){text_copy("no finding"), text_copy("see the findings")};
-    if (finding && finding->metric < METRIC_CABLING && finding->measured > 0 &&
-        row.state != HOST_FAILED && topic != TOPIC_UPLINKS && topic != TOPIC_TOGETHER &&
-        (topic >= TOPIC_ROUTES || finding->bytes != map_bytes(digest, finding)))
+    if (finding && row.state != HOST_FAILED && lacks_figure(digest, topic, finding))
         add_figure(digest, &row, finding);
     if (finding && finding->severity == SEVERITY_FAIL)
         row.state = HOST_FAILED;
@@ -181,7 +201,8 @@ static void write_topic(FILE *stream, const struct digest *digest, enum topic to
         row.state = HOST_WARNED;
     write_row(stream, digest, names[topic], row);
     for (size_t i = 0, badges = 0; i < digest->count && badges < BADGES_MOST; i++)
-        if (topic_of(digest->entries[i].finding) == topic || &digest->entries[i] == row.shown_by) {
+        if (counts_against(digest->entries[i].finding, topic) ||
+            &digest->entries[i] == row.shown_by) {
             write_badge(stream, digest, &digest->entries[i]);
             badges++;
         }
@@ -224,7 +245,7 @@ static void write_limit(FILE *stream, const struct digest *digest, const struct 
     write_row(stream, digest, "Limit",
               (struct row){describe_limit(digest, limit),
                            missed      ? describe_evidence(missed, digest->unit, 0)
-                           : size >= 0 ? describe_typical(digest, 0, size)
+                           : size >= 0 ? describe_pairs(digest, size)
                                        : text_copy(shown ? "within it on every curve" : ""),
                            missed  ? HOST_FAILED
                            : shown ? HOST_SOUND

@@ -64,7 +64,7 @@ static void gather_ports(const struct digest *digest, struct row row, int endpoi
         bool spare = rail == NO_RAIL && port->adapter.wanted && row.first_rail == 0;
         if (!spare && (rail < row.first_rail || rail > row.last_rail))
             continue;
-        char *text = describe_port(digest, port, !spare);
+        char *text = describe_port(digest, port, !spare || ports_wanted(ports) == 1);
         if (all->texts.count <= ADAPTER_TEXTS_MOST)
             sentence_add(&all->texts, "%s", text);
         int at = names_find(&all->texts, text);

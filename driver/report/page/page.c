@@ -59,6 +59,7 @@ static void write_term(FILE *stream, const char *term, const char *text)
     write_element(stream, "<dd>", text, "</dd></div>\n");
 }
 
+/* The sheet that is signed has it too, since it may be printed by itself. */
 static void write_identity(FILE *stream, const struct digest *digest)
 {
     const struct notes *setup = &digest->acceptance->run.setup;
@@ -169,8 +170,9 @@ static void write_pictures(FILE *stream, const struct digest *digest)
 
 static void write_signature(FILE *stream, const struct digest *digest)
 {
-    write_element(stream, "<footer><h2>Sign-off</h2>\n<p>The verdict is <strong>", digest->headline,
-                  "</strong>");
+    fputs("<footer><h2>Sign-off</h2>\n", stream);
+    write_identity(stream, digest);
+    write_element(stream, "<p>The verdict is <strong>", digest->headline, "</strong>");
     write_element(stream, *digest->tally ? ". " : "", digest->tally,
                   ".</p>\n<p>&#9744; accepted &emsp; &#9744; accepted with reservations &emsp; "
                   "&#9744; not accepted</p>\n"
