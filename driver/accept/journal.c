@@ -14,6 +14,9 @@
 #include "report/report.h"
 
 #define SYNC_EVERY_S 2
+/* Some drivers update their counters only every second or two. */
+#define COUNTER_READS 5
+#define COUNTER_PAUSE_S 0.5
 
 double journal_elapsed_s(const struct session *session)
 {
@@ -257,14 +260,18 @@ bool journal_take_stock(struct session *session, struct problem *problem)
 {
     if (!session->acceptance.run.has_inventory)
         return true;
-    struct stock **stocks = crew_take_stock(session->crew);
-    crew_think(session->crew, "writing the adapters' counters");
-    pthread_mutex_lock(&session->lock);
-    stock_count(&session->acceptance, stocks);
-    bool ok = write_inventory(session, problem);
-    pthread_mutex_unlock(&session->lock);
-    stocks_free(stocks);
-    return ok;
+    bool shown = false;
+    for (int read = 0; !shown && read < COUNTER_READS; read++) {
+        if (read > 0)
+            crew_pause(session->crew, COUNTER_PAUSE_S);
+        struct stock **stocks = crew_take_stock(session->crew);
+        crew_think(session->crew, "writing the adapters' counters");
+        pthread_mutex_lock(&session->lock);
+        shown = stock_count(&session->acceptance, stocks);
+        pthread_mutex_unlock(&session->lock);
+        stocks_free(stocks);
+    }
+    return write_inventory(session, problem);
 }
 
 bool journal_next_pass(struct session *session, int rail, struct problem *problem)

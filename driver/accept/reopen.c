@@ -11,6 +11,7 @@
 #include "accept/session.h"
 #include "base/memory.h"
 #include "cluster/job.h"
+#include "report/report.h"
 
 static bool is_empty(const char *folder)
 {
@@ -148,7 +149,7 @@ bool session_open_folder(struct session *session, struct problem *problem)
                REFUSE(problem, "--resume: \"%s\" holds no run of accept", folder));
     const char *header = readings_header(run.rails.count > 0);
     run_free(&run);
-    return ok && take_over(session, header, problem) &&
+    return ok && report_may_write(folder, problem) && take_over(session, header, problem) &&
            acceptance_read(&session->acceptance, folder, &request->criteria, problem) &&
            check_unfinished(session, problem) && check_unchanged(session, problem);
 }

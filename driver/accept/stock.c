@@ -112,26 +112,40 @@ bool stock_enter(struct acceptance *acceptance, struct stock *const *stocks, str
     return true;
 }
 
-void stock_count(struct acceptance *acceptance, struct stock *const *stocks)
+/* Late counters may still be showing an earlier rail's bytes, so those ports are no sign of a stray. */
+static double stray_bytes(struct host_ports ports, const struct stock *stock, int rail)
 {
+    double bytes = 0;
+    for (size_t i = 0; i < stock->count; i++) {
+        const struct port *port = find_port(ports, stock->adapters[i].name);
+        if (port && (port->rail == NO_RAIL || port->rail > rail))
+            bytes += adapter_carried(stock->adapters, stock->count, &stock->adapters[i]);
+    }
+    return bytes;
+}
+
+bool stock_count(struct acceptance *acceptance, struct stock *const *stocks)
+{
+    const struct readings *readings = &acceptance->readings;
+    int largest = readings_largest_size(readings);
+    uint64_t least = largest < 0 || acceptance->run.focus ? 1 : readings->sizes[largest];
+    bool shown = true;
     for (; *stocks; stocks++) {
         const struct stock *stock = *stocks;
         struct host_ports ports = inventory_find(&acceptance->inventory, stock->host);
-        double bytes = 0;
-        for (size_t i = 0; i < stock->count; i++)
-            bytes += adapter_carried(stock->adapters, stock->count, &stock->adapters[i]);
-        for (const struct adapter *gained = stock->adapters;
-             gained < stock->adapters + stock->count; gained++) {
+        for (size_t i = 0; i < stock->count; i++) {
+            const struct adapter *gained = &stock->adapters[i];
             struct port *port = find_port(ports, gained->name);
             if (!port)
                 continue;
             add_counts(port, gained);
             port->counted = true;
-            double own = adapter_carried(stock->adapters, stock->count, gained);
-            if (port->rail == acceptance->readings.rail) {
-                port->rail_bytes += (uint64_t)own;
-                port->stray_bytes += (uint64_t)(bytes - own);
-            }
+            if (port->rail != readings->rail || readings->pass > 1)
+                continue;
+            port->rail_bytes += (uint64_t)adapter_carried(stock->adapters, stock->count, gained);
+            port->stray_bytes += (uint64_t)stray_bytes(ports, stock, port->rail);
+            shown &= port->rail_bytes + port->stray_bytes >= least || gained->down || !adapter_counts_bytes(gained);
         }
     }
+    return shown;
 }

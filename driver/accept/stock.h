@@ -20,7 +20,8 @@ void stocks_free(struct stock **stocks);
  * several, and each member's rail: NO_RAIL for one whose port is down. */
 bool stock_enter(struct acceptance *acceptance, struct stock *const *stocks, struct names *rails,
                  int *rail_of, struct problem *problem);
-/* Adds what the counters have gained on the latest pass's rail. */
-void stock_count(struct acceptance *acceptance, struct stock *const *stocks);
+/* Adds what the counters have gained on the latest pass's rail. False if some have yet to show its
+ * bytes. */
+bool stock_count(struct acceptance *acceptance, struct stock *const *stocks);
 
 #endif

@@ -1,4 +1,5 @@
 plain_sources += files(
+  'adapter.c',
   'baseline.c',
   'criteria.c',
   'differences.c',

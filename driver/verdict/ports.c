@@ -125,30 +125,41 @@ static void explain_fabric(struct findings *findings, const struct usual_ports *
     }
 }
 
-/* An adapter that has fallen off the bus shows only in the count. Hosts are compared within their
- * line rate, and several that have the same number may be built so. */
+/* An adapter that has fallen off the bus, or looks as if it never had a cable, shows only in the
+ * count. Hosts are compared within their line rate. Several with the same number may be built so. */
 static void judge_counts(struct acceptance *acceptance)
 {
     const struct inventory *inventory = &acceptance->inventory;
-    size_t hosts = inventory->hosts.names.count;
+    int hosts = (int)inventory->hosts.names.count;
     int(*tally)[RAILS_MAX + 1] = allocate(acceptance->criteria.line_rate_count + 1, sizeof *tally);
     int *rate_of;
     criteria_assign_rates(&acceptance->criteria, &inventory->hosts, &rate_of, &(struct problem){0});
-    for (size_t host = 0; host < hosts; host++)
+    for (int host = 0; host < hosts; host++)
         tally[rate_of[host]][MIN(ports_wanted(inventory->ports[host]), RAILS_MAX)]++;
-    for (size_t host = 0; host < hosts; host++) {
+    int *unclear = allocate(hosts, sizeof *unclear);
+    int unclear_count = 0;
+    for (int host = 0; host < hosts; host++) {
+        const char *name = inventory->hosts.names.items[host];
         const int *having = tally[rate_of[host]];
         int own = MIN(ports_wanted(inventory->ports[host]), RAILS_MAX);
-        int usual = own;
+        int usual = 0; /* of the larger numbers */
         for (int count = own + 1; own > 0 && count <= RAILS_MAX; count++)
-            usual = having[count] > having[usual] ? count : usual;
-        if (usual > own)
-            report(acceptance, inventory->hosts.names.items[host], NULL,
-                   (struct finding){having[own] < PEERS_LEAST ? SEVERITY_FAIL : SEVERITY_WARN,
-                                    .metric = METRIC_PORT,
+            usual = having[count] > (usual ? having[usual] : 0) ? count : usual;
+        if (usual > 0 && having[own] < MIN(PEERS_LEAST, having[usual]))
+            report(acceptance, name, NULL,
+                   (struct finding){SEVERITY_FAIL, .metric = METRIC_PORT,
                                     .detail = text_format("it has %d adapter%s, the others %d", own,
                                                           own == 1 ? "" : "s", usual)});
+        else if (usual > 0 && is_in_scope(&acceptance->run, name))
+            unclear[unclear_count++] = host;
     }
+    char *names = roster_brief(&inventory->hosts, unclear, unclear_count);
+    if (unclear_count > 0)
+        sentence_add(&acceptance->verdict.gaps,
+                     "other hosts have more adapters than %s; if that is the design, give these a "
+                     "line rate of their own, as in --line-rate LIST=200Gb/s", names);
+    free(names);
+    free(unclear);
     free(rate_of);
     free(tally);
 }

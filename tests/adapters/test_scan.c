@@ -36,6 +36,11 @@ TEST(an_infiniband_port_is_read)
     assert_true(ipoib->kind == ADAPTER_IPOIB && ipoib->mtu == 2044 && !ipoib->wanted);
     assert_string_equal(ipoib->parent, "mlx5_0");
 
+    tree_set("infiniband/mlx5_0", "device/../max_link_width=16;device/../max_link_speed=8 GT/s;"
+                                  "ports/1/rate=40 Gb/sec (4X QDR)");
+    port = tree_adapter("mlx5_0");
+    assert_true(port->pcie_most.gt_per_s == 8 && port->mb_per_s == 4000);
+
     tree_set("infiniband/mlx5_0/ports/1", "counters/port_xmit_data=4294967295;state=2: INIT");
     port = tree_adapter("mlx5_0");
     assert_true(port->down && !adapter_counts_bytes(port));

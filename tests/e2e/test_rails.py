@@ -90,7 +90,8 @@ class Rails(Simulation, Evidence):
                     folder="listed")
         for name in "node0002/eth0", "node0003/eth0":
             fabric.host(name).ranks = 0
-        self.accept(fabric, *LEAN, folder="several")
+        self.assertIn("more adapters than node[0001-0003]",
+                      self.accept(fabric, *LEAN, folder="several", status=3).stdout)
 
     def test_an_adapter_without_a_partner_is_not_passed(self):
         fabric = railed()

@@ -1,5 +1,4 @@
 plain_sources += files(
-  '../../folder/adapter.c',
   'adapters.c',
   'hold.c',
   'interfaces.c',

@@ -59,6 +59,17 @@ static void read_counters(struct adapter *adapter, const char *port_folder)
     }
 }
 
+/* Up to FDR, InfiniBand's rate is given before the line code. */
+static double data_share(const struct adapter *adapter, const char *port_folder)
+{
+    struct entry rate = sysfs_text(port_folder, "rate");
+    if (adapter->kind != ADAPTER_INFINIBAND)
+        return 1;
+    if (strstr(rate.text, "SDR") || strstr(rate.text, "DDR") || strstr(rate.text, "QDR"))
+        return 0.8;
+    return strstr(rate.text, "FDR)") ? 64.0 / 66 : 1;
+}
+
 static void read_port(struct found *found, const char *folder, const char *port_folder)
 {
     struct adapter *adapter = &found->adapter;
@@ -71,7 +82,7 @@ static void read_port(struct found *found, const char *folder, const char *port_
     adapter->down = state >= 0 && state != STATE_ACTIVE && state != STATE_ACTIVE_DEFER;
     /* Without a link, the rate is whatever the driver starts from. */
     if (!adapter->down)
-        adapter->mb_per_s = fmax(sysfs_number(port_folder, "rate"), 0) * 125;
+        adapter->mb_per_s = fmax(sysfs_number(port_folder, "rate"), 0) * 125 * data_share(adapter, port_folder);
     double lid = sysfs_number(port_folder, "lid");
     adapter->lid = lid > 0 && lid <= UNICAST_LID_MAX ? (unsigned)lid : 0;
     read_counters(adapter, port_folder);

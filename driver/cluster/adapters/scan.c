@@ -74,6 +74,11 @@ struct found *scan_add(struct scan *scan, const char *folder, const char *name)
         snprintf(adapter->model, sizeof adapter->model, "%04x:%04x", (int)vendor, (int)chip);
     adapter->pcie = read_pcie(folder, "device/current_link_speed", "device/current_link_width");
     adapter->pcie_most = read_pcie(folder, "device/max_link_speed", "device/max_link_width");
+    /* The device above is the slot's port, and a link is no better than either end. */
+    struct pcie slot = read_pcie(folder, "device/../max_link_speed", "device/../max_link_width");
+    if (slot.gt_per_s > 0 && slot.lanes > 0)
+        adapter->pcie_most = (struct pcie){fmin(adapter->pcie_most.gt_per_s, slot.gt_per_s),
+                                           (int)fmin(adapter->pcie_most.lanes, slot.lanes)};
     adapter->numa_node = (int)sysfs_number(folder, "device/numa_node");
     return found;
 }
