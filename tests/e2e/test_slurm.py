@@ -31,8 +31,8 @@ def search_path(mpi):
 
 @unittest.skipIf(unavailable(), unavailable())
 class OnSlurm(Acceptance):
-    def start_slurm(self, hosts=3, topology=""):
-        self.cluster = self.enterContext(Cluster(hosts, "100mbit"))
+    def start_slurm(self, hosts=3, rails=1, topology=""):
+        self.cluster = self.enterContext(Cluster(hosts, "100mbit", rails))
         self.slurm = Slurm(self.cluster, NODES[:hosts], topology)
 
     def shell(self, line, mpi="mpich", status=0):
@@ -66,7 +66,7 @@ class Launch(OnSlurm):
         for mpi in MPIS:
             (self.folder / mpi).mkdir()
             # These links are far below the line's 100Gb/s.
-            self.execute([COMMAND, "--rate", "4gbit", "--", "bash", "-c", f"cd {mpi}; {line}"],
+            self.execute([COMMAND, "--rate", "20gbit", "--", "bash", "-c", f"cd {mpi}; {line}"],
                          status=1, env=search_path(mpi))
             self.assertEqual(self.hosts(f"{mpi}/accept-01"), ["node1", "node2"])
             self.assertIn(("fabric", ""), self.findings(folder=f"{mpi}/accept-01"))
@@ -116,12 +116,12 @@ class Launch(OnSlurm):
 
 
 class Template(OnSlurm):
-    def test_it_takes_slurm_s_topology_and_the_user_s_ranks(self):
-        self.start_slurm(topology="SwitchName=rack7 Nodes=n[041-043]")
+    def test_it_takes_slurm_s_topology_and_a_rank_for_each_adapter(self):
+        self.start_slurm(2, rails=2, topology="SwitchName=rack7 Nodes=n[041-042]")
+        rate = "--line-rate=80Mb/s", "--line-share=50%"
+        self.assertIn("--ntasks-per-node=2", self.await_job(self.submit(*rate), 3))
         for mpi in MPIS:
-            self.await_job(self.submit(options="--ntasks-per-node=2", mpi=mpi), 0)
-            run = {row["key"]: row["value"] for row in self.rows("run.csv")}
-            self.assertEqual((run["ranks"], run.get("line_rate") or None), ("6", None))
+            self.await_job(self.submit(*rate, options="--ntasks-per-node=2", mpi=mpi), 0)
             self.assertIn("rack7", (self.folder / "out/topology.conf").read_text())
         self.assertEqual(list(self.folder.glob("scontrol*")), [])
 
