@@ -8,6 +8,7 @@
 #include "modules/support/polling.h"
 
 #define SUBMISSION_TAG 1
+#define MUSTER_TAG 2
 
 struct control control_create(MPI_Comm comm)
 {
@@ -118,6 +119,30 @@ bool control_agree(const struct control *control, struct problem *problem)
     if (worst != STATUS_DONE)
         control_broadcast(control, problem, sizeof *problem, control->ranks - (int)holders[worst]);
     return worst == STATUS_DONE;
+}
+
+/* Not MPI_Ibarrier, in which an MPI may let one rank speak for its host. */
+bool control_muster(const struct control *control, struct muster *muster, bool ready)
+{
+    int ranks = control->ranks;
+    int done = 1;
+    if (muster->distance > 0 && !muster->failed)
+        muster->failed =
+            MPI_Testall(2, muster->requests, &done, MPI_STATUSES_IGNORE) != MPI_SUCCESS;
+    if (muster->failed || !done)
+        return false;
+    bool through = muster->distance == 0 || muster->distance >= ranks - muster->distance;
+    if (through && (!ready || muster->laps == 2))
+        return muster->laps == 2;
+    muster->laps += through;
+    muster->distance = through ? 1 : 2 * muster->distance;
+    int from = (control->rank - muster->distance + ranks) % ranks;
+    int to = (control->rank + muster->distance) % ranks;
+    muster->failed = MPI_Irecv(NULL, 0, MPI_CHAR, from, MUSTER_TAG, control->comm,
+                               &muster->requests[0]) != MPI_SUCCESS ||
+                     MPI_Isend(NULL, 0, MPI_CHAR, to, MUSTER_TAG, control->comm,
+                               &muster->requests[1]) != MPI_SUCCESS;
+    return false;
 }
 
 void control_rest(const struct control *control)

@@ -8,6 +8,9 @@
 
 #include "base/problem.h"
 
+/* Tags from this one up are free for others. */
+#define CONTROL_TAGS 3
+
 struct control {
     MPI_Comm comm;
     int rank;
@@ -31,6 +34,17 @@ void *control_share(const struct control *control, const void *item, size_t byte
 /* Leaves the worst problem, of the lowest rank that has it, on every rank. True if there is none.
  */
 bool control_agree(const struct control *control, struct problem *problem);
+
+/* A barrier to poll, for a network that may be cut: true once all ranks have met. A rank that is
+ * not `ready` holds all up. It has two laps, so that no rank goes on while a cut keeps another
+ * back. Start with all zero. */
+struct muster {
+    MPI_Request requests[2];
+    int distance;
+    int laps;
+    bool failed;
+};
+bool control_muster(const struct control *control, struct muster *muster, bool ready);
 
 /* A barrier that sleeps if ranks are crowded, for a wait that can take hours. */
 void control_rest(const struct control *control);

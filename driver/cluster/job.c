@@ -7,10 +7,12 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "cluster/adapters/hold.h"
 #include "cluster/launcher.h"
 #include "cluster/room.h"
 #include "cluster/watchdog.h"
 #include "modules/support/platform.h"
+#include "modules/support/polling.h"
 
 #define REFUSAL_TIMEOUT_S 60
 #define SETTLING_US 50000
@@ -46,16 +48,21 @@ static void on_mpi_error(MPI_Comm *comm, int *code, ...)
     watchdog_abort(&problem);
 }
 
+static void catch_mpi_errors(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(on_mpi_error, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Errhandler_free(&handler);
+}
+
 static void start_mpi(struct job *job)
 {
     /* The watchdog's thread makes no MPI call, except to abort as a last resort. At any higher
      * level Open MPI takes locks, which cost small messages 8% of their rate. */
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SINGLE, &provided);
-    MPI_Errhandler handler;
-    MPI_Comm_create_errhandler(on_mpi_error, &handler);
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
-    MPI_Errhandler_free(&handler);
+    catch_mpi_errors();
     /* Modules get duplicates, so the world itself is free for control. */
     job->control = control_create(MPI_COMM_WORLD);
 }
@@ -128,12 +135,63 @@ static void check_launch(const struct job *job, const char *command, struct prob
         problem_set(problem, STATUS_USAGE, "the ranks were started with different arguments");
 }
 
+/* Every rank would say the same of a stall here, so rank 0 speaks first. */
+static void watch_meeting(const struct job *job)
+{
+    watchdog_doing("meeting the other ranks; is a host down or cut off?");
+    watchdog_waiting(0, job->control.rank != 0);
+}
+
+static void muster(const struct job *job, const char *name, const struct launch *launch,
+                   const struct problem *problem)
+{
+    watch_meeting(job);
+    if (!launch->roll_call) {
+        struct muster muster = {0};
+        for (unsigned polls = 0; !control_muster(&job->control, &muster, true);)
+            polling_pause(&polls);
+        return;
+    }
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    launch->roll_call->muster(job, name, problem);
+    catch_mpi_errors();
+    watch_meeting(job);
+}
+
+/* One rank of a host speaks for it, if the job has others. A spare port is often down, so that is
+ * only told of a stall. Without a port to use, MPI_Init may abort and leave no time to say why. */
+static void hint_at_ports(const struct adapters *adapters)
+{
+    struct names down = {0};
+    bool up = false;
+    for (size_t i = 0; i < adapters->count; i++) {
+        const struct adapter *port = &adapters->items[i];
+        up |= port->wanted && !port->down;
+        if (port->wanted && port->down)
+            names_add(&down, port->name);
+    }
+    struct local_rank local = local_rank_detect();
+    bool doomed = adapters->users_variable && adapters->own && adapters->own->down;
+    if (down.count > 0 && (local.rank == 0 || doomed) && local.ranks < launcher_detect().ranks) {
+        char *list = names_join(&down, ", ");
+        char *hint = text_format(down.count > 1 ? "ports %s are down" : "port %s is down", list);
+        watchdog_hint(hint, !up || doomed);
+        free(hint);
+        free(list);
+    }
+    names_free(&down);
+}
+
 bool job_start(struct job *job, const struct launch *launch, struct problem *problem)
 {
     *job = (struct job){0};
     watchdog_start(launch->timeout_s);
     if (problem->status == STATUS_DONE)
         adapters_open(&job->adapters, launch->adapters, launch->rank_each, problem);
+    if (platform.real_hosts)
+        hint_at_ports(&job->adapters);
+    if (launch->roll_call && platform.real_hosts)
+        launch->roll_call->before_mpi(job, launch);
     start_mpi(job);
 
     char name[MPI_MAX_PROCESSOR_NAME] = {0};
@@ -150,11 +208,11 @@ bool job_start(struct job *job, const struct launch *launch, struct problem *pro
     watchdog_identify(who);
     free(who);
 
-    if (launch->roll_call && problem->status == STATUS_DONE)
-        launch->roll_call(job, name, launch->context);
-    watchdog_doing("meeting the other ranks");
+    if (platform.real_hosts)
+        muster(job, name, launch, problem);
     find_hosts(job, name);
     check_launch(job, launch->command, problem);
+    watchdog_hint("", false);
     return control_agree(&job->control, problem);
 }
 

@@ -25,11 +25,18 @@ struct job {
 struct launch {
     const char *command;
     double timeout_s;
-    const char *adapters; /* as --adapter takes them, or NULL */
-    bool rank_each;       /* as adapters_open takes it */
-    /* Optional. Called once MPI has started, before any collective, with `context`. */
-    void (*roll_call)(const struct job *job, const char *own_name, const void *context);
-    const void *context;
+    const char *adapters;              /* as --adapter takes them, or NULL */
+    bool rank_each;                    /* as adapters_open takes it */
+    const struct roll_call *roll_call; /* optional */
+    const void *context;               /* for that */
+};
+
+/* For a command that has more to say of a failed start than that it stalled. Not simulated. */
+struct roll_call {
+    void (*before_mpi)(const struct job *job, const struct launch *launch);
+    /* Takes this rank through control_muster, the first collective. MPI's errors are returned to
+     * it. `problem` is any that this rank has had so far. */
+    void (*muster)(const struct job *job, const char *own_name, const struct problem *problem);
 };
 
 /* Arms the watchdog and starts MPI. `problem` may already hold one; the ranks agree on it, and on

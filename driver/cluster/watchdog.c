@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cluster/launcher.h"
 #include "modules/support/platform.h"
 
 #define TICK_S 0.05
@@ -40,10 +41,12 @@ static struct {
     bool finished;
     bool bystander;
     bool witness;
+    struct launcher launcher;
     double slack_s;
     struct problem known;
     char who[320];
     char doing[512];
+    char hint[512];
     watchdog_save *save;
     void *context;
     bool saving; /* as a precaution */
@@ -100,6 +103,13 @@ static void *save_last(void *cause)
     return NULL;
 }
 
+static void give_hint(void)
+{
+    if (*dog.hint)
+        notify("%s: %s", dog.who, dog.hint);
+    *dog.hint = '\0';
+}
+
 /* Call with the lock held. Keeping it stops the main thread at its next step. The other ranks get
  * `delay_s` to report and save. */
 static _Noreturn void end_job(const struct problem *cause, double delay_s)
@@ -111,7 +121,11 @@ static _Noreturn void end_job(const struct problem *cause, double delay_s)
     struct problem *worst = outranked ? &dog.known : &report;
     if (platform.real_hosts)
         start_thread(exit_regardless, &worst->status);
-    problem_report(&report);
+    give_hint();
+    if (dog.mpi_running || dog.launcher.rank == 0)
+        problem_report(&report);
+    else if (dog.launcher.rank == dog.launcher.ranks - 1)
+        notify("%s: gave up waiting for MPI to start", dog.who);
     if (outranked)
         problem_report(worst);
     if (platform.real_hosts) {
@@ -161,6 +175,8 @@ static void take_precautions(double quiet_s)
     bool paused = quiet_s > grace_s() / 2;
     enum danger danger = quiet_s > (dog.timeout_s - grace_s()) / 2 ? DANGER_STALL : DANGER_PAUSE;
     dog.warned &= paused;
+    if (danger == DANGER_STALL)
+        give_hint();
     if (!paused || !dog.save || dog.saving || (dog.warned && danger <= dog.danger))
         return;
     dog.saving = dog.warned = true;
@@ -244,9 +260,11 @@ void watchdog_start(double timeout_s)
 {
     dog.timeout_s = timeout_s;
     gethostname(dog.who, sizeof dog.who - 1);
-    watchdog_doing("starting MPI");
+    watchdog_doing("starting MPI, which waits for every rank; is a host down or cut off?");
     if (!platform.real_hosts)
         return;
+    dog.launcher = launcher_detect();
+    dog.slack_s = dog.launcher.rank == 0 ? 0 : 2 * grace_s();
     sigemptyset(&dog.signals);
     catch_signal(SIGINT);
     catch_signal(SIGTERM);
@@ -264,6 +282,15 @@ void watchdog_stop(void)
     pthread_cond_signal(&dog.wake);
     pthread_mutex_unlock(&dog.lock);
     pthread_join(dog.thread, NULL);
+}
+
+void watchdog_hint(const char *hint, bool at_once)
+{
+    pthread_mutex_lock(&dog.lock);
+    snprintf(dog.hint, sizeof dog.hint, "%s", hint);
+    if (at_once)
+        give_hint();
+    pthread_mutex_unlock(&dog.lock);
 }
 
 void watchdog_identify(const char *who)

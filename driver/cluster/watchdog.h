@@ -12,9 +12,14 @@
 
 #include "base/problem.h"
 
-/* Call before MPI_Init, which can hang too. */
+/* Call before MPI_Init, which can hang too. Of that only the first rank speaks, and a moment later
+ * the last, if the job is still there: the first may be the one that is missing. */
 void watchdog_start(double timeout_s);
 void watchdog_stop(void);
+
+/* What this host knows that may explain a stall, such as a port that is down, or "". It is said
+ * once: `at_once`, or else halfway to the timeout, or if this rank ends the job sooner. */
+void watchdog_hint(const char *hint, bool at_once);
 
 /* Says who this is, such as "rank 3 on n07", once MPI has started. */
 void watchdog_identify(const char *who);

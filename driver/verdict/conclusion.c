@@ -1,11 +1,16 @@
 /* What a verdict says of the run as a whole. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/memory.h"
 #include "verdict/acceptance.h"
 
 static void report_interruption(struct verdict *verdict, const struct run *run)
 {
-    sentence_add(&verdict->gaps, "the run did not finish%s%s; continue it with --resume",
-                 run->cause ? ": " : "", run->cause ? run->cause : "");
+    bool blamed = run->unreachable.count + run->ports_down.count > 0;
+    sentence_add(&verdict->gaps, "the run did not finish%s%s; %scontinue it with --resume",
+                 run->cause ? ": " : "", run->cause ? run->cause : "",
+                 blamed ? "mend what failed or leave it out of the launch, and " : "");
     if (run->stalled.count == 0)
         return;
     findings_add(&verdict->findings,
@@ -13,6 +18,49 @@ static void report_interruption(struct verdict *verdict, const struct run *run)
                                   names_join(&run->stalled, " "), .metric = METRIC_COVERAGE,
                                   .detail = text_copy("the run was waiting for these when it "
                                                       "ended, which proves no fault in any")});
+}
+
+/* A failure of the host that `entry` begins with, and of the adapter after it if there is one. */
+static struct finding fail_host(const char *entry, enum metric metric, const char *detail)
+{
+    size_t length = strcspn(entry, " ");
+    return (struct finding){SEVERITY_FAIL,
+                            KIND_HOST,
+                            text_format("%.*s", (int)length, entry),
+                            entry[length] ? text_copy(entry + length + 1) : NULL,
+                            .metric = metric,
+                            .detail = text_copy(detail)};
+}
+
+/* A port that is down is the cause of the silence that it explains, and else a finding. */
+static void report_roll_call(struct verdict *verdict, const struct run *run)
+{
+    bool *explains = allocate(run->ports_down.count, sizeof *explains);
+    for (size_t i = 0; i < run->unreachable.count; i++) {
+        const char *silent = run->unreachable.items[i];
+        size_t length = strlen(silent);
+        struct names causes = {0};
+        for (size_t down = 0; down < run->ports_down.count; down++) {
+            const char *entry = run->ports_down.items[down];
+            const char *port = strchr(entry, ' ');
+            if (!port || strncmp(entry, silent, length) != 0 ||
+                (entry[length] && entry[length] != ' '))
+                continue;
+            sentence_add(&causes, "%s: port down", port + 1);
+            explains[down] = true;
+        }
+        struct finding finding =
+            fail_host(silent, METRIC_REACH, "no other host could reach it at the start");
+        finding.cause = causes.count > 0 ? names_join(&causes, ", ") : NULL;
+        findings_add(&verdict->findings, finding);
+        names_free(&causes);
+    }
+    for (size_t down = 0; down < run->ports_down.count; down++)
+        if (!explains[down])
+            findings_add(&verdict->findings,
+                         fail_host(run->ports_down.items[down], METRIC_PORT,
+                                   "its port was down at the start, and the others' were up"));
+    free(explains);
 }
 
 static void remark_on_scope(struct verdict *verdict, const struct survey *survey,
@@ -29,9 +77,6 @@ static void remark_on_scope(struct verdict *verdict, const struct survey *survey
                      "Only %s was judged, against a few others. Its other pairs and the uplinks "
                      "were not covered.",
                      run->focus);
-    if (run->per_rank)
-        sentence_add(&verdict->remarks,
-                     "Every rank was an endpoint, so pairs within a host crossed no network.");
     if (run->shared_cores)
         sentence_add(&verdict->remarks, "Ranks shared cores, so latency is the scheduler's, and "
                                         "only a limit on it was judged.");
@@ -45,6 +90,7 @@ static void remark_on_scope(struct verdict *verdict, const struct survey *survey
 void verdict_conclude(struct verdict *verdict, const struct survey *survey, const struct run *run)
 {
     remark_on_scope(verdict, survey, run);
+    report_roll_call(verdict, run);
     uint64_t rows = verdict_rows(verdict);
     if (run->scope != SCOPE_TABLE && !run->finished)
         report_interruption(verdict, run);

@@ -11,7 +11,7 @@ ENDLESS = ["--sizes", "8,4K", "--samples", "100000000", "-q", "-o", "out.csv"]
 ACCEPT = ["accept", "--per-rank", "--sizes", "7,64K", "--repeats", "1", "--tolerance", "99.9",
           "-q", "-o", "out"]
 # Opening a folder takes this many calls of fsync.
-OPENING = 5
+OPENING = 6
 
 
 class Ending(Case):

@@ -1,1 +1,2 @@
-mpi_sources += files('call.c')
+plain_sources += files('box.c', 'tally.c')
+mpi_sources += files('call.c', 'record.c')

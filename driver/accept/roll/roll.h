@@ -2,9 +2,15 @@
 #ifndef PIPESWEEP_ROLL_H
 #define PIPESWEEP_ROLL_H
 
+#include "accept/roll/tally.h"
 #include "cluster/job.h"
 
-/* A launch's `roll_call`, with its struct request. */
-void roll_call(const struct job *job, const char *own_name, const void *request);
+/* For a launch whose context is a struct request. Unless all ranks meet, one of them writes the
+ * folder and ends the job. */
+extern const struct roll_call *const roll_call;
+
+/* record.c. Writes the verdict on a roll call that has failed, unless accept would refuse the
+ * folder or the request. `problem` says how the job is to end. Involves no other rank. */
+void roll_record(const struct tally *tally, const struct launch *launch, struct problem *problem);
 
 #endif

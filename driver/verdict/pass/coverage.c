@@ -1,5 +1,6 @@
 /* What a pass did not measure, and the criteria that it could not apply. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "fabric/hostlist.h"
@@ -207,35 +208,99 @@ static void report_unused_criteria(struct pass *pass)
         sentence_add(&verdict->gaps, "the baseline has no bandwidth at these --sizes");
 }
 
-void report_coverage(struct pass *pass, const struct coverage *coverage)
+/* By host: the last launch lacked it, or did not reach it. The caller frees them. */
+static bool *find_absent(const struct pass *pass)
+{
+    bool *absent = allocate(pass->hosts, sizeof *absent);
+    const struct names *lists[] = {&pass->run->absent, &pass->run->unreachable};
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        for (size_t i = 0; i < lists[list]->count; i++) {
+            const char *entry = lists[list]->items[i];
+            char *name = text_format("%.*s", (int)strcspn(entry, " "), entry);
+            int host = roster_find(pass->roster, name);
+            if (host >= 0)
+                absent[host] = true;
+            free(name);
+        }
+    return absent;
+}
+
+static bool lacks_pair(const struct pass *pass, const struct coverage *coverage, int host,
+                       int other)
+{
+    return other != host && coverage->lacking[(size_t)host * pass->hosts + other];
+}
+
+/* A pair that lacks an absent host says nothing of its other end. */
+static void report_absent(struct pass *pass, const struct coverage *coverage, const bool *absent)
+{
+    int *chosen = allocate(pass->hosts, sizeof *chosen);
+    int count = 0;
+    size_t missing = 0;
+    for (int host = 0; host < pass->hosts; host++) {
+        bool missed = false;
+        for (int other = 0; absent[host] && other < pass->hosts; other++) {
+            bool lacking = lacks_pair(pass, coverage, host, other);
+            missed |= lacking;
+            missing += lacking && (!absent[other] || other < host);
+        }
+        if (missed)
+            chosen[count++] = host;
+    }
+    char *names = roster_brief(pass->roster, chosen, count);
+    if (count > 0)
+        sentence_add(&pass->verdict->gaps, "%s %s absent, so %zu of %zu pairs were not measured",
+                     names, count > 1 ? "were" : "was", missing, pass->survey->pair_count);
+    free(names);
+    free(chosen);
+}
+
+static void report_lacking(struct pass *pass, const struct coverage *coverage, const bool *absent)
 {
     char *const *names = pass->names;
-    size_t hosts = pass->hosts;
-    size_t example = 0;
-    size_t worst = 0;
+    int example = 0;
+    int worst = 0;
     size_t most_lacking = 0;
-    for (size_t host = 0; host < hosts; host++) {
+    size_t ends = 0;
+    for (int host = 0; host < pass->hosts; host++) {
         size_t lacking = 0;
-        size_t partner = 0;
-        for (size_t other = 0; other < hosts; other++) {
-            bool missing = other != host && coverage->lacking[host * hosts + other];
-            partner = missing && lacking++ == 0 ? other : partner;
-            pass->survey->pair_count += other < host;
-            pass->survey->covered_count += other < host && !missing;
-        }
+        int partner = 0;
+        for (int other = 0; !absent[host] && other < pass->hosts; other++)
+            if (!absent[other] && lacks_pair(pass, coverage, host, other) && lacking++ == 0)
+                partner = other;
+        ends += lacking;
         if (lacking > most_lacking) {
             most_lacking = lacking;
             worst = host;
             example = partner;
         }
     }
-    size_t missing = pass->survey->pair_count - pass->survey->covered_count;
-    if (missing > 0 && pass->all_pairs)
+    if (ends > 0)
         sentence_add(&pass->verdict->gaps,
                      "%zu of %zu pairs were not measured both ways at every size, %zu of them with "
                      "%s, such as %s and %s",
-                     missing, pass->survey->pair_count, most_lacking, names[worst], names[worst],
+                     ends / 2, pass->survey->pair_count, most_lacking, names[worst], names[worst],
                      names[example]);
-    report_untried(pass, coverage->untried);
+}
+
+void report_coverage(struct pass *pass, const struct coverage *coverage)
+{
+    for (int host = 0; host < pass->hosts; host++)
+        for (int other = 0; other < host; other++) {
+            pass->survey->pair_count++;
+            pass->survey->covered_count += !lacks_pair(pass, coverage, host, other);
+        }
+    /* A run that was ended before its first row has no host to point at. */
+    bool begun = !pass->run->cause || pass->run->rows > 0 || pass->readings->count > 0;
+    if (begun && pass->all_pairs && pass->survey->covered_count < pass->survey->pair_count) {
+        bool *absent = find_absent(pass);
+        report_absent(pass, coverage, absent);
+        report_lacking(pass, coverage, absent);
+        free(absent);
+    }
+    if (begun)
+        report_untried(pass, coverage->untried);
+    else
+        sentence_add(&pass->verdict->gaps, "nothing was measured");
     report_unused_criteria(pass);
 }
