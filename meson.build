@@ -110,7 +110,6 @@ foreach folder : [
 ]
   subdir(folder)
 endforeach
-plain_sources += files('driver/report/json.c')
 
 plain = declare_dependency(
   link_with: static_library('plain', plain_sources,

@@ -41,7 +41,7 @@ static bool write_so_far(struct session *session, FILE *terminal, bool *failed,
     struct preview preview;
     struct report report = {&preview.acceptance};
     bool ok = acceptance_preview(&session->acceptance, &preview, problem) &&
-              report_write_files(session->folder, &report, false, problem);
+              report_write_files(session->folder, &report, problem);
     if (failed)
         *failed = verdict_status(&preview.acceptance.verdict) == STATUS_FAILED;
     if (ok && terminal)
@@ -312,13 +312,8 @@ void journal_close(struct session *session, struct problem *problem)
     if (verdict_status(&acceptance->verdict) == STATUS_FAILED)
         crew_note_failure(session->crew);
     struct report report = {acceptance};
-    written = written && report_write_files(session->folder, &report, false, &writing);
+    written = written && report_write_files(session->folder, &report, &writing);
     report_print(stdout, &report, written ? session->folder : NULL);
-
-    /* Not after MPI_Finalize: a launcher may kill rank 0 once another has exited with a failure. */
-    crew_pause(session->crew, 0);
-    crew_think(session->crew, "drawing the report's pictures");
-    written = written && report_write_files(session->folder, &report, true, &writing);
     if (!written && problem->status == STATUS_DONE)
         problem_set(problem, STATUS_INCOMPLETE, "%s", writing.text);
     problem->status = status_worse(problem->status, verdict_status(&acceptance->verdict));

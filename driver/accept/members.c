@@ -57,7 +57,7 @@ static struct stock *own_stock(struct job *job, bool measured)
     for (size_t i = 0; i < adapters->count; i++)
         if (stock->first || (!measured && &adapters->items[i] == adapters->own))
             stock->adapters[stock->count++] = adapters->items[i];
-    if (stock->first && measured && platform.real_hosts)
+    if (stock->first && measured)
         adapters_refresh(adapters);
     for (size_t i = 0; i < stock->count; i++)
         stock->adapters[i] =

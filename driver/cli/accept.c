@@ -72,6 +72,13 @@ static void record_setup(struct session *session, const struct notes *notes)
                   before ? " | " : "", notes_get(notes, "date"), notes_get(notes, "ranks"));
         return;
     }
+    static const char *const batch[][2] = {{"cluster", "SLURM_CLUSTER_NAME"},
+                                           {"job", "SLURM_JOB_ID"},
+                                           {"job", "PBS_JOBID"},
+                                           {"job", "LSB_JOBID"}};
+    for (size_t i = 0; i < COUNT_OF(batch); i++)
+        if (getenv(batch[i][1]))
+            notes_set(setup, batch[i][0], "%.200s", getenv(batch[i][1]));
     for (const struct note *note = notes->items; note < notes->items + notes->count; note++)
         if (strcmp(note->key, "hosts") != 0 && strlen(note->value) < 8000)
             notes_set(setup, note->key, "%s", note->value);
@@ -169,10 +176,12 @@ const struct command accept_command = {
     .operands = "",
     .description =
         "Measures latency, and bandwidth in each direction, between every pair of hosts in "
-        "parallel rounds, with one rank of each host. It retests suspects on a quiet fabric, loads "
+        "parallel rounds, with one rank for each adapter of a host. It retests suspects on a quiet "
+        "fabric, loads "
         "the uplinks of each leaf and pod, and names the smallest explanation: a host, a link, a "
         "cable, a switch, the group of hosts behind one, or the fabric.\n"
-        "The folder gets links.csv round by round, and then findings.csv, drain.txt and "
+        "The folder gets links.csv round by round, and then findings.csv, drain.txt, verdict.json "
+        "and "
         "report.html. Exits with 0 for a pass, 1 for a failure, and 3 if something was not "
         "measured.",
     .examples =

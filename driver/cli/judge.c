@@ -96,7 +96,7 @@ static void judge(const struct settings *settings, const struct invocation *invo
     if (!table || !output ||
         folder_adopt(output, path, &acceptance->run, &acceptance->criteria, given, problem)) {
         struct report report = {acceptance, others};
-        bool written = output && report_write_files(output, &report, true, problem);
+        bool written = output && report_write_files(output, &report, problem);
         report_print(stdout, &report, written ? output : NULL);
         problem->status = status_worse(problem->status, verdict_status(&acceptance->verdict));
     }

@@ -87,11 +87,14 @@ struct detour ports_detour(struct host_ports ports, double least_bytes)
         adapters[i] = ports.items[i].adapter;
         counted &= ports.items[i].counted;
     }
-    /* Other programs may move a few bytes over an idle port, but not a large share of the host's. */
+    /* Other programs may move a few bytes over an idle port, but not a large share of the host's.
+     */
     double bytes = 0;
     for (size_t i = 0; i < ports.count; i++)
         bytes += adapter_carried(adapters, ports.count, &adapters[i]);
-    struct detour detour = {counted ? adapters_detour(adapters, ports.count, fmax(least_bytes, bytes / 2)).kind : DETOUR_NONE};
+    struct detour detour = {
+        counted ? adapters_detour(adapters, ports.count, fmax(least_bytes, bytes / 2)).kind
+                : DETOUR_NONE};
     free(adapters);
     return detour;
 }

@@ -3,9 +3,9 @@
  *     struct gnuplot plot;
  *     gnuplot_begin(&plot, PICTURE_SVG, 900, 600);
  *     gnuplot_text(&plot, "heading", label);
- *     fprintf(gnuplot_data(&plot, "links"), "src,dst,time_us\n...");
+ *     fprintf(gnuplot_data(&plot, "curves"), "bytes,time_us\n...");
  *     struct picture picture;
- *     if (gnuplot_draw(&plot, "matrix.gp", &picture, problem)) ...
+ *     if (gnuplot_draw(&plot, "sweep.gp", &picture, problem)) ...
  *
  * The terminal is set before the script runs, with `noenhanced`, and the variable `medium` holds
  * "png", "svg", "pdf" or "text". Users' text reaches gnuplot only as a string variable or as data,

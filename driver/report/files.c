@@ -11,8 +11,7 @@ static void write_drain(FILE *stream, const struct report *report)
     findings_write_drain(stream, &report->acceptance->verdict.findings);
 }
 
-bool report_write_files(const char *folder, const struct report *report, bool pictures,
-                        struct problem *problem)
+bool report_write_files(const char *folder, const struct report *report, struct problem *problem)
 {
     static const struct {
         const char *name;
@@ -21,6 +20,7 @@ bool report_write_files(const char *folder, const struct report *report, bool pi
         {VERDICT_FILE, report_write_json},
         {FINDINGS_FILE, write_findings},
         {DRAIN_FILE, write_drain},
+        {REPORT_FILE, report_write_page},
     };
     struct output output;
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -30,8 +30,5 @@ bool report_write_files(const char *folder, const struct report *report, bool pi
         if (!output_commit(&output, problem))
             return false;
     }
-    if (!folder_open(&output, folder, REPORT_FILE, problem))
-        return false;
-    report_write_page(output.stream, report, pictures);
-    return output_commit(&output, problem);
+    return true;
 }

@@ -5,6 +5,7 @@ plain_sources += files(
   'facts.c',
   'files.c',
   'findings.c',
+  'json.c',
   'own.c',
   'page/criteria.c',
   'page/heat_map.c',

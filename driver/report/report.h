@@ -12,12 +12,11 @@ struct report {
 /* `folder` is where the verdict's files are, or NULL. */
 void report_print(FILE *terminal, const struct report *report, const char *folder);
 /* findings.csv, drain.txt and report.html. */
-bool report_write_files(const char *folder, const struct report *report, bool pictures,
-                        struct problem *problem);
+bool report_write_files(const char *folder, const struct report *report, struct problem *problem);
 /* Refuses a folder in which that would replace a file that pipesweep has not written. */
 bool report_may_write(const char *folder, struct problem *problem);
 
-void report_write_page(FILE *stream, const struct report *report, bool pictures);
+void report_write_page(FILE *stream, const struct report *report);
 void findings_write(FILE *stream, const struct findings *findings);
 /* The failed hosts, one a line. */
 void findings_write_drain(FILE *stream, const struct findings *findings);

@@ -89,23 +89,6 @@ static bool can_clear_hosts(const struct verdict *verdict)
     return verdict->criteria & ~(1U << CRITERION_EARLIER_PASSES);
 }
 
-/* Whether each of a host's adapters had a rank, whose bytes took it. */
-static bool took_its_adapters(const struct acceptance *acceptance, const char *host)
-{
-    struct host_ports ports = inventory_find(&acceptance->inventory, host);
-    int largest = readings_largest_size(&acceptance->readings);
-    bool took =
-        largest < 0 ||
-        ports_detour(ports, (double)acceptance->readings.sizes[largest]).kind == DETOUR_NONE;
-    for (size_t i = 0; ports_wanted(ports) > 1 && i < ports.count; i++) {
-        const struct port *port = &ports.items[i];
-        double bytes = (double)port->rail_bytes + (double)port->stray_bytes;
-        took &= !port->adapter.wanted || port->was_down ||
-                (port->rail != NO_RAIL && (double)port->rail_bytes >= OWN_PORT_SHARE * bytes);
-    }
-    return took;
-}
-
 struct host_states report_host_states(const struct report *report)
 {
     const struct acceptance *acceptance = report->acceptance;
@@ -130,7 +113,7 @@ struct host_states report_host_states(const struct report *report)
     }
     for (size_t host = 0; host < all.hosts.names.count; host++) {
         const char *name = all.hosts.names.items[host];
-        if (verdict->gaps.count > 0 && !took_its_adapters(acceptance, name))
+        if (!host_took_its_adapters(acceptance, name))
             all.states[host] = MAX(all.states[host], HOST_NOT_JUDGED);
         all.counts[all.states[host]]++;
     }

@@ -34,6 +34,9 @@ const char *rail_name(const struct run *run, int rail);
 /* Whether a host has a working adapter on the rail. One that shows none is on the first. */
 bool rail_has_host(const struct acceptance *acceptance, int rail, const char *host);
 
+/* False if one of a host's adapters had no rank, or if its bytes took another way. */
+bool host_took_its_adapters(const struct acceptance *acceptance, const char *host);
+
 /* Reads a folder or a bare table; NULL reads only the criteria. Call acceptance_free whatever this
  * returns. */
 bool acceptance_read(struct acceptance *acceptance, const char *path,

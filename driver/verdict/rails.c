@@ -161,9 +161,9 @@ bool judge_rail(const struct acceptance *acceptance, bool finished, const bool *
                      "The topology is that of other adapters than %s, so it was not used for them.",
                      readings->railed ? rail_name(&acceptance->run, readings->rail) : "those used");
     if (own_rates && criteria.line_rate_count > 0)
-        sentence_add(
-            &judgement->verdict.remarks,
-            "The line rate is the ports' own, or what their PCIe links can carry at best.");
+        sentence_add(&judgement->verdict.remarks,
+                     "No --line-rate was given, so hosts were held to their ports' own rates, less "
+                     "any that their PCIe links cannot carry.");
 
     for (size_t i = 0; own_rates && i < criteria.line_rate_count; i++)
         names_free(&criteria.line_rates[i].hosts);

@@ -304,7 +304,7 @@ static bool judge_end(struct together *all, const struct member *member, enum en
                             text_copy(member->name), .metric = METRIC_BANDWIDTH, .ways = 1U << end,
                             .bytes = all->bytes, .measured = side->mb_per_s,
                             .expected = side->expected_mb_per_s, .criterion = side->criterion},
-           "its adapters pass one at a time, so look at what they share");
+           "its adapters pass one at a time");
     return false;
 }
 

@@ -58,6 +58,13 @@ static double least_bytes_of(const struct acceptance *acceptance, const char *na
     return largest >= 0 && sent ? (double)acceptance->readings.sizes[largest] : 0;
 }
 
+bool host_took_its_adapters(const struct acceptance *acceptance, const char *host)
+{
+    struct host_ports ports = inventory_find(&acceptance->inventory, host);
+    unsigned lapses = find_lapses(acceptance, host, ports, least_bytes_of(acceptance, host));
+    return (lapses & ~(1U << UNPROVEN)) == 0;
+}
+
 static void report_unjudged(struct acceptance *acceptance, const char *hosts, int most)
 {
     const struct run *run = &acceptance->run;

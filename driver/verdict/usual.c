@@ -6,7 +6,7 @@
 
 #define FIELD(name)                                                                                \
     {                                                                                              \
-        offsetof(struct adapter, name), sizeof((struct adapter *)NULL)->name                             \
+        offsetof(struct adapter, name), sizeof((struct adapter *)NULL)->name                       \
     }
 
 static const struct field {

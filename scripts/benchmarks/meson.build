@@ -6,6 +6,6 @@ foreach name : [
 ]
   baselines += executable(name, name + '.c', dependencies: mpi, build_by_default: cmocka.found())
 endforeach
-baselines += executable('read_adapters', 'read_adapters.c', dependencies: plain,
+baselines += executable('read_adapters', 'read_adapters.c', dependencies: driver,
   build_by_default: cmocka.found())
 alias_target('baselines', baselines)

@@ -22,7 +22,7 @@ static void write_again(struct said *said)
     free(said->page);
     report_print(text_begin(&builder), &report, NULL);
     said->text = text_end(&builder);
-    report_write_page(text_begin(&builder), &report, true);
+    report_write_page(text_begin(&builder), &report);
     said->page = text_end(&builder);
 }
 

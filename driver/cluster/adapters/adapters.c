@@ -34,6 +34,8 @@ bool adapters_open(struct adapters *adapters, const char *chosen, bool rank_each
 
 void adapters_refresh(struct adapters *adapters)
 {
+    if (!platform.real_hosts)
+        return;
     struct adapters now = read_host();
     for (size_t i = 0; i < adapters->count; i++) {
         struct adapter *adapter = &adapters->items[i];

@@ -1,5 +1,4 @@
 plain_sources += files(
-  'adapters.c',
   'hold.c',
   'interfaces.c',
   'local_rank.c',
@@ -9,4 +8,4 @@ plain_sources += files(
   'variables.c',
   'wanted.c',
 )
-mpi_sources += files('carriers.c')
+mpi_sources += files('adapters.c', 'carriers.c')

@@ -179,9 +179,8 @@ static void write_signature(FILE *stream, const struct digest *digest)
                   "<div><span>Name</span><span>Date</span><span>Signature</span></div></footer>\n");
 }
 
-void report_write_page(FILE *stream, const struct report *report, bool pictures)
+void report_write_page(FILE *stream, const struct report *report)
 {
-    (void)pictures;
     const struct verdict *verdict = &report->acceptance->verdict;
     struct digest digest;
     digest_create(&digest, report);

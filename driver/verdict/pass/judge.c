@@ -67,6 +67,7 @@ static void note_figures(const struct pairs *pairs)
     const struct pass *pass = pairs->pass;
     for (int host = 0; host < pass->hosts; host++) {
         struct host_figures *figures = &pass->survey->hosts[host];
+        figures->suspected = !pass->plan->sound[host];
         if (pairs->latency)
             figures->latency_us = pairs->ends[host][SENDER].time_us;
         for (enum end end = SENDER; !pairs->latency && end <= RECEIVER; end++)

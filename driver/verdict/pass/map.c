@@ -33,8 +33,6 @@ static double least_required_mb_per_s(const struct pass *pass)
 /* A bin shows its worst pair, so that one slow link among a million stays visible. */
 void draw_map(const struct pairs *pairs, struct map *map)
 {
-    for (int host = 0; host < pairs->hosts; host++)
-        pairs->pass->survey->hosts[host].suspected = !pairs->pass->plan->sound[host];
     const int *order = pairs->tree->order;
     int per_bin = howmany(pairs->hosts, MAP_BINS);
     int bins = howmany(pairs->hosts, per_bin);
