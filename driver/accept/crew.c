@@ -55,6 +55,7 @@ bool crew_open(struct crew *crew, const struct members *members, const struct wo
     const struct job *job = members->job;
     *crew = (struct crew){job, members, members->control, .workload = *workload};
     watchdog_doing("setting up");
+    watchdog_waiting(0, job->control.rank != 0);
     control_broadcast(&job->control, &crew->workload, sizeof crew->workload, 0);
     crew->workload.module = workload->module;
     if (members->member) {

@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "cluster/watchdog.h"
-#include "modules/support/platform.h"
 
 static bool has_further_adapter(const struct job *job)
 {
@@ -25,6 +24,7 @@ static bool has_further_adapter(const struct job *job)
 void members_open(struct members *members, struct job *job, bool per_rank)
 {
     watchdog_doing("setting up");
+    watchdog_waiting(0, job->control.rank != 0);
     bool further = has_further_adapter(job);
     *members = (struct members){job, per_rank || job->local.rank == 0 || further};
     MPI_Comm comm;
@@ -62,8 +62,6 @@ static struct stock *own_stock(struct job *job, bool measured)
     for (size_t i = 0; i < stock->count; i++)
         stock->adapters[i] =
             adapter_since(&stock->adapters[i], stock->first ? &adapters->items[i] : adapters->own);
-    if (!platform.real_hosts && stock->count > 0)
-        stock->adapters->full_counters = 1U << COUNTER_SENT;
     return stock;
 }
 
@@ -71,6 +69,7 @@ struct stock **members_take_stock(const struct members *members, bool measured)
 {
     const struct control *control = &members->control;
     watchdog_doing("reading the adapters");
+    watchdog_waiting(0, control->rank != 0);
     struct stock *own = own_stock(members->job, measured);
     if (control->rank != 0) {
         control_submit(control, own, stock_bytes(own->count));

@@ -74,7 +74,10 @@ static void simulate_adapter(struct adapters *adapters, char *name)
     if (!slash)
         return;
     struct adapter *own = allocate(1, sizeof *own);
-    *own = (struct adapter){.kind = ADAPTER_ETHERNET, .numa_node = -1, .wanted = true};
+    *own = (struct adapter){.kind = ADAPTER_ETHERNET,
+                            .numa_node = -1,
+                            .full_counters = 1U << COUNTER_SENT,
+                            .wanted = true};
     snprintf(own->name, sizeof own->name, "%s", slash + 1);
     memset(slash, 0, strlen(slash));
     adapters_free(adapters);

@@ -34,7 +34,6 @@ struct criteria {
     struct limits limits;
     char *limits_file; /* where those were read */
     struct baseline baselines[RAIL_SLOTS];
-    struct baseline baseline; /* borrowed: that of the rail which is being judged */
 };
 
 /* Reads what was given, and else what the run and its `folder`, which may be NULL, have kept. The

@@ -11,7 +11,8 @@ struct verdict_input {
     const struct readings *readings;
     const struct run *run;
     const struct criteria *criteria;
-    const struct baseline *history; /* earlier passes of a soak test */
+    const struct baseline *baseline; /* that of this rail */
+    const struct baseline *history;  /* earlier passes of a soak test */
     int history_count;
     bool finished;       /* nothing more will be measured, and nothing was cut off */
     const bool *absent;  /* optional, by host: cannot be measured now */

@@ -131,7 +131,6 @@ bool judge_rail(const struct acceptance *acceptance, bool finished, const bool *
 {
     const struct readings *readings = &acceptance->readings;
     struct criteria criteria = acceptance->criteria;
-    criteria.baseline = *rail_baseline(acceptance);
     bool mapped = choose_attachments(acceptance, &criteria.topology);
     struct attachment *attachments = criteria.topology.attachments;
     if (!mapped)
@@ -152,8 +151,9 @@ bool judge_rail(const struct acceptance *acceptance, bool finished, const bool *
     }
     const struct rail *rail = &acceptance->rails[readings->rail];
     struct verdict_input input = {
-        readings, &acceptance->run, &criteria, rail->history, rail->history_count, finished,
-        away,     excused};
+        readings,      &acceptance->run,    &criteria, rail_baseline(acceptance),
+        rail->history, rail->history_count, finished,  away,
+        excused};
     bool ok = judge_pass(judgement, &input, problem);
     mark_findings(acceptance, &judgement->verdict.findings);
     if (!mapped)

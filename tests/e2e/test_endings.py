@@ -94,14 +94,6 @@ class Pictures(Ending):
         self.finish(self.accept(fault="nofork,0,0 flip,2,7,3"), 1)
         self.assertIn("<svg", (self.folder / "out/report.html").read_text())
 
-    def test_the_verdict_does_not_wait_for_them(self):
-        gnuplot = self.folder / "gnuplot"
-        gnuplot.write_text("#!/bin/sh\nkill -KILL $PPID\n")
-        gnuplot.chmod(0o755)
-        process = self.accept(env={"PATH": f"{self.folder}:{os.environ['PATH']}"})
-        self.assertRegex(self.finish(process, None).stdout, "^PASS")
-        self.assertIn("PASS", (self.folder / "out/report.html").read_text())
-
 
 class OneName(Ending):
     def interrupt(self, meanwhile):

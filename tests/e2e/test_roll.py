@@ -82,7 +82,8 @@ class Roll(Acceptance):
             self.assert_failed(self.job(cluster, *ACCEPT, *SHORT, "--resume"), "node1")
 
             rest = self.job(cluster, *ACCEPT, "--resume", hosts=cluster.hosts[1:])
-            self.assertIn("node1 was absent, so 3 of 6 pairs", self.finish(rest, None).stdout)
+            self.assertIn("node1 was absent, so 3 of 6 pairs", self.finish(rest, 1).stdout)
+            self.assertIn("node1", self.drained())
             self.assertEqual({row["src"] for row in self.rows("links.csv")}, {*cluster.hosts[1:]})
 
     def test_without_the_file_system_srun_gives_the_name(self):

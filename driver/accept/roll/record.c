@@ -100,7 +100,7 @@ static bool write_folder(struct session *session, struct problem *problem)
               folder_write_run(folder, &begun->run, problem) &&
               acceptance_read(&written, folder, &(struct criteria_options){0}, problem) &&
               acceptance_conclude(&written, problem) &&
-              report_write_files(folder, &report, true, problem);
+              report_write_files(folder, &report, problem);
     if (ok) {
         report_print(stdout, &report, folder);
         problem->status = verdict_status(&written.verdict);

@@ -61,7 +61,7 @@ static void remark_on_hosts(struct pass *pass, const char *text,
 
 static bool lacks_baseline(const struct pass *pass, int host)
 {
-    return !baseline_find(&pass->criteria->baseline, pass->names[host]);
+    return !baseline_find(pass->baseline, pass->names[host]);
 }
 
 static bool lacks_line_rate(const struct pass *pass, int host)
@@ -120,7 +120,7 @@ static void report_limits(struct pass *pass)
 
 static void remark_on_missing_hosts(struct pass *pass)
 {
-    const struct baseline *baseline = &pass->criteria->baseline;
+    const struct baseline *baseline = pass->baseline;
     int count = (int)baseline->index.hosts.names.count;
     bool *here = allocate(count, sizeof *here);
     for (int host = 0; host < pass->hosts; host++) {
@@ -187,7 +187,7 @@ static void report_unused_criteria(struct pass *pass)
         sentence_add(&verdict->gaps, "--routes gave the route of no pair between leaves");
     if (criteria->line_rate_count > 0)
         report_line_rates(pass);
-    if (!criteria->baseline.hosts)
+    if (!pass->baseline->hosts)
         return;
     remark_on_hosts(pass, "Not in the baseline", lacks_baseline);
     remark_on_missing_hosts(pass);
@@ -198,7 +198,7 @@ static void report_unused_criteria(struct pass *pass)
     bool bandwidth = readings_largest_size(pass->readings) < 0 || pass->run->format == 1;
     for (int size = 0; size < pass->readings->size_count; size++) {
         uint64_t bytes = pass->readings->sizes[size];
-        if (readings_find_size(&criteria->baseline.index, bytes) >= 0)
+        if (readings_find_size(&pass->baseline->index, bytes) >= 0)
             bandwidth |= bytes > LATENCY_BYTES;
         else
             sentence_add(&verdict->remarks, "The baseline has nothing to compare with at %s.",

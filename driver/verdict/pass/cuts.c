@@ -99,7 +99,7 @@ static double claim_of(const struct capacities *all, enum criterion criterion, i
     if (criterion == CRITERION_PEERS || criterion == CRITERION_NONE)
         return by_peers(all, number, end, criterion == CRITERION_PEERS);
     if (criterion == CRITERION_BASELINE)
-        return by_earlier(all, &input->criteria->baseline, 1, node);
+        return by_earlier(all, input->baseline, 1, node);
     if (criterion == CRITERION_EARLIER_PASSES)
         return by_earlier(all, input->history, input->history_count, node);
     double claim = input->criteria->blocking_count > 0 ? all->offered[number][end] : 0;
@@ -291,7 +291,7 @@ static bool is_vouched(const struct capacities *all, const struct node *node)
     int known = 0;
     for (int at = 0; at < node->count; at++) {
         const struct baseline_host *before =
-            baseline_find(&criteria->baseline, all->pass->names[node->hosts[at]]);
+            baseline_find(all->pass->baseline, all->pass->names[node->hosts[at]]);
         known += before && before->cut_mb_per_s[node->level - LEVEL_LEAF] > 0;
     }
     return criteria->blocking_count > 0 || known > all->least_share * node->count;
@@ -373,7 +373,7 @@ void judge_cuts(struct pass *pass)
                                            CRITERION_EARLIER_PASSES, CRITERION_PEERS};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         apply(&all, order[i]);
-    if (!pass->criteria->baseline.hosts && !pass->as_found)
+    if (!pass->baseline->hosts && !pass->as_found)
         apply(&all, CRITERION_NONE);
     for (int level = LEVEL_LEAF; level < tree->depth && pass->readings->flow_count > 0; level++)
         state_oversubscription(&all, level);

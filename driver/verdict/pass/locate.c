@@ -41,7 +41,7 @@ static void read_listing(struct locator *locator)
         const struct baseline_host *before =
             pass->all_pairs || locator->topology->switch_count > 0
                 ? NULL
-                : baseline_find(&pass->criteria->baseline, hosts->names.items[host]);
+                : baseline_find(pass->baseline, hosts->names.items[host]);
         locator->listed[host] = before ? before->leaf : -1;
         attachment_of[host] = -1;
     }

@@ -18,6 +18,7 @@ struct pass {
     const struct run *run;
     const struct criteria *criteria;
     const struct topology *topology;
+    const struct baseline *baseline;
     struct verdict *verdict;
     struct survey *survey;
     struct baseline *estimates;

@@ -339,7 +339,7 @@ static void set_classes(struct paths *paths, size_t generations)
     if (pass->all_pairs && pairs->comparable)
         pass->estimates->far_us[pairs->size] =
             (float)pass->survey->typical_us[pairs->size][LEVEL_POD];
-    expect_as_before(paths, &pass->criteria->baseline, CRITERION_BASELINE);
+    expect_as_before(paths, pass->baseline, CRITERION_BASELINE);
 }
 
 void judge_paths(struct pairs *pairs)

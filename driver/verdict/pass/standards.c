@@ -87,7 +87,7 @@ static struct standard standard_of(const struct pairs *pairs, enum criterion cri
     if (criterion == CRITERION_PEERS && pairs->hosts >= PEERS_LEAST)
         time_us = pairs->ends[host][end].peers_us;
     if (criterion == CRITERION_BASELINE)
-        time_us = earlier_us(pairs, &pass->criteria->baseline, 1, host, end);
+        time_us = earlier_us(pairs, pass->baseline, 1, host, end);
     if (criterion == CRITERION_EARLIER_PASSES)
         time_us = earlier_us(pairs, input->history, input->history_count, host, end);
     time_us *= pairs->comparable;
@@ -241,7 +241,7 @@ void note_due_times(const struct pairs *pairs)
                     *due_us = (float)standard.expected_us;
             }
     }
-    const struct baseline *baseline = &pass->criteria->baseline;
+    const struct baseline *baseline = pass->baseline;
     int size = readings_find_size(&baseline->index, pairs->bytes);
     float *far_us = &pass->estimates->far_us[pairs->size];
     if (fails && size >= 0 && baseline->far_us[size] > 0 &&

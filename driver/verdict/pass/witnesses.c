@@ -16,7 +16,7 @@ const struct cell *end_cell(const struct pairs *pairs, int host, enum end end, i
 bool are_mates(const struct pairs *pairs, int host, int other)
 {
     return (pairs->latency && pairs->pass->survey->source == TREE_GUESSED &&
-            !pairs->pass->criteria->baseline.hosts) ||
+            !pairs->pass->baseline->hosts) ||
            tree_level(pairs->tree, host, other) == LEVEL_LEAF;
 }
 
