@@ -186,13 +186,15 @@ const struct command accept_command = {
         "report.html. Exits with 0 for a pass, 1 for a failure, and 3 if something was not "
         "measured.",
     .examples =
-        "srun --ntasks-per-node=1 pipesweep accept --line-rate 100Gb/s -o accept-01\n"
+        "# inside a Slurm job, with a task for each adapter of a node\n"
+        "export SLURM_MPI_TYPE=\"$(pipesweep --srun-mpi)\"\n"
+        "srun pipesweep accept --line-rate 100Gb/s -o accept-01\n"
         "# on InfiniBand, down to the cable\n"
-        "srun --ntasks-per-node=1 pipesweep accept --topology ibnetdiscover.txt --routes fts.txt\n"
+        "srun pipesweep accept --topology ibnetdiscover.txt --routes fts.txt\n"
         "# after an upgrade\n"
-        "srun --ntasks-per-node=1 pipesweep accept --baseline accept-01 -o accept-02\n"
+        "srun pipesweep accept --baseline accept-01 -o accept-02\n"
         "# a node that is back from repair\n"
-        "srun -w n[040-047] pipesweep accept --host n042 --baseline accept-01 -o n042",
+        "srun -N 8 -w 'n[040-047]' pipesweep accept --host n042 --baseline accept-01 -o n042",
     .launched = true,
     .options = options,
     .more_options = more_options,

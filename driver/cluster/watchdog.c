@@ -260,6 +260,8 @@ void watchdog_start(double timeout_s)
 {
     dog.timeout_s = timeout_s;
     gethostname(dog.who, sizeof dog.who - 1);
+    if (launcher_node_name())
+        snprintf(dog.who, sizeof dog.who, "%s", launcher_node_name());
     watchdog_doing("starting MPI, which waits for every rank; is a host down or cut off?");
     if (!platform.real_hosts)
         return;

@@ -78,15 +78,20 @@ static bool is_shown(const struct acceptance *acceptance, int endpoint)
 }
 
 /* With nothing to judge by, or a fault that the typical host has, the best host proves nothing. */
-static bool can_clear_hosts(const struct verdict *verdict)
+static bool can_clear_hosts(const struct acceptance *acceptance)
 {
+    const struct verdict *verdict = &acceptance->verdict;
     for (size_t i = 0; i < verdict->findings.count; i++) {
         const struct finding *finding = &verdict->findings.items[i];
         if (finding->severity == SEVERITY_FAIL && finding->kind == KIND_FABRIC &&
             finding->metric != METRIC_UPLINK && finding->metric != METRIC_CABLE)
             return false;
     }
-    return verdict->criteria & ~(1U << CRITERION_EARLIER_PASSES);
+    /* In the first rounds, one slow host can make all its peers read alike. */
+    const struct survey *first = &acceptance->rails[0].survey;
+    bool early = !acceptance_is_finished(acceptance) && first->covered_count < first->pair_count;
+    return verdict->criteria &
+           ~(1U << CRITERION_EARLIER_PASSES | (unsigned)early << CRITERION_PEERS);
 }
 
 struct host_states report_host_states(const struct report *report)
@@ -96,7 +101,7 @@ struct host_states report_host_states(const struct report *report)
     const struct verdict *verdict = &acceptance->verdict;
     struct host_states all = {.states = allocate(HOSTS_MAX, sizeof *all.states),
                               .host_of = allocate(endpoints->count, sizeof *all.host_of)};
-    bool clears = can_clear_hosts(verdict);
+    bool clears = can_clear_hosts(acceptance);
     for (size_t i = 0; i < endpoints->count; i++)
         all.host_of[i] =
             demote(&all, acceptance, endpoints->items[i],
