@@ -112,7 +112,8 @@ bool stock_enter(struct acceptance *acceptance, struct stock *const *stocks, str
     return true;
 }
 
-/* Late counters may still be showing an earlier rail's bytes, so those ports are no sign of a stray. */
+/* Late counters may still be showing an earlier rail's bytes, so those ports are no sign of a
+ * stray. */
 static double stray_bytes(struct host_ports ports, const struct stock *stock, int rail)
 {
     double bytes = 0;
@@ -144,7 +145,8 @@ bool stock_count(struct acceptance *acceptance, struct stock *const *stocks)
                 continue;
             port->rail_bytes += (uint64_t)adapter_carried(stock->adapters, stock->count, gained);
             port->stray_bytes += (uint64_t)stray_bytes(ports, stock, port->rail);
-            shown &= port->rail_bytes + port->stray_bytes >= least || gained->down || !adapter_counts_bytes(gained);
+            shown &= port->rail_bytes + port->stray_bytes >= least || gained->down ||
+                     !adapter_counts_bytes(gained);
         }
     }
     return shown;

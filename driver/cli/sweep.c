@@ -19,8 +19,9 @@
 
 static const struct option_spec options[] = {
     {"output", OPTION_PATH, FIELD(output), "FILE",
-     "write the CSV here, or JSON if the name ends in .json; - puts the CSV on standard output in place of the table", .letter = 'o',
-     .heading = "Output"},
+     "write the CSV here, or JSON if the name ends in .json; - puts the CSV on standard output in "
+     "place of the table",
+     .letter = 'o', .heading = "Output"},
     {"format", OPTION_CHOICE, FIELD(format), "csv|netpipe",
      "of the file; netpipe writes NetPIPE 3.7's three columns, to np.out unless -o is given",
      .fallback = "csv"},

@@ -19,7 +19,8 @@ struct inventory {
             int rail;      /* or NO_RAIL */
             bool was_down; /* when the run began */
             bool counted;  /* it was read again after measuring */
-            /* While its rail was first measured: what it carried, and the ports not yet measured. */
+            /* While its rail was first measured: what it carried, and the ports not yet measured.
+             */
             uint64_t rail_bytes;
             uint64_t stray_bytes;
         } * items;

@@ -126,7 +126,8 @@ static void explain_fabric(struct findings *findings, const struct usual_ports *
 }
 
 /* An adapter that has fallen off the bus, or looks as if it never had a cable, shows only in the
- * count. Hosts are compared within their line rate. Several with the same number may be built so. */
+ * count. Hosts are compared within their line rate. Several with the same number may be built so.
+ */
 static void judge_counts(struct acceptance *acceptance)
 {
     const struct inventory *inventory = &acceptance->inventory;
@@ -157,7 +158,8 @@ static void judge_counts(struct acceptance *acceptance)
     if (unclear_count > 0)
         sentence_add(&acceptance->verdict.gaps,
                      "other hosts have more adapters than %s; if that is the design, give these a "
-                     "line rate of their own, as in --line-rate LIST=200Gb/s", names);
+                     "line rate of their own, as in --line-rate LIST=200Gb/s",
+                     names);
     free(names);
     free(unclear);
     free(rate_of);

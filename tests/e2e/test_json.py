@@ -192,7 +192,7 @@ class Page(Json):
         (self.folder / "t.csv").write_text(as_csv(rows).replace("100.5", "85.5"))
         (self.folder / "gate.py").write_text(listing("gate.py"))
         job = re.search(r"```sh\n(folder=.*?)```", PAGE, re.S)[1]
-        for srun, status in ('PATH= "$0" judge t.csv "${@:4}"', 0), ("false", 1):
+        for srun, status in ('PATH= "$0" judge t.csv "${@:7}"', 0), ("false", 1):
             self.execute(["bash", "-ec", f"srun() {{ {srun}; }}\n{job}", program()], status)
 
     def test_the_reframe_check_reads_a_verdict(self):

@@ -82,7 +82,8 @@ static void read_port(struct found *found, const char *folder, const char *port_
     adapter->down = state >= 0 && state != STATE_ACTIVE && state != STATE_ACTIVE_DEFER;
     /* Without a link, the rate is whatever the driver starts from. */
     if (!adapter->down)
-        adapter->mb_per_s = fmax(sysfs_number(port_folder, "rate"), 0) * 125 * data_share(adapter, port_folder);
+        adapter->mb_per_s =
+            fmax(sysfs_number(port_folder, "rate"), 0) * 125 * data_share(adapter, port_folder);
     double lid = sysfs_number(port_folder, "lid");
     adapter->lid = lid > 0 && lid <= UNICAST_LID_MAX ? (unsigned)lid : 0;
     read_counters(adapter, port_folder);
