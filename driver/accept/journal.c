@@ -28,6 +28,7 @@ static bool write_run(struct session *session, struct problem *problem)
     struct acceptance *acceptance = &session->acceptance;
     acceptance->run.rows = verdict_rows(&acceptance->verdict) + acceptance->readings.count +
                            acceptance->readings.flow_count;
+    acceptance->run.ports = inventory_count(&acceptance->inventory);
     return folder_write_run(session->folder, &acceptance->run, problem);
 }
 

@@ -54,14 +54,14 @@ static struct stock *own_stock(struct job *job, bool measured)
     if (adapters->users_variable)
         snprintf(stock->users_variable, sizeof stock->users_variable, "%s",
                  adapters->users_variable);
-    for (size_t i = 0; i < adapters->count; i++)
-        if (stock->first || (!measured && &adapters->items[i] == adapters->own))
-            stock->adapters[stock->count++] = adapters->items[i];
+    const struct adapter *listed = stock->first ? adapters->items : measured ? NULL : adapters->own;
+    stock->count = stock->first ? adapters->count : listed != NULL;
+    for (size_t i = 0; i < stock->count; i++)
+        stock->adapters[i] = listed[i];
     if (stock->first && measured)
         adapters_refresh(adapters);
     for (size_t i = 0; i < stock->count; i++)
-        stock->adapters[i] =
-            adapter_since(&stock->adapters[i], stock->first ? &adapters->items[i] : adapters->own);
+        stock->adapters[i] = adapter_since(&stock->adapters[i], &listed[i]);
     return stock;
 }
 

@@ -110,8 +110,7 @@ static bool enter_rails(struct session *session, struct stock *const *stocks,
     return ok;
 }
 
-static bool choose_scope(struct session *session, const struct names *members,
-                         struct problem *problem)
+static bool choose_scope(struct session *session, struct problem *problem)
 {
     const struct request *request = session->request;
     struct run *run = &session->acceptance.run;
@@ -120,9 +119,9 @@ static bool choose_scope(struct session *session, const struct names *members,
     const struct roster *hosts = &session->acceptance.readings.hosts;
     int host = focus ? roster_find(hosts, focus) : -1;
     if (focus && (host < 0 || session->absent[host]))
-        return REFUSE(problem,
-                      "--host: \"%s\" is not among the %zu hosts of this job, such as \"%s\"",
-                      focus, run->hosts.count - run->absent.count, members->items[0]);
+        return REFUSE(
+            problem, "--host: \"%s\" is not among the %zu hosts of this job, such as \"%s\"", focus,
+            run->hosts.count - run->absent.count, run->hosts.items[session->host_of[0]]);
     if (session->resumed)
         return ((scope == SCOPE_ALL || scope == run->scope) && request->per_rank == run->per_rank &&
                 (!focus || (run->focus && strcmp(hosts->names.items[host], run->focus) == 0))) ||
@@ -214,8 +213,7 @@ static bool check_request(const struct request *request, struct problem *problem
            (!files->limits || require_file(files->limits, problem));
 }
 
-static bool check_launch(const struct session *session, const struct names *members,
-                         struct problem *problem)
+static bool check_launch(const struct session *session, struct problem *problem)
 {
     const struct run *run = &session->acceptance.run;
     if (run->hosts.count - run->absent.count >= 2)
@@ -225,7 +223,7 @@ static bool check_launch(const struct session *session, const struct names *memb
     return FAIL(problem, STATUS_INCOMPLETE,
                 "no network was tested: the job has only the host %s. Start it on several, or "
                 "make every rank an endpoint with --per-rank",
-                members->items[0]);
+                run->hosts.items[session->host_of[0]]);
 }
 
 bool session_prepare(struct session *session, struct stock *const *stocks,
@@ -235,9 +233,9 @@ bool session_prepare(struct session *session, struct stock *const *stocks,
     *session = (struct session){.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct names members = name_members(stocks, request->per_rank);
     bool ok = check_request(request, problem) && session_open_folder(session, problem) &&
-              enter_hosts(session, &members, problem) && choose_scope(session, &members, problem) &&
+              enter_hosts(session, &members, problem) && choose_scope(session, problem) &&
               choose_workload(session, workload, problem) && check_line_rates(session, problem) &&
-              check_launch(session, &members, problem) && enter_rails(session, stocks, problem);
+              check_launch(session, problem) && enter_rails(session, stocks, problem);
     names_free(&members);
     return ok;
 }

@@ -15,17 +15,17 @@ static float as_written(double value)
 }
 
 /* With all rails together, a pair of hosts is a pair of members on each. `pair_of` leads back. */
-static struct round cast(const struct session *session, const struct round *round, size_t **pair_of)
+static struct round cast(const struct session *session, const struct round *round, size_t *pair_of)
 {
     struct round of_members = {round->phase};
     int present = session->acceptance.readings.rail;
-    for (size_t i = 0, count = 0; i < round->count; i++)
+    for (size_t i = 0; i < round->count; i++)
         for (int rail = 0; rail < RAILS_MAX; rail++) {
             int initiator = session->member_of[round->pairs[i].initiator][rail];
             int responder = session->member_of[round->pairs[i].responder][rail];
             if (rail == present || (present == RAIL_ALL && initiator >= 0 && responder >= 0)) {
+                pair_of[of_members.count] = i;
                 round_add(&of_members, initiator, responder);
-                *APPEND(*pair_of, count) = i;
             }
         }
     return of_members;
@@ -90,8 +90,8 @@ static struct measured measure_load(struct session *session, const struct round 
 
 struct measured session_measure(struct session *session, const struct round *round)
 {
-    size_t *pair_of = NULL;
-    struct round of_members = cast(session, round, &pair_of);
+    size_t *pair_of = allocate(round->count * RAILS_MAX, sizeof *pair_of);
+    struct round of_members = cast(session, round, pair_of);
     struct measured measured = round->phase >= PHASE_LOAD
                                    ? measure_load(session, round, &of_members, pair_of)
                                    : measure_pairs(session, round, &of_members);

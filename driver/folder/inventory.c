@@ -107,6 +107,14 @@ int ports_wanted(struct host_ports ports)
     return count;
 }
 
+size_t inventory_count(const struct inventory *inventory)
+{
+    size_t count = 0;
+    for (size_t host = 0; host < inventory->hosts.names.count; host++)
+        count += inventory->ports[host].count;
+    return count;
+}
+
 void inventory_free(struct inventory *inventory)
 {
     for (size_t host = 0; host < inventory->hosts.names.count; host++)

@@ -41,6 +41,7 @@ const struct port *inventory_port(const struct inventory *inventory, const char 
 /* As adapters_detour gives it, without its pointers. */
 struct detour ports_detour(struct host_ports ports, double least_bytes);
 int ports_wanted(struct host_ports ports);
+size_t inventory_count(const struct inventory *inventory);
 void inventory_free(struct inventory *inventory);
 
 bool inventory_read(const char *path, struct inventory *inventory, struct problem *problem);

@@ -33,6 +33,7 @@ static const struct field {
 } fields[] = {
     {"finished", FLAG, FIELD(finished)},
     {"rows", COUNT, FIELD(rows)},
+    {"ports", COUNT, FIELD(ports)},
     {"format_1_passes", COUNT, FIELD(format_1_passes)},
     {"cause", TEXT, FIELD(cause)},
     {"stalled", LIST, FIELD(stalled)},

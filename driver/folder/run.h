@@ -65,6 +65,7 @@ struct run {
 
     bool finished;
     uint64_t rows;        /* in links.csv when this was written */
+    uint64_t ports;       /* likewise in adapters.csv */
     char *cause;          /* why it did not finish, if that is known */
     struct names stalled; /* the hosts that it was waiting for then */
     struct names absent;  /* hosts that the last launch lacked */

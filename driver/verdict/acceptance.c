@@ -201,6 +201,21 @@ bool acceptance_enter_plan(struct acceptance *acceptance, struct problem *proble
     return ok;
 }
 
+/* A host that lacks a row is owed no measurement on that rail, so the file must be whole. */
+static void read_inventory(struct acceptance *acceptance, const char *folder,
+                           struct problem *problem)
+{
+    char *file = folder_file(folder, ADAPTERS_FILE);
+    const struct names *hosts = &acceptance->inventory.hosts.names;
+    bool ok = inventory_read(file, &acceptance->inventory, problem) &&
+              (inventory_count(&acceptance->inventory) >= acceptance->run.ports ||
+               REFUSE(problem, "%s: rows are missing from it", file));
+    for (size_t i = 0; ok && !acceptance->run.per_rank && i < hosts->count; i++)
+        ok = roster_find(&acceptance->readings.hosts, hosts->items[i]) >= 0 ||
+             REFUSE(problem, "%s: \"%s\" is not a host of this run", file, hosts->items[i]);
+    free(file);
+}
+
 static bool on_pass(void *acceptance, struct problem *problem)
 {
     return acceptance_end_pass(acceptance, true, problem);
@@ -219,11 +234,8 @@ bool acceptance_read(struct acceptance *acceptance, const char *path,
             problem_prefix(problem, "%s", file);
         free(file);
     }
-    if (folder && acceptance->run.has_inventory && problem->status == STATUS_DONE) {
-        char *file = folder_file(folder, ADAPTERS_FILE);
-        inventory_read(file, &acceptance->inventory, problem);
-        free(file);
-    }
+    if (folder && acceptance->run.has_inventory && problem->status == STATUS_DONE)
+        read_inventory(acceptance, folder, problem);
     if (problem->status != STATUS_DONE ||
         (given->baseline && !read_baseline(acceptance, given, problem)) ||
         !criteria_read(&acceptance->criteria, given, &acceptance->run, folder, &DEFAULT_TOLERANCES,

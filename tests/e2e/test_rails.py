@@ -172,13 +172,13 @@ class Causes(Simulation, Evidence):
         self.accept(fabric, "--sizes", "8,1M", *LEAN[2:], status=None)
         self.measured = self.rows("adapters.csv")
 
-    def judge(self, status, everywhere={}, **odd):
+    def judge(self, status, everywhere={}, stream="stdout", **odd):
         """The odd port is eth1 of node0002."""
         rows = iter(self.measured)
         self.edit("adapters.csv", lambda row: row.update(
             {**next(rows), **self.SOUND, **everywhere,
              **(odd if (row["host"], row["adapter"]) == ("node0002", "eth1") else {})}))
-        return self.pipesweep("judge", "out", status=status).stdout
+        return getattr(self.pipesweep("judge", "out", status=status), stream)
 
     def test_a_slow_adapter_gets_its_cause(self):
         fabric = railed()
@@ -206,8 +206,9 @@ class Causes(Simulation, Evidence):
         self.assertIn("node0002 did not keep", self.judge(3, stray_bytes=10**9))
         self.assertIn("over no adapter", self.judge(3, {"sent_bytes": 9, "received_bytes": 9}))
         self.assertIn("count no bytes", self.judge(0, {"full_counters": "sent_bytes"}))
-        (self.folder / "out/adapters.csv").unlink()
-        self.assertIn("adapters.csv", self.pipesweep("judge", "out", status=2).stderr)
+        self.assertIn("not a host of this run", self.judge(2, host="other", stream="stderr"))
+        self.edit("adapters.csv", lambda row: row["host"] == "other")
+        self.assertIn("rows are missing", self.pipesweep("judge", "out", status=2).stderr)
 
     def test_a_port_s_own_rate_is_the_line_rate(self):
         self.measure(railed())
