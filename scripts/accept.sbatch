@@ -24,6 +24,7 @@ line_rate=${LINE_RATE:-}
 topology=${TOPOLOGY:-} # a file or "none"; without it, what scontrol shows
 folder=accept-$SLURM_JOB_ID
 resume=false
+earlier=
 
 if [[ ${1:--} != -* ]]; then
     folder=$1
@@ -69,8 +70,8 @@ own=(--output "$folder")
 if $resume; then
     own+=(--resume)
 elif holds_idle_run; then
-    mv --verbose --no-target-directory --backup=numbered -- "$folder" \
-        "$folder-$(date --reference="$folder/links.csv" +%Y%m%d-%H%M%S)" || exit 2
+    earlier=$folder-$(date --reference="$folder/links.csv" +%Y%m%d-%H%M%S)
+    mv --verbose --no-target-directory --backup=numbered -- "$folder" "$earlier" || exit 2
 fi
 # A resumed run keeps the topology that it began with.
 if [[ ! $topology ]] && ! $resume; then
@@ -91,7 +92,10 @@ srun --mpi="$mpi" --cpu-bind=none "$pipesweep" accept "${own[@]}" "${options[@]}
 launched=$?
 
 # srun's status is no verdict: its own errors give 1, and the ranks that it kills 137.
-((launched == 2)) && exit 2
+if ((launched == 2)); then
+    [[ ! $earlier || -e $folder ]] || mv --verbose --no-target-directory -- "$earlier" "$folder"
+    exit 2
+fi
 if [[ $(last_written) == "$before" ]] || ! holds_idle_run; then
     echo "Nothing was measured: srun ended with status $launched." >&2
     exit 3

@@ -172,20 +172,6 @@ static bool open_links(struct session *session, struct problem *problem)
     return flush_links(session, true, problem);
 }
 
-/* What an earlier roll call found still holds for a host that has been left out since. */
-static void forget_answered(struct names *entries, const struct names *absent)
-{
-    struct names kept = {0};
-    for (size_t i = 0; i < entries->count; i++) {
-        char *host = text_format("%.*s", (int)strcspn(entries->items[i], " "), entries->items[i]);
-        if (names_find(absent, host) >= 0)
-            names_add(&kept, entries->items[i]);
-        free(host);
-    }
-    names_free(entries);
-    *entries = kept;
-}
-
 bool journal_open(struct session *session, struct crew *crew, struct problem *problem)
 {
     struct run *run = &session->acceptance.run;
@@ -198,8 +184,6 @@ bool journal_open(struct session *session, struct crew *crew, struct problem *pr
     for (size_t i = 0; i < run->stalled.count; i++)
         names_add(&session->stalled, run->stalled.items[i]);
     forget_stall(run);
-    forget_answered(&run->unreachable, &run->absent);
-    forget_answered(&run->ports_down, &run->absent);
     run->finished = false;
     run->format_1_passes = run->format == 1 ? readings->pass - 1 : run->format_1_passes;
     run->format = FOLDER_FORMAT_VERSION;

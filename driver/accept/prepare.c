@@ -31,6 +31,20 @@ static struct names name_members(struct stock *const *stocks, bool per_rank)
     return names;
 }
 
+/* What an earlier roll call found still holds for a host that has been left out since. */
+static void forget_answered(struct names *entries, const struct names *absent)
+{
+    struct names kept = {0};
+    for (size_t i = 0; i < entries->count; i++) {
+        char *host = text_format("%.*s", (int)strcspn(entries->items[i], " "), entries->items[i]);
+        if (names_find(absent, host) >= 0)
+            names_add(&kept, entries->items[i]);
+        free(host);
+    }
+    names_free(entries);
+    *entries = kept;
+}
+
 /* Hosts are known by name, so a later launch may have them in another order, or lack some. */
 static bool enter_hosts(struct session *session, const struct names *members,
                         struct problem *problem)
@@ -62,6 +76,8 @@ static bool enter_hosts(struct session *session, const struct names *members,
         if (session->absent[host])
             names_add(&run->absent, hosts->items[host]);
     }
+    forget_answered(&run->unreachable, &run->absent);
+    forget_answered(&run->ports_down, &run->absent);
     return true;
 }
 
@@ -226,6 +242,17 @@ static bool check_launch(const struct session *session, struct problem *problem)
                 run->hosts.items[session->host_of[0]]);
 }
 
+static void note_batch_job(struct notes *setup)
+{
+    static const char *const batch[][2] = {{"cluster", "SLURM_CLUSTER_NAME"},
+                                           {"job", "SLURM_JOB_ID"},
+                                           {"job", "PBS_JOBID"},
+                                           {"job", "LSB_JOBID"}};
+    for (size_t i = 0; i < COUNT_OF(batch); i++)
+        if (getenv(batch[i][1]) && !notes_get(setup, batch[i][0]))
+            notes_set(setup, batch[i][0], "%.200s", getenv(batch[i][1]));
+}
+
 bool session_prepare(struct session *session, struct stock *const *stocks,
                      const struct request *request, struct workload *workload,
                      struct problem *problem)
@@ -237,6 +264,7 @@ bool session_prepare(struct session *session, struct stock *const *stocks,
               choose_workload(session, workload, problem) && check_line_rates(session, problem) &&
               check_launch(session, problem) && enter_rails(session, stocks, problem);
     names_free(&members);
+    note_batch_job(&session->acceptance.run.setup);
     return ok;
 }
 

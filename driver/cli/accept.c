@@ -72,13 +72,6 @@ static void record_setup(struct session *session, const struct notes *notes)
         notes_set(setup, "resumed", "%.4000s%s%s on %s ranks", before ? before : "",
                   before ? " | " : "", notes_get(notes, "date"), notes_get(notes, "ranks"));
     }
-    static const char *const batch[][2] = {{"cluster", "SLURM_CLUSTER_NAME"},
-                                           {"job", "SLURM_JOB_ID"},
-                                           {"job", "PBS_JOBID"},
-                                           {"job", "LSB_JOBID"}};
-    for (size_t i = 0; i < COUNT_OF(batch); i++)
-        if (getenv(batch[i][1]) && !notes_get(setup, batch[i][0]))
-            notes_set(setup, batch[i][0], "%.200s", getenv(batch[i][1]));
     for (const struct note *note = notes->items; note < notes->items + notes->count; note++)
         if (strcmp(note->key, "hosts") != 0 && strlen(note->value) < 8000 &&
             (!session->resumed || (unmeasured && !notes_get(setup, note->key))))

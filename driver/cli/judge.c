@@ -46,11 +46,7 @@ static bool judge_sweep(const char *path, const struct invocation *invocation,
     }
     ok = ok && acceptance_read(acceptance, NULL, given, problem);
     if (ok) {
-        struct verdict *verdict = &acceptance->verdict;
-        if (limits_judge_sweep(&acceptance->criteria.limits, &result, &verdict->findings,
-                               &verdict->gaps) > 0)
-            verdict->criteria = 1U << CRITERION_LIMITS;
-        verdict_close(verdict);
+        limits_judge_sweep(&acceptance->criteria.limits, &result, &acceptance->verdict);
         acceptance->run.setup = result.notes;
         result.notes = (struct notes){0};
     }

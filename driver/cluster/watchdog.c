@@ -125,7 +125,7 @@ static _Noreturn void end_job(const struct problem *cause, double delay_s)
     if (dog.mpi_running || dog.launcher.rank == 0)
         problem_report(&report);
     else if (dog.launcher.rank == dog.launcher.ranks - 1)
-        notify("%s: gave up waiting for MPI to start", dog.who);
+        notify("%s: gave up waiting for MPI to start; the fault may be on any host", dog.who);
     if (outranked)
         problem_report(worst);
     if (platform.real_hosts) {
@@ -262,7 +262,7 @@ void watchdog_start(double timeout_s)
     gethostname(dog.who, sizeof dog.who - 1);
     if (launcher_node_name())
         snprintf(dog.who, sizeof dog.who, "%s", launcher_node_name());
-    watchdog_doing("starting MPI, which waits for every rank; is a host down or cut off?");
+    watchdog_doing("starting MPI, which waits for every rank; is some host down or cut off?");
     if (!platform.real_hosts)
         return;
     dog.launcher = launcher_detect();

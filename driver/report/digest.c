@@ -76,10 +76,11 @@ static int rail_of(const struct run *run, const struct finding *finding)
     return is_of_all_rails(finding) ? RAIL_ALL : names_find(&run->rails, finding->rail);
 }
 
-static void add_hosts(const struct digest *digest, struct digest_entry *entry, const char *subject)
+static void add_hosts(const struct digest *digest, struct digest_entry *entry,
+                      const struct finding *finding)
 {
     const struct roster *endpoints = &digest->acceptance->readings.hosts;
-    struct names names = *subject ? names_split(subject, " ") : (struct names){0};
+    struct names names = finding_hosts(finding);
     for (size_t i = 0; i < names.count; i++) {
         names_add(&entry->hosts, names.items[i]);
         int endpoint = roster_find(endpoints, names.items[i]);
@@ -120,7 +121,7 @@ static void enter(struct digest *digest, const struct finding *finding)
         *APPEND(digest->entries, digest->count) = (struct digest_entry){
             finding, .rail = rail_of(&digest->acceptance->run, finding),
             .concerns = allocate(digest->acceptance->readings.hosts.names.count, sizeof(bool))};
-    add_hosts(digest, &digest->entries[at], finding->subject);
+    add_hosts(digest, &digest->entries[at], finding);
 }
 
 /* A cable or switch is known by its own name, and anything else by its hosts. */
@@ -132,8 +133,9 @@ static char *title_of(const struct digest_entry *entry)
                  (!finding->element || strpbrk(finding->element, "[,"));
     const char *kind = above ? "switch above" : kind_names[shown_kind(finding)];
     char *list = names_join(&entry->hosts, " ");
-    char *hosts =
-        finding->kind == KIND_LINK ? names_join(&entry->hosts, " and ") : list_brief(list);
+    char *hosts = finding->kind == KIND_LINK || entry->hosts.count == 1
+                      ? names_join(&entry->hosts, " and ")
+                      : list_brief(list);
     char *title;
     if (finding->kind == KIND_HOST && finding->element)
         title =
@@ -165,7 +167,7 @@ static char *tally_of(const struct host_states *states, const struct verdict *ve
     const struct finding *gravest = verdict->findings.items;
     bool failed = hosts > 0 && verdict_status(verdict) == STATUS_FAILED;
     if (failed && gravest->kind == KIND_FABRIC && states->counts[HOST_SOUND] == 0)
-        fputs(": the fault is one that they all share", stream);
+        fputs(": no single host can be blamed", stream);
     else if (failed && states->counts[HOST_SOUND] > 0 &&
              (gravest->kind != KIND_HOST || states->counts[HOST_FAILED] == 0))
         fputs(states->counts[HOST_FAILED] > 0 ? "; the network between them fails too"

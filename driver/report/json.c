@@ -76,7 +76,7 @@ static void write_criteria(struct json *json, const struct report *report)
 
 static void write_finding(struct json *json, const struct finding *finding)
 {
-    struct names hosts = *finding->subject ? names_split(finding->subject, " ") : (struct names){0};
+    struct names hosts = finding_hosts(finding);
     char *evidence = finding_evidence(finding);
     json_open_object(json, NULL);
     json_text(json, "severity", severity_names[finding->severity]);

@@ -108,6 +108,8 @@ struct host_states report_host_states(const struct report *report)
                    clears && is_shown(acceptance, (int)i) ? HOST_SOUND : HOST_NOT_JUDGED);
     for (size_t i = 0; verdict->gaps.count > 0 && i < acceptance->run.absent.count; i++)
         demote(&all, acceptance, acceptance->run.absent.items[i], HOST_NOT_JUDGED);
+    for (size_t i = 0; i < acceptance->run.stalled.count; i++)
+        demote(&all, acceptance, acceptance->run.stalled.items[i], HOST_NOT_JUDGED);
     for (size_t i = 0; i < verdict->findings.count; i++) {
         const struct finding *finding = &verdict->findings.items[i];
         if (finding->kind == KIND_HOST)

@@ -21,10 +21,14 @@ static void report_interruption(struct verdict *verdict, const struct run *run)
 }
 
 /* A failure of the host that `entry` begins with, and of the adapter after it if there is one. */
-static struct finding fail_host(const char *entry, enum metric metric, const char *detail)
+static struct finding fail_host(const struct run *run, const char *entry, enum metric metric,
+                                const char *detail)
 {
     size_t length = strcspn(entry, " ");
-    return (struct finding){SEVERITY_FAIL,
+    /* With --host, the others are only there to compare with. */
+    bool judged =
+        !run->focus || (strlen(run->focus) == length && strncmp(entry, run->focus, length) == 0);
+    return (struct finding){judged ? SEVERITY_FAIL : SEVERITY_WARN,
                             KIND_HOST,
                             text_format("%.*s", (int)length, entry),
                             entry[length] ? text_copy(entry + length + 1) : NULL,
@@ -50,7 +54,7 @@ static void report_roll_call(struct verdict *verdict, const struct run *run)
             explains[down] = true;
         }
         struct finding finding =
-            fail_host(silent, METRIC_REACH, "no other host could reach it at the start");
+            fail_host(run, silent, METRIC_REACH, "no other host could reach it at the start");
         finding.cause = causes.count > 0 ? names_join(&causes, ", ") : NULL;
         findings_add(&verdict->findings, finding);
         names_free(&causes);
@@ -58,7 +62,7 @@ static void report_roll_call(struct verdict *verdict, const struct run *run)
     for (size_t down = 0; down < run->ports_down.count; down++)
         if (!explains[down])
             findings_add(&verdict->findings,
-                         fail_host(run->ports_down.items[down], METRIC_PORT,
+                         fail_host(run, run->ports_down.items[down], METRIC_PORT,
                                    "its port was down at the start, and the others' were up"));
     free(explains);
 }
@@ -89,7 +93,8 @@ static void remark_on_scope(struct verdict *verdict, const struct survey *survey
 
 void verdict_conclude(struct verdict *verdict, const struct survey *survey, const struct run *run)
 {
-    remark_on_scope(verdict, survey, run);
+    if (verdict_rows(verdict) > 0)
+        remark_on_scope(verdict, survey, run);
     report_roll_call(verdict, run);
     uint64_t rows = verdict_rows(verdict);
     if (run->scope != SCOPE_TABLE && !run->finished)
@@ -109,5 +114,8 @@ void verdict_conclude(struct verdict *verdict, const struct survey *survey, cons
         sentence_add(&verdict->remarks,
                      "With only peers to judge hosts by, a uniformly slow fabric would pass; give "
                      "--line-rate, --limits or --baseline.");
+    if (verdict->criteria == 1U << CRITERION_LIMITS)
+        sentence_add(&verdict->remarks,
+                     "Only the limits were applied, so any figure without one was not judged.");
     verdict_close(verdict);
 }

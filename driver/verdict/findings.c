@@ -25,6 +25,13 @@ void findings_add_copy(struct findings *findings, const struct finding *finding)
         *texts[i] = *texts[i] ? text_copy(*texts[i]) : NULL;
 }
 
+/* A table's host can have a space in its name. */
+struct names finding_hosts(const struct finding *finding)
+{
+    return *finding->subject ? names_split(finding->subject, finding->kind == KIND_HOST ? "" : " ")
+                             : (struct names){0};
+}
+
 static void finding_free(struct finding *finding)
 {
     free(finding->subject);

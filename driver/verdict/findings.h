@@ -89,6 +89,8 @@ struct findings {
 /* Takes the finding's texts over. The address holds until the next call. */
 struct finding *findings_add(struct findings *findings, struct finding finding);
 void findings_add_copy(struct findings *findings, const struct finding *finding);
+/* Those of its subject. The caller frees them. */
+struct names finding_hosts(const struct finding *finding);
 void findings_free(struct findings *findings);
 
 /* Leaves one finding for each thing at fault, with its worst figures. The gravest come first. */

@@ -17,12 +17,15 @@ static bool is_for(const struct limit *limit, const struct curve *curve)
 
 /* False if the curve has no such figure. */
 static bool check_curve(const struct limit *limit, const struct result *result,
-                        const struct curve *curve, struct findings *findings)
+                        const struct curve *curve, struct findings *findings,
+                        struct limit_check *check)
 {
     const struct point *point = curve_find_point(curve, limit->bytes);
     if (!point || !point_is_timing(point) || isnan(point->values[limit->value]))
         return false;
     double value = point->values[limit->value];
+    check->least = fmin(check->least, value);
+    check->most = fmax(check->most, value);
     if (!(value < limit->minimum || value > limit->maximum))
         return true;
     char *title = curve_title(result, curve);
@@ -53,31 +56,36 @@ static void find_corruption(const struct result *result, struct findings *findin
                                                         .topic = curve_title(result, curve)});
 }
 
-size_t limits_judge_sweep(const struct limits *limits, const struct result *result,
-                          struct findings *findings, struct names *gaps)
+void limits_judge_sweep(const struct limits *limits, const struct result *result,
+                        struct verdict *verdict)
 {
+    struct findings *findings = &verdict->findings;
+    struct names *gaps = &verdict->gaps;
     find_corruption(result, findings);
     char *shortfall = result_shortfall(result);
     if (shortfall)
         *APPEND(gaps->items, gaps->count) = text_format("the result %s", shortfall);
     free(shortfall);
 
-    size_t checks = 0;
+    verdict->limit_checks = allocate(limits->count, sizeof *verdict->limit_checks);
     for (const struct limit *limit = limits->items; limit < limits->items + limits->count;
          limit++) {
+        struct limit_check *check = &verdict->limit_checks[limit - limits->items];
+        check->least = check->most = NAN;
         size_t curves = 0;
         size_t checked = 0;
         for (size_t i = 0; i < result->curve_count; i++)
             if (is_for(limit, &result->curves[i])) {
                 curves++;
-                checked += check_curve(limit, result, &result->curves[i], findings);
+                checked += check_curve(limit, result, &result->curves[i], findings, check);
             }
-        if (checked == 0 || checked < curves)
+        check->whole = checked > 0 && checked == curves;
+        if (!check->whole)
             *APPEND(gaps->items, gaps->count) =
                 text_format("%s at %s has a limit, but %s", point_value_names[limit->value],
                             format_bytes(limit->bytes).text,
                             checked ? "not every curve has it" : "was not measured");
-        checks += checked;
+        verdict->criteria |= (unsigned)(checked > 0) << CRITERION_LIMITS;
     }
-    return checks;
+    verdict_close(verdict);
 }

@@ -3,11 +3,10 @@
 #define PIPESWEEP_SWEEP_LIMITS_H
 
 #include "folder/limits.h"
-#include "verdict/findings.h"
+#include "verdict/verdict.h"
 
-/* Holds every curve of a sweep against the limits that are for it. Adds to `gaps` what could not
- * be checked, and gives the number of checks made. */
-size_t limits_judge_sweep(const struct limits *limits, const struct result *result,
-                          struct findings *findings, struct names *gaps);
+/* Holds every curve of a sweep against the limits that are for it, and gives the whole verdict. */
+void limits_judge_sweep(const struct limits *limits, const struct result *result,
+                        struct verdict *verdict);
 
 #endif

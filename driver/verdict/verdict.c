@@ -1,6 +1,7 @@
 #include "verdict/verdict.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 void verdict_include(struct verdict *verdict, const struct verdict *other)
 {
@@ -48,5 +49,6 @@ void verdict_free(struct verdict *verdict)
     findings_free(&verdict->findings);
     names_free(&verdict->gaps);
     names_free(&verdict->remarks);
+    free(verdict->limit_checks);
     *verdict = (struct verdict){0};
 }

@@ -14,6 +14,12 @@ struct verdict {
     uint32_t passes;
     size_t rows[PHASE_COUNT];
     double elapsed_s;
+    /* Of a sweep, by limit; else NULL. */
+    struct limit_check {
+        double least; /* among the curves that it is for; NAN if none has the figure */
+        double most;
+        bool whole; /* each of them has it */
+    } * limit_checks;
 };
 
 /* Adds what the verdict on other passes has found and counted. */

@@ -94,6 +94,11 @@ class Limits(Files):
                              ["met", "missed"])
             self.assertEqual(self.results(name, LIMITS + "4M,mb_per_s,1,\n", 3)[2], "not shown")
 
+    def test_each_is_held_to_its_own_curves(self):
+        name = self.write("s.csv", "module,bytes,time_us\nmpi,8,0.6\ntcp,8,7.3\n")
+        limits = "size,metric,maximum,module\n8,time_us,2,\n8,time_us,1.5,tcp\n8,time_us,1.5,mpi\n"
+        self.assertEqual(self.results(name, limits, 1), ["missed", "missed", "met"])
+
     def test_one_is_missed_by_a_host_that_fails_against_its_peers(self):
         self.assertEqual(self.results(self.write("t.csv", as_csv(table(slow="n2"))), LIMITS, 1),
                          ["met", "missed"])

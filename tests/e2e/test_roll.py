@@ -42,6 +42,14 @@ class Verdict(Acceptance):
                           for row in self.rows("findings.csv")},
                          {("node00010", "port", "eth1"), ("node0001", "reach", "", "eth0")})
 
+    def test_with_one_host_to_judge_no_other_is_drained(self):
+        self.judge("finished,no\nscope,host\nfocus,node0000\nunreachable,node0001", 3)
+        self.assertEqual((self.drained(), self.findings("warn")[-1]), ([], ("host", "node0001")))
+
+    def test_hosts_that_the_run_was_waiting_for_are_not_sound(self):
+        self.assertIn(", 2 not judged",
+                      self.judge("finished,no\nstalled,node0000\nstalled,node0001", 3))
+
     def test_the_absent_host_is_named_and_not_its_partner(self):
         out = self.judge("absent,node0002", 3, without=["node0000", "node0002"])
         self.assertIn("node0002 was absent, so 1 of", out)

@@ -54,9 +54,8 @@ static void note_setup(struct notes *setup, const char *command)
     notes_free(&notes);
 }
 
-static void replace_names(struct names *names, const struct names *others)
+static void add_names(struct names *names, const struct names *others)
 {
-    names_free(names);
     for (size_t i = 0; i < others->count; i++)
         names_add(names, others->items[i]);
 }
@@ -69,8 +68,8 @@ static void note_outcome(struct acceptance *acceptance, const struct tally *tall
         run->format_1_passes = acceptance->readings.pass - 1;
     free(run->cause);
     run->cause = text_copy(tally->summary);
-    replace_names(&run->unreachable, &tally->unreachable);
-    replace_names(&run->ports_down, &tally->ports_down);
+    add_names(&run->unreachable, &tally->unreachable);
+    add_names(&run->ports_down, &tally->ports_down);
     if (tally_has_fault(tally))
         names_free(&run->stalled);
 }

@@ -3,6 +3,7 @@
  */
 #include "report/page/criteria.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,8 +85,10 @@ static struct row judge_uplinks(const struct digest *digest)
             carried
                 ? text_format("uplinks %s%s%s", carried, ratios ? "; " : "", ratios ? ratios : "")
                 : text_copy("not loaded"),
-            carried && !has_slow_cables(&digest->acceptance->verdict.findings) ? HOST_SOUND
-                                                                               : HOST_NOT_JUDGED};
+            digest->acceptance->verdict.rows[PHASE_LOAD] > 0 && carried &&
+                    !has_slow_cables(&digest->acceptance->verdict.findings)
+                ? HOST_SOUND
+                : HOST_NOT_JUDGED};
     free(design);
     return row;
 }
@@ -129,9 +132,12 @@ static struct row judge_topic(const struct digest *digest, enum topic topic)
     if (topic == TOPIC_TOGETHER && acceptance->run.rails.count > 1)
         return (struct row){text_copy("like other hosts', on all adapters at once"),
                             copy_fact(digest, "all rails", "not measured"),
-                            notes_get(&digest->facts, "all rails") ? HOST_SOUND : HOST_NOT_JUDGED};
-    if (topic == TOPIC_ROUTES && size >= 0 && verdict->criteria && verdict_rows(verdict) > 0 &&
-        acceptance->run.scope != SCOPE_HOST)
+                            notes_get(&digest->facts, "all rails") &&
+                                    digest->states.counts[HOST_FAILED] == 0
+                                ? HOST_SOUND
+                                : HOST_NOT_JUDGED};
+    if (topic == TOPIC_ROUTES && size >= 0 && verdict->criteria & 1U << CRITERION_PEERS &&
+        verdict_rows(verdict) > 0 && acceptance->run.scope != SCOPE_HOST)
         return (struct row){text_copy("as fast as their two hosts"), describe_pairs(digest, size)};
     if (topic == TOPIC_UPLINKS)
         return judge_uplinks(digest);
@@ -213,10 +219,6 @@ static bool misses(const struct finding *finding, const struct limit *limit)
 {
     if (finding->bytes != limit->bytes || finding->measured == 0)
         return false;
-    const char *name = point_value_names[limit->value];
-    if (finding->topic)
-        return strncmp(finding->topic, name, strlen(name)) == 0 &&
-               (finding->expected == limit->minimum || finding->expected == limit->maximum);
     if (finding->metric != METRIC_LATENCY && finding->metric != METRIC_BANDWIDTH)
         return false;
     double time_us = finding->metric == METRIC_LATENCY ? finding->measured
@@ -228,29 +230,38 @@ static bool misses(const struct finding *finding, const struct limit *limit)
 }
 
 /* A finding keeps only its worst size, so any failure of the limit's kind leaves it unproven. */
-static void write_limit(FILE *stream, const struct digest *digest, const struct limit *limit)
+static struct row hold_links_to(const struct digest *digest, const struct limit *limit)
 {
     const struct acceptance *acceptance = digest->acceptance;
     const struct findings *findings = &acceptance->verdict.findings;
     int size = readings_find_size(&acceptance->readings, limit->bytes);
-    bool sweep = acceptance->verdict.passes == 0;
-    bool shown =
-        sweep ? acceptance->verdict.gaps.count == 0 : size >= 0 && limit_suits_links(limit);
+    if (size < 0 || !limit_suits_links(limit) || verdict_rows(&acceptance->verdict) == 0)
+        return (struct row){.measured = text_copy("not measured"), .state = HOST_NOT_JUDGED};
     unsigned kind = 1U << (limit->bytes <= LATENCY_BYTES ? METRIC_LATENCY : METRIC_BANDWIDTH);
-    const struct finding *missed = NULL;
+    enum host_state state = HOST_SOUND;
     for (size_t i = 0; i < findings->count && findings->items[i].severity == SEVERITY_FAIL; i++) {
-        shown &= sweep || !(findings->items[i].metrics & kind);
-        missed = !missed && misses(&findings->items[i], limit) ? &findings->items[i] : missed;
+        if (misses(&findings->items[i], limit))
+            return (struct row){.measured = describe_evidence(&findings->items[i], digest->unit, 0),
+                                .state = HOST_FAILED};
+        state = findings->items[i].metrics & kind ? HOST_NOT_JUDGED : state;
     }
-    write_row(stream, digest, "Limit",
-              (struct row){describe_limit(digest, limit),
-                           missed      ? describe_evidence(missed, digest->unit, 0)
-                           : size >= 0 ? describe_pairs(digest, size)
-                                       : text_copy(shown ? "within it on every curve" : ""),
-                           missed  ? HOST_FAILED
-                           : shown ? HOST_SOUND
-                                   : HOST_NOT_JUDGED});
-    fputs("</td></tr>\n", stream);
+    return (struct row){.measured = describe_pairs(digest, size), .state = state};
+}
+
+static struct row hold_curves_to(const struct limit *limit, struct limit_check check)
+{
+    if (isnan(check.least))
+        return (struct row){.measured = text_copy("not measured"), .state = HOST_NOT_JUDGED};
+    const char *unit = limit_is_time(limit)             ? "us"
+                       : limit->value == VALUE_MB_PER_S ? "MB/s"
+                                                        : "messages/s";
+    bool missed = check.least < limit->minimum || check.most > limit->maximum;
+    return (struct row){.measured = check.least < check.most
+                                        ? text_format("%g to %g %s", check.least, check.most, unit)
+                                        : text_format("%g %s", check.least, unit),
+                        .state = missed        ? HOST_FAILED
+                                 : check.whole ? HOST_SOUND
+                                               : HOST_NOT_JUDGED};
 }
 
 void write_criteria(FILE *stream, const struct digest *digest)
@@ -262,7 +273,13 @@ void write_criteria(FILE *stream, const struct digest *digest)
     for (enum topic topic = 0; topic < TOPIC_LIMITS; topic++)
         write_topic(stream, digest, topic);
     const struct limits *limits = &digest->acceptance->criteria.limits;
-    for (size_t i = 0; i < limits->count; i++)
-        write_limit(stream, digest, &limits->items[i]);
+    const struct limit_check *checks = digest->acceptance->verdict.limit_checks;
+    for (size_t i = 0; i < limits->count; i++) {
+        const struct limit *limit = &limits->items[i];
+        struct row row = checks ? hold_curves_to(limit, checks[i]) : hold_links_to(digest, limit);
+        row.required = describe_limit(digest, limit);
+        write_row(stream, digest, "Limit", row);
+        fputs("</td></tr>\n", stream);
+    }
     fputs("</table></div>\n", stream);
 }

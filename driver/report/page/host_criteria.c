@@ -131,15 +131,20 @@ struct row hold_hosts_to(const struct digest *digest, enum topic topic)
                    !(latency && acceptance->run.shared_cores);
     for (int rail = 0; applied && rail < RAILS_MAX; rail++)
         gather(&samples, acceptance, rail, topic, latency);
-    if (samples.count == 0)
+    if (samples.count == 0 &&
+        (topic != TOPIC_LINE_RATE || acceptance->criteria.line_rate_count == 0))
         return (struct row){0};
+    char *rates = describe_line_rates(digest);
+    char *least_rates = text_format("at least %s", rates);
+    free(rates);
+    if (samples.count == 0)
+        return (struct row){least_rates, text_copy("not measured"), HOST_NOT_JUDGED};
     qsort(samples.items, samples.count, sizeof *samples.items, compare_shares);
     const struct sample *worst = &samples.items[latency ? samples.count - 1 : 0];
     double share = worst->value / worst->reference;
-    char *rates = describe_line_rates(digest);
     struct row row = {
         topic == TOPIC_LINE_RATE
-            ? text_format("at least %s", rates)
+            ? text_copy(least_rates)
             : text_format("%s %.9g%% of %s", latency ? "at most" : "at least", 100 * bound,
                           criterion == CRITERION_PEERS ? "the typical host's" : "the baseline's"),
         describe_samples(digest, &samples.items[samples.count / 2], worst, latency,
@@ -148,7 +153,7 @@ struct row hold_hosts_to(const struct digest *digest, enum topic topic)
         row.shown_by = failure_of(digest, worst->host, latency ? METRIC_LATENCY : METRIC_BANDWIDTH);
         row.state = row.shown_by ? HOST_FAILED : HOST_NOT_JUDGED;
     }
-    free(rates);
+    free(least_rates);
     free(samples.items);
     return row;
 }
