@@ -116,6 +116,21 @@ static bool try_stalled_hosts(struct leader *leader)
     return follow(leader, &schedule, "stalled hosts");
 }
 
+/* By host: an earlier launch ended before its counters were read, so it has to meet a partner again
+ * to show where its bytes go. The caller frees them. */
+static bool *find_uncounted(const struct acceptance *acceptance)
+{
+    const struct names *hosts = &acceptance->readings.hosts.names;
+    bool *uncounted = allocate(hosts->count, sizeof *uncounted);
+    for (size_t host = 0; host < hosts->count; host++) {
+        struct host_ports ports = inventory_find(&acceptance->inventory, hosts->items[host]);
+        for (const struct port *port = ports.items; port < ports.items + ports.count; port++)
+            uncounted[host] |= port->rail == acceptance->readings.rail && port->rail_bytes == 0 &&
+                               adapter_counts_bytes(&port->adapter);
+    }
+    return uncounted;
+}
+
 /* Drops the pairs that an earlier launch has measured, and moves those that stalled to `last`. */
 static void drop_measured(const struct session *session, struct schedule *schedule,
                           struct schedule *last)
@@ -123,6 +138,7 @@ static void drop_measured(const struct session *session, struct schedule *schedu
     const struct readings *readings = &session->acceptance.readings;
     size_t hosts = readings->hosts.names.count;
     uint8_t *phases = allocate(hosts * hosts, 1);
+    bool *uncounted = find_uncounted(&session->acceptance);
     /* A pair's rows are written together, and this is the last of them. */
     for (const struct reading *row = readings->rows; row < readings->rows + readings->count; row++)
         if (row->size == readings->size_count - 1 && row->turn == 1) {
@@ -134,8 +150,10 @@ static void drop_measured(const struct session *session, struct schedule *schedu
         size_t kept = 0;
         for (size_t i = 0; i < round->count; i++) {
             struct pair pair = round->pairs[i];
-            if (phases[pair.initiator * hosts + pair.responder] & 1U << round->phase)
+            if (phases[pair.initiator * hosts + pair.responder] & 1U << round->phase &&
+                !uncounted[pair.initiator] && !uncounted[pair.responder])
                 continue;
+            uncounted[pair.initiator] = uncounted[pair.responder] = false;
             if (was_stalled(session, pair.initiator) && was_stalled(session, pair.responder))
                 schedule_one(last, round->phase, pair.initiator, pair.responder);
             else
@@ -143,6 +161,7 @@ static void drop_measured(const struct session *session, struct schedule *schedu
         }
         round->count = kept;
     }
+    free(uncounted);
     free(phases);
 }
 

@@ -60,7 +60,7 @@ static struct stock *own_stock(struct job *job, bool measured)
         stock->adapters[i] = listed[i];
     if (stock->first && measured)
         adapters_refresh(adapters);
-    for (size_t i = 0; i < stock->count; i++)
+    for (size_t i = 0; measured && i < stock->count; i++)
         stock->adapters[i] = adapter_since(&stock->adapters[i], &listed[i]);
     return stock;
 }

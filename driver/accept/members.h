@@ -16,9 +16,8 @@ struct members {
 
 /* Collective over the job. */
 void members_open(struct members *members, struct job *job, bool per_rank);
-/* Collective over the members. On rank 0, gives each one's stock, with what the counters have
- * gained since the last call; free that with stocks_free. `measured` is false for the first call.
- */
+/* Collective over the members. On rank 0, gives each one's stock; free that with stocks_free. Once
+ * they have `measured`, the counters are what they have gained since the last call. */
 struct stock **members_take_stock(const struct members *members, bool measured);
 void members_close(struct members *members);
 

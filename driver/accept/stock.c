@@ -33,15 +33,25 @@ static void add_counts(struct port *port, const struct adapter *gained)
     port->counted |= counters[COUNTER_LINK_DOWNS] > 0;
 }
 
-static void enter_ports(struct host_ports *ports, const struct stock *stock)
+/* A port that goes down can end a launch before it is read. So for a host that `stalled`, what it
+ * has counted since then belongs to the run. */
+static void enter_ports(struct host_ports *ports, const struct stock *stock, bool stalled)
 {
-    for (const struct adapter *adapter = stock->adapters; adapter < stock->adapters + stock->count;
-         adapter++) {
-        struct port *known = find_port(*ports, adapter->name);
-        if (known)
-            add_counts(known, adapter);
-        else
-            *APPEND(ports->items, ports->count) = (struct port){*adapter, NO_RAIL, adapter->down};
+    for (size_t i = 0; i < stock->count; i++) {
+        struct adapter adapter = stock->adapters[i];
+        uint64_t downs = adapter.counters[COUNTER_LINK_DOWNS];
+        memset(adapter.counters, 0, sizeof adapter.counters);
+        struct port *port = find_port(*ports, adapter.name);
+        if (!port) {
+            *APPEND(ports->items, ports->count) =
+                (struct port){adapter, NO_RAIL, adapter.down, .earlier_link_downs = downs};
+            continue;
+        }
+        uint64_t *in_run = &port->adapter.counters[COUNTER_LINK_DOWNS];
+        if (stalled && downs > port->earlier_link_downs + *in_run)
+            *in_run = downs - port->earlier_link_downs;
+        port->earlier_link_downs = downs > *in_run ? downs - *in_run : 0;
+        add_counts(port, &adapter);
     }
 }
 
@@ -76,7 +86,7 @@ bool stock_enter(struct acceptance *acceptance, struct stock *const *stocks, str
         struct host_ports *ports = inventory_add(inventory, (*stock)->host, problem);
         if (!ports)
             return false;
-        enter_ports(ports, *stock);
+        enter_ports(ports, *stock, names_find(&run->stalled, (*stock)->host) >= 0);
         run->has_inventory |= ports->count > 0 && inventory->hosts.names.count > 1;
         if (*(*stock)->users_variable && !run->users_variable)
             run->users_variable = text_copy((*stock)->users_variable);

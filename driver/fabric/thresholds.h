@@ -101,6 +101,13 @@
  * half; the rest is for other programs. */
 #define OWN_PORT_SHARE 0.75
 
+/* Every pair sends both ways, so a port that has sent less than this share of what it received, or
+ * the reverse, has had one direction go another way. */
+#define ONE_WAY_SHARE 0.1
+/* On all adapters together, the typical host is at this rank among its like. It is above the median
+ * since a slow host also slows its partners. */
+#define TOGETHER_TYPICAL 0.75
+
 /* A soak test holds each pass to the median of this many first sound ones, not to its luckiest. */
 #define HISTORY_PASSES 5
 

@@ -39,6 +39,7 @@ enum column {
     FULL_COUNTERS,
     RAIL_BYTES,
     STRAY_BYTES,
+    EARLIER_LINK_DOWNS,
     FIRST_COUNTER,
     COLUMNS = FIRST_COUNTER + COUNTERS,
 };
@@ -50,7 +51,7 @@ static const char *column_name(int column)
         "state_before", "state_after",       "gbit_per_s",     "mtu",           "pcie_gt_per_s",
         "pcie_lanes",   "pcie_max_gt_per_s", "pcie_max_lanes", "numa_node",     "lid",
         "model",        "firmware",          "parent",         "full_counters", "rail_bytes",
-        "stray_bytes"};
+        "stray_bytes",  "earlier_link_downs"};
     return column < FIRST_COUNTER ? names[column] : counter_names[column - FIRST_COUNTER];
 }
 
@@ -199,6 +200,7 @@ static bool read_row(struct table *table, struct inventory *inventory, struct pr
     for (int counter = 0; counter < COUNTERS; counter++)
         adapter->counters[counter] = count_of(numbers[FIRST_COUNTER + counter]);
     port.rail_bytes = count_of(numbers[RAIL_BYTES]);
+    port.earlier_link_downs = count_of(numbers[EARLIER_LINK_DOWNS]);
     port.stray_bytes = count_of(numbers[STRAY_BYTES]);
     *APPEND(ports->items, ports->count) = port;
     return true;
@@ -265,6 +267,7 @@ static void write_row(FILE *stream, const char *host, const struct port *port)
             fprintf(stream, "%s%s", written++ ? " " : "", counter_names[counter]);
     write_count(stream, port->rail_bytes, port->counted && port->rail != NO_RAIL);
     write_count(stream, port->stray_bytes, port->counted && port->rail != NO_RAIL);
+    write_count(stream, port->earlier_link_downs, true);
     for (int counter = 0; counter < COUNTERS; counter++)
         write_count(stream, adapter->counters[counter], port->counted);
     fputc('\n', stream);

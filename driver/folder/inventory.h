@@ -23,6 +23,7 @@ struct inventory {
              */
             uint64_t rail_bytes;
             uint64_t stray_bytes;
+            uint64_t earlier_link_downs; /* those that it has counted outside the run */
         } * items;
         size_t count;
     } * ports; /* by host */

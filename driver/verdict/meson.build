@@ -7,6 +7,7 @@ plain_sources += files(
   'rails.c',
   'sweep_limits.c',
   'together.c',
+  'together_rounds.c',
   'traffic.c',
   'usual.c',
   'verdict.c',

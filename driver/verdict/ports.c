@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "results/statistics.h"
 #include "verdict/rails.h"
 
 /* With `odd`, only what its like do not share. */
@@ -166,6 +167,41 @@ static void judge_counts(struct acceptance *acceptance)
     free(tally);
 }
 
+/* 0 if the rail has no bandwidth. */
+static double typical_mb_per_s(const struct survey *survey)
+{
+    double *rates = allocate(survey->tree.host_count, sizeof *rates);
+    size_t count = 0;
+    for (int host = 0; host < survey->tree.host_count; host++)
+        if (survey->hosts[host].mb_per_s[SENDER] > 0)
+            rates[count++] = survey->hosts[host].mb_per_s[SENDER];
+    double typical = count > 0 ? median_of(rates, count) : 0;
+    free(rates);
+    return typical;
+}
+
+/* Where hosts have only their peers to be held to, the other rails are a rail's. */
+static void compare_rails(struct acceptance *acceptance)
+{
+    const struct run *run = &acceptance->run;
+    if (acceptance->verdict.criteria & (1U << CRITERION_LINE_RATE | 1U << CRITERION_BASELINE) ||
+        !run->finished)
+        return;
+    double rates[RAILS_MAX];
+    double best = 0;
+    for (size_t rail = 0; rail < run->rails.count; rail++) {
+        rates[rail] = typical_mb_per_s(&acceptance->rails[rail].survey);
+        best = MAX(best, rates[rail]);
+    }
+    for (size_t rail = 0; rail < run->rails.count; rail++)
+        if (rates[rail] > 0 && rates[rail] < best * (1 - acceptance->criteria.tolerances.bandwidth))
+            sentence_add(
+                &acceptance->verdict.gaps,
+                "the typical host reaches only %.0f%% on %s of what it does on another rail; "
+                "give --line-rate, or judge them apart with --adapter",
+                100 * rates[rail] / best, run->rails.items[rail]);
+}
+
 void judge_ports(struct acceptance *acceptance)
 {
     const struct inventory *inventory = &acceptance->inventory;
@@ -179,5 +215,6 @@ void judge_ports(struct acceptance *acceptance)
         }
     explain_fabric(&acceptance->verdict.findings, &usual);
     judge_counts(acceptance);
+    compare_rails(acceptance);
     free(usual.items);
 }

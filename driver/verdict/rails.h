@@ -21,8 +21,7 @@ void judge_ports(struct acceptance *acceptance);
 /* traffic.c. Likewise, whether the bytes took the adapters that they should have. */
 void judge_traffic(struct acceptance *acceptance);
 
-/* usual.c. For each kind and model among the wanted ports, what most of those that are up have. A
- * figure is 0, and a text empty, where there is no majority. */
+/* usual.c. For each kind and model among the wanted ports, the median of those that are up. */
 struct usual_ports {
     struct adapter *items;
     size_t count;

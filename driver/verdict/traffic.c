@@ -22,6 +22,15 @@ static bool has_figures(const struct acceptance *acceptance, int rail, const cha
            survey->hosts[host].latency_us + survey->hosts[host].mb_per_s[SENDER] > 0;
 }
 
+static bool has_strayed(const struct port *port, double least_bytes)
+{
+    double bytes = (double)port->rail_bytes + (double)port->stray_bytes;
+    double sent = (double)port->adapter.counters[COUNTER_SENT];
+    double received = (double)port->adapter.counters[COUNTER_RECEIVED];
+    return (double)port->rail_bytes < OWN_PORT_SHARE * bytes || bytes < least_bytes ||
+           MIN(sent, received) < ONE_WAY_SHARE * MAX(sent, received);
+}
+
 /* As bits. `least_bytes` is what the host has surely moved. */
 static unsigned find_lapses(const struct acceptance *acceptance, const char *name,
                             struct host_ports ports, double least_bytes)
@@ -30,19 +39,17 @@ static unsigned find_lapses(const struct acceptance *acceptance, const char *nam
     struct detour detour = least_bytes > 0 ? ports_detour(ports, least_bytes) : (struct detour){0};
     unsigned lapses = (detour.kind == DETOUR_OVER_IP) << IDLE | (detour.kind == DETOUR_NO_ADAPTER)
                                                                     << NOWHERE;
+    bool owed = run->finished && names_find(&run->absent, name) < 0;
     bool held = least_bytes > 0 && lapses == 0 && (run->rails.count > 0 || run->adapters);
     for (size_t i = 0; i < ports.count; i++) {
         const struct port *port = &ports.items[i];
         if (!port->adapter.wanted || port->was_down)
             continue;
-        double bytes = (double)port->rail_bytes + (double)port->stray_bytes;
         if (port->rail == NO_RAIL || !has_figures(acceptance, port->rail, name))
-            lapses |= (ports_wanted(ports) > 1 && (port->rail == NO_RAIL || run->finished))
-                      << UNJUDGED;
+            lapses |= (ports_wanted(ports) > 1 && (port->rail == NO_RAIL || owed)) << UNJUDGED;
         else if (!adapter_counts_bytes(&port->adapter))
             lapses |= held << UNPROVEN;
-        else if ((double)port->rail_bytes < OWN_PORT_SHARE * bytes ||
-                 (bytes < least_bytes && run->finished))
+        else if (has_strayed(port, owed ? least_bytes : 0))
             lapses |= held << STRAYED;
     }
     return lapses;

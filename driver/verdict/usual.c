@@ -2,52 +2,39 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "results/statistics.h"
 #include "verdict/rails.h"
-
-#define FIELD(name)                                                                                \
-    {                                                                                              \
-        offsetof(struct adapter, name), sizeof((struct adapter *)NULL)->name                       \
-    }
-
-static const struct field {
-    size_t offset;
-    size_t bytes;
-} fields[] = {
-    FIELD(firmware),        FIELD(mb_per_s),   FIELD(mtu),
-    FIELD(pcie.gt_per_s),   FIELD(pcie.lanes), FIELD(pcie_most.gt_per_s),
-    FIELD(pcie_most.lanes),
-};
 
 static bool is_like(const struct adapter *first, const struct adapter *second)
 {
     return first->kind == second->kind && strcmp(first->model, second->model) == 0;
 }
 
-static bool have_same(const struct adapter *first, const struct adapter *second, struct field field)
+/* The highest that at least half of the ports reach, so that a tie excuses no slow one. */
+#define TAKE_MEDIAN(field)                                                                         \
+    do {                                                                                           \
+        for (size_t i = 0; i < count; i++)                                                         \
+            values[i] = ports[i]->field;                                                           \
+        sort_values(values, count);                                                                \
+        usual->field = (__typeof__(usual->field))values[count / 2];                                \
+    } while (0)
+
+static void take_figures(struct adapter *usual, const struct adapter *const *ports, size_t count)
 {
-    if (field.offset == offsetof(struct adapter, firmware))
-        return strcmp(first->firmware, second->firmware) == 0;
-    return memcmp((const char *)first + field.offset, (const char *)second + field.offset,
-                  field.bytes) == 0;
+    double *values = allocate(count, sizeof *values);
+    TAKE_MEDIAN(mb_per_s);
+    TAKE_MEDIAN(mtu);
+    TAKE_MEDIAN(pcie.gt_per_s);
+    TAKE_MEDIAN(pcie.lanes);
+    TAKE_MEDIAN(pcie_most.gt_per_s);
+    TAKE_MEDIAN(pcie_most.lanes);
+    free(values);
 }
 
-/* Boyer and Moore's vote, for each field. */
-static void elect(struct adapter *usual, const struct adapter *const *ports, size_t count)
+static int compare_firmware(const void *first, const void *second)
 {
-    for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
-        const struct adapter *leader = ports[0];
-        size_t lead = 0;
-        for (size_t i = 0; i < count; i++) {
-            leader = lead == 0 ? ports[i] : leader;
-            lead = have_same(leader, ports[i], *field) ? lead + 1 : lead - 1;
-        }
-        size_t votes = 0;
-        for (size_t i = 0; i < count; i++)
-            votes += have_same(leader, ports[i], *field);
-        if (2 * votes > count)
-            memcpy((char *)usual + field->offset, (const char *)leader + field->offset,
-                   field->bytes);
-    }
+    return strverscmp((*(const struct adapter *const *)first)->firmware,
+                      (*(const struct adapter *const *)second)->firmware);
 }
 
 struct usual_ports usual_ports_of(const struct inventory *inventory)
@@ -71,7 +58,9 @@ struct usual_ports usual_ports_of(const struct inventory *inventory)
         struct adapter *added = APPEND(usual.items, usual.count);
         added->kind = ports[first]->kind;
         memcpy(added->model, ports[first]->model, sizeof added->model);
-        elect(added, ports + first, end - first);
+        take_figures(added, ports + first, end - first);
+        qsort(ports + first, end - first, sizeof(const struct adapter *), compare_firmware);
+        memcpy(added->firmware, ports[(first + end) / 2]->firmware, sizeof added->firmware);
     }
     free(ports);
     return usual;

@@ -31,7 +31,7 @@ class Fabric:
     dip_gap_s: float = 0  # the mean time from one dip to the next; 0 for none
     spells: list[tuple[Union[Host, Cable], Spell]] = field(default_factory=list)  # both ways
     round_robin: bool = False
-    # By the HOST of adapters named HOST/ADAPTER: the rate at which they can send together.
+    # By the HOST of adapters named HOST/ADAPTER: the rate at which they can send together, and receive.
     bottlenecks: dict[str, float] = field(default_factory=dict)
     # Between the ranks of one host, which do not share this rate.
     local_rate: float = 20e9
@@ -121,27 +121,28 @@ class Fabric:
         them by the shortest way."""
         hosts = self.hosts
 
+        shared = {(name, way): Link(rate, 0) for name, rate in self.bottlenecks.items()
+                  for way in ("send", "receive")}
+
+        def own(host: Host, way: str) -> list[Link]:
+            inner = shared.get((host.name.partition("/")[0], way))
+            return [links[host, way], *([inner] if inner else [])]
+
         def onward(source: Host, target: Host) -> list[Link]:
             return [*(links[hop] for hop in routes.between(source, target)),
-                    links[target, "receive"]]
+                    *own(target, "receive")]
 
         yield from (tag("host", id=host.name, speed="1Gf") for host in hosts)
         yield from (tag("router", id=switch.name) for switch in self.switches)
-        shared = {name: Link(rate, 0) for name, rate in self.bottlenecks.items()}
-
-        def outward(host: Host) -> list[Link]:
-            inner = shared.get(host.name.partition("/")[0])
-            return [*([inner] if inner else []), links[host, "send"]]
-
         yield from platform.links([*links.values(), *shared.values()])
         yield from (platform.route(host.name, host.name, [links[host, "local"]]) for host in hosts)
         if self.routing == "hash":
-            yield from (platform.route(a.name, b.name, [*outward(a), *onward(a, b)])
+            yield from (platform.route(a.name, b.name, [*own(a, "send"), *onward(a, b)])
                         for a in hosts for b in hosts if a is not b)
             return
         one_way_only = all(len(switch.uplinks) < 2 for switch in self.switches)
         for switch in self.switches:
-            yield from (platform.route(host.name, switch.name, outward(host))
+            yield from (platform.route(host.name, switch.name, own(host, "send"))
                         for host in switch.hosts)
             if one_way_only:
                 yield from (platform.route(switch.name, hop.target.name, [links[hop]])

@@ -70,7 +70,9 @@ class Rails(Simulation, Evidence):
                 slow(host, share)
             return fabric
 
-        self.accept(with_second_rail(0.5), *LEAN, folder="before")
+        self.assertIn("only 50% on eth1",
+                      self.accept(with_second_rail(0.5), *LEAN, folder="uneven", status=3).stdout)
+        self.accept(with_second_rail(0.5), *LEAN, "--line-rate", "50Gb/s", folder="before")
         self.accept(with_second_rail(0.5), *LEAN, "--baseline", "before", folder="same")
         done = self.accept(with_second_rail(0.4), *LEAN, "--baseline", "before", status=1)
         self.assertRegex(self.evidence(), "eth1.*baseline|baseline.*eth1")
@@ -112,11 +114,26 @@ class Rails(Simulation, Evidence):
             self.assertEqual(self.named(folder=f"one{host}") + self.named("warn", f"one{host}"),
                              [(f"node{host:04}", "")])
         self.assertIn("one at a time", self.evidence("one2"))
+        self.accept(narrowed(1, 3), *LEAN, folder="two", status=1)
+        self.assertEqual(self.drained("two"), ["node0001", "node0003"])
         self.accept(narrowed(2), *LEAN, "--baseline", "one2", folder="again", status=1)
         self.accept(narrowed(*range(5)), *LEAN)
         self.assertRegex(self.evidence(), r"adapters carry 6\d% of")
         self.accept(narrowed(*range(5)), *LEAN, "--baseline", "sound", folder="worse", status=1)
         self.assertEqual(self.findings(folder="worse"), [("fabric", "")])
+
+    def test_neither_a_generation_nor_narrow_uplinks_drain_a_host_together(self):
+        fabric = railed(8, newer=[4, 5, 6, 7, 12, 13, 14, 15])
+        fabric.bottlenecks = {f"node{host:04}": 1.5 * RATE for host in range(4)}
+        self.accept(fabric, *LEAN, "--line-rate", "100Gb/s", "--line-rate",
+                    "node[0004-0007]=200Gb/s")
+
+        fabric = leaf_and_spine([8, 8, 2], uplink_rate=1.2 * RATE)
+        for number, host in enumerate(fabric.hosts):
+            host.name = f"node{number // 2:04}/eth{number % 2}"
+        self.accept(fabric, *LEAN, folder="all")
+        self.accept(fabric, *LEAN, "--screen", folder="screen", status=3)
+        self.assertEqual(self.drained("screen"), [])
 
     def test_a_run_resumes_on_any_rail_but_only_with_the_same_rails(self):
         fabric = railed()
@@ -204,6 +221,7 @@ class Causes(Simulation, Evidence):
         self.assertIn("went down", self.judge(1, link_downs=1))
         self.assertEqual(self.drained(), ["node0002"])
         self.assertIn("node0002 did not keep", self.judge(3, stray_bytes=10**9))
+        self.assertIn("node0002 did not keep", self.judge(3, sent_bytes=42))
         self.assertIn("over no adapter", self.judge(3, {"sent_bytes": 9, "received_bytes": 9}))
         self.assertIn("count no bytes", self.judge(0, {"full_counters": "sent_bytes"}))
         self.assertIn("not a host of this run", self.judge(2, host="other", stream="stderr"))
@@ -217,6 +235,11 @@ class Causes(Simulation, Evidence):
         self.pipesweep("judge", "out", "--line-rate", "100Gb/s")
         self.judge(0, {"gbit_per_s": 200, "pcie_gt_per_s": 8, "pcie_max_gt_per_s": 8})
         self.judge(0, {"gbit_per_s": 200, "kind": "ethernet"})
+        self.judge(0)
+        self.edit("adapters.csv", lambda row: row.update(
+            {"gbit_per_s": 200} if row["adapter"] == "eth0" else {}))
+        self.pipesweep("judge", "out", status=1)
+        self.assertIn("on rail eth1", self.evidence())
 
 
 @unittest.skipIf(unavailable(), unavailable())
@@ -253,6 +276,23 @@ class Namespaces(Evidence):
             cluster.set_link("node2", False, "eth1")
             done = self.accept(cluster.launcher("openmpi", 2), status=1)
         self.assertEqual(self.named(), [("node2", "eth1")], done.stdout)
+
+    def test_a_port_that_stalls_the_run_fails_when_it_is_resumed(self):
+        options = ["--sizes", "32K", "--timeout", "3", "--line-rate", "10Mb/s", "--tolerance",
+                   "90", "-o", "out"]
+        with Cluster(2, rate="40mbit") as cluster:
+            command = [*cluster.launcher(), program(), "accept", *options]
+            process = self.start([*command, "--duration", "3"])
+            self.await_rows(process)
+            cluster.set_link("node2", False)
+            for line in process.stderr:
+                if "stalled" in line:
+                    break
+            cluster.set_link("node2", True)
+            self.finish(process, None)
+            done = self.execute([*command, "--resume"], status=1)
+        self.assertEqual(self.named(), [("node2", "eth0")], done.stdout)
+        self.assertNotIn("incomplete", done.stdout)
 
     def test_an_idle_rdma_port_is_no_pass_and_its_counters_are_read(self):
         with Cluster(2, rate="200mbit") as cluster:
