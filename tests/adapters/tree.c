@@ -126,7 +126,7 @@ struct adapters *tree_read(void)
 {
     adapters_free(&adapters);
     adapters = (struct adapters){0};
-    adapters.items = scan_host(root, &addressed, &adapters.count);
+    adapters.items = scan_host(root, &addressed, false, &adapters.count);
     return &adapters;
 }
 

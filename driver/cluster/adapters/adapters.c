@@ -9,13 +9,13 @@
 #include "cluster/adapters/scan.h"
 #include "modules/support/platform.h"
 
-static struct adapters read_host(void)
+static struct adapters read_host(bool again)
 {
     struct adapters adapters = {0};
     if (!platform.real_hosts)
         return adapters;
     struct names addressed = interfaces_with_addresses();
-    adapters.items = scan_host("", &addressed, &adapters.count);
+    adapters.items = scan_host("", &addressed, again, &adapters.count);
     names_free(&addressed);
     return adapters;
 }
@@ -23,7 +23,7 @@ static struct adapters read_host(void)
 bool adapters_open(struct adapters *adapters, const char *chosen, bool rank_each,
                    struct problem *problem)
 {
-    *adapters = read_host();
+    *adapters = read_host(false);
     if (adapters_hold(adapters, chosen, rank_each, local_rank_detect(), problem))
         return true;
     struct utsname system = {0};
@@ -36,7 +36,7 @@ void adapters_refresh(struct adapters *adapters)
 {
     if (!platform.real_hosts)
         return;
-    struct adapters now = read_host();
+    struct adapters now = read_host(true);
     for (size_t i = 0; i < adapters->count; i++) {
         struct adapter *adapter = &adapters->items[i];
         const struct adapter *seen = adapter_find(now.items, now.count, adapter->name);

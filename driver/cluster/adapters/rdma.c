@@ -70,14 +70,18 @@ static double data_share(const struct adapter *adapter, const char *port_folder)
     return strstr(rate.text, "FDR)") ? 64.0 / 66 : 1;
 }
 
-static void read_port(struct found *found, const char *folder, const char *port_folder)
+static void read_make(struct adapter *adapter, const char *folder)
 {
-    struct adapter *adapter = &found->adapter;
-    adapter->kind = kind_of(folder, port_folder);
     SET_TEXT(adapter->firmware, sysfs_text(folder, "fw_ver").text);
     struct entry board = sysfs_text(folder, "board_id");
     if (*board.text)
         SET_TEXT(adapter->model, board.text);
+}
+
+static void read_port(struct found *found, const char *folder, const char *port_folder)
+{
+    struct adapter *adapter = &found->adapter;
+    adapter->kind = kind_of(folder, port_folder);
     double state = sysfs_number(port_folder, "state");
     adapter->down = state >= 0 && state != STATE_ACTIVE && state != STATE_ACTIVE_DEFER;
     /* Without a link, the rate is whatever the driver starts from. */
@@ -102,6 +106,8 @@ static void read_verbs_device(struct scan *scan, const char *folder, const char 
         char *port_folder = text_format("%s/ports/%s", folder, ports.items[i]);
         struct found *found = scan_add(scan, folder, port_name);
         found->port = port;
+        if (!scan->again)
+            read_make(&found->adapter, folder);
         read_port(found, folder, port_folder);
         free(port_folder);
         free(port_name);

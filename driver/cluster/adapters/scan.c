@@ -68,11 +68,13 @@ struct found *scan_add(struct scan *scan, const char *folder, const char *name)
     SET_TEXT(adapter->name, name);
     SET_TEXT(found->device, sysfs_link(folder, "device").text);
     found->port = 1;
+    adapter->pcie = read_pcie(folder, "device/current_link_speed", "device/current_link_width");
+    if (scan->again)
+        return found;
     double vendor = sysfs_number(folder, "device/vendor");
     double chip = sysfs_number(folder, "device/device");
     if (vendor >= 0 && chip >= 0)
         snprintf(adapter->model, sizeof adapter->model, "%04x:%04x", (int)vendor, (int)chip);
-    adapter->pcie = read_pcie(folder, "device/current_link_speed", "device/current_link_width");
     adapter->pcie_most = read_pcie(folder, "device/max_link_speed", "device/max_link_width");
     /* The device above is the slot's port, and a link is no better than either end. */
     struct pcie slot = read_pcie(folder, "device/../max_link_speed", "device/../max_link_width");
@@ -100,9 +102,10 @@ void scan_counters(struct adapter *adapter, const char *folder, const struct cou
     adapter->full_counters |= BYTE_COUNTERS & ~known;
 }
 
-struct adapter *scan_host(const char *root, const struct names *addressed, size_t *count)
+struct adapter *scan_host(const char *root, const struct names *addressed, bool again,
+                          size_t *count)
 {
-    struct scan scan = {root, addressed};
+    struct scan scan = {root, addressed, again};
     scan_rdma(&scan);
     scan_interfaces(&scan);
     scan_choose(&scan);

@@ -15,13 +15,15 @@ struct names interfaces_with_addresses(void);
 
 /* RDMA ports first, and each class in the natural order of its names. `root` comes before /sys and
  * /proc, and is "" except in tests. The caller frees the array. */
-struct adapter *scan_host(const char *root, const struct names *addressed, size_t *count);
+struct adapter *scan_host(const char *root, const struct names *addressed, bool again,
+                          size_t *count);
 
 /* The rest is between its parts. */
 
 struct scan {
     const char *root;
     const struct names *addressed;
+    bool again; /* so what cannot change is left out */
     struct found {
         struct adapter adapter;
         char device[32];    /* on its bus, such as 0000:3b:00.1; empty if it is virtual */
