@@ -31,7 +31,7 @@ class Fabric:
     dip_gap_s: float = 0  # the mean time from one dip to the next; 0 for none
     spells: list[tuple[Union[Host, Cable], Spell]] = field(default_factory=list)  # both ways
     round_robin: bool = False
-    # By the HOST of adapters named HOST/ADAPTER: the rate at which they can send together, and receive.
+    # By the HOST of adapters named HOST/ADAPTER: the rate that they share, each way.
     bottlenecks: dict[str, float] = field(default_factory=dict)
     # Between the ranks of one host, which do not share this rate.
     local_rate: float = 20e9
