@@ -187,7 +187,7 @@ static void compare_rails(struct acceptance *acceptance)
     if (acceptance->verdict.criteria & (1U << CRITERION_LINE_RATE | 1U << CRITERION_BASELINE) ||
         !run->finished)
         return;
-    double rates[RAILS_MAX];
+    double rates[RAILS_MAX] = {0};
     double best = 0;
     for (size_t rail = 0; rail < run->rails.count; rail++) {
         rates[rail] = typical_mb_per_s(&acceptance->rails[rail].survey);
