@@ -223,7 +223,8 @@ static bool follow_plans(struct leader *leader)
         judgement_free(&judgement);
         if (schedule.count == 0)
             return ok;
-        if (!follow(leader, &schedule, loads ? "uplinks" : "retests"))
+        const char *loaded = acceptance->readings.rail == RAIL_ALL ? "all adapters" : "uplinks";
+        if (!follow(leader, &schedule, loads ? loaded : "retests"))
             return false;
     }
 }

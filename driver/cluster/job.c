@@ -163,13 +163,13 @@ static void muster(const struct job *job, const char *name, const struct launch 
 
 /* One rank of a host speaks for it, if the job has others. A spare port is often down, so that is
  * only told of a stall. Without a port to use, MPI_Init may abort and leave no time to say why. */
-static void hint_at_ports(const struct adapters *adapters)
+static void hint_at_ports(const struct adapters *adapters, bool chosen)
 {
     struct names down = {0};
     bool up = false;
     for (size_t i = 0; i < adapters->count; i++) {
         const struct adapter *port = &adapters->items[i];
-        up |= port->wanted && !port->down;
+        up |= (port->wanted || chosen) && !port->down;
         if (port->wanted && port->down)
             names_add(&down, port->name);
     }
@@ -192,7 +192,7 @@ bool job_start(struct job *job, const struct launch *launch, struct problem *pro
     if (problem->status == STATUS_DONE)
         adapters_open(&job->adapters, launch->adapters, launch->rank_each, problem);
     if (platform.real_hosts)
-        hint_at_ports(&job->adapters);
+        hint_at_ports(&job->adapters, launch->adapters);
     if (launch->roll_call && platform.real_hosts)
         launch->roll_call->before_mpi(job, launch);
     start_mpi(job);

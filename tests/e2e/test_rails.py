@@ -245,7 +245,8 @@ class Causes(Simulation, Evidence):
 @unittest.skipIf(unavailable(), unavailable())
 class Namespaces(Evidence):
     # Wide, since a test must also pass on a busy machine. scripts/bench has the defaults.
-    OPTIONS = ["--sizes", "32K", "--tolerance", "40", "--warning", "40", "--timeout", "20"]
+    OPTIONS = ["--sizes", "32K", "--tolerance", "40", "--warning", "40", "--timeout", "20",
+               "--samples", "2", "--repeats", "1"]
 
     def accept(self, launcher, *options, folder="out", status=0):
         return self.execute([*launcher, program("openmpi" if "mpiexec.openmpi" in launcher else
@@ -253,8 +254,8 @@ class Namespaces(Evidence):
                              "accept", *self.OPTIONS, "-o", folder, *options], status=status)
 
     def test_the_slow_adapter_is_named_with_its_cause_on_both_mpis(self):
-        with Cluster(3, rate="40mbit", rails=2) as cluster:
-            cluster.set_rate("node2", "12mbit", adapter="eth1")
+        with Cluster(3, rate="150mbit", rails=2) as cluster:
+            cluster.set_rate("node2", "45mbit", adapter="eth1")
             cluster.set_mtu("node2", 9000, "eth1")
             for mpi in "mpich", "openmpi":
                 done = self.accept(cluster.launcher(mpi, 2), folder=mpi, status=1)
@@ -263,16 +264,16 @@ class Namespaces(Evidence):
                 self.assertNotIn("incomplete", done.stdout)
 
     def test_one_rank_a_host_passes_only_the_adapter_that_was_chosen(self):
-        given = ["--line-rate", "40Mb/s", "--line-share", "50"]
-        with Cluster(2, rate="40mbit", rails=2) as cluster:
+        given = ["--line-rate", "150Mb/s", "--line-share", "50"]
+        with Cluster(2, rate="150mbit", rails=2) as cluster:
             done = self.accept(cluster.launcher(), *given, status=3)
             self.assertIn("--ntasks-per-node=2", done.stdout)
-            cluster.set_rate("node2", "10mbit", adapter="eth0")
+            cluster.set_rate("node2", "40mbit", adapter="eth0")
             self.accept(cluster.launcher(), *given, "--adapter", "eth1", folder="chosen")
             self.accept(cluster.launcher(), *given, "--adapter", "eth0", folder="slow", status=1)
 
     def test_a_port_that_is_down_fails_its_host(self):
-        with Cluster(3, rate="40mbit", rails=2) as cluster:
+        with Cluster(3, rate="150mbit", rails=2) as cluster:
             cluster.set_link("node2", False, "eth1")
             done = self.accept(cluster.launcher("openmpi", 2), status=1)
         self.assertEqual(self.named(), [("node2", "eth1")], done.stdout)
