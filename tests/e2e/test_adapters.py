@@ -34,7 +34,7 @@ class Adapters(Case):
     def test_left_alone_the_mpi_chooses(self):
         with Cluster(2, rails=2) as cluster:
             notes = self.sweep_on(cluster)
-            self.assertRegex(notes["adapters"], r"node1 eth0 \(.*\) and eth1 .* node2")
+            self.assertRegex(notes["adapters"], r"^node1 eth[01] .* \| node2 eth[01] ")
             self.assertNotIn("env UCX_NET_DEVICES", notes)
             self.assert_carried(self.sweep_on(cluster, variables=["UCX_NET_DEVICES=eth1"]), "eth1")
 
