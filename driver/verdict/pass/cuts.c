@@ -171,7 +171,7 @@ static struct finding shortfall(const struct capacities *all, int node, const ra
     finding.severity = proven && criterion != CRITERION_NONE ? SEVERITY_FAIL : SEVERITY_WARN;
     finding.detail = criterion == CRITERION_NONE
                          ? "that is in proportion to its hosts, so it may be the design"
-                     : proven ? "the routes' luck does not explain that"
+                     : proven ? "uneven routes do not explain that"
                               : "routes that share the cables unevenly may explain that";
     return finding;
 }
