@@ -36,7 +36,7 @@ static void forget_answered(struct names *entries, const struct names *absent)
 {
     struct names kept = {0};
     for (size_t i = 0; i < entries->count; i++) {
-        char *host = text_format("%.*s", (int)strcspn(entries->items[i], " "), entries->items[i]);
+        char *host = entry_host(entries->items[i]);
         if (names_find(absent, host) >= 0)
             names_add(&kept, entries->items[i]);
         free(host);

@@ -87,35 +87,40 @@ void roster_free(struct roster *roster)
     *roster = (struct roster){0};
 }
 
-char *roster_list(const struct roster *roster, const int *hosts, int count)
+/* Free only `items`. */
+static struct names borrow_names(const struct roster *roster, const int *hosts, int count)
 {
     struct names borrowed = {allocate(count, sizeof(char *)), count};
     for (int i = 0; i < count; i++)
         borrowed.items[i] = roster->names.items[hosts[i]];
     names_sort(&borrowed);
+    return borrowed;
+}
+
+char *roster_list(const struct roster *roster, const int *hosts, int count)
+{
+    struct names borrowed = borrow_names(roster, hosts, count);
     char *list = names_join(&borrowed, " ");
     free(borrowed.items);
     return list;
 }
 
-char *list_brief(const char *list)
+char *names_brief(const struct names *names)
 {
-    struct names names = names_split(list, " ");
-    char *brief = hostlist_compress(&names);
+    char *brief = hostlist_compress(names);
     const char *comma = strlen(brief) > BRIEF_WIDTH ? memrchr(brief, ',', BRIEF_WIDTH) : NULL;
     if (comma) {
         char *whole = brief;
-        brief = text_format("%.*s,... (%zu in all)", (int)(comma - whole), whole, names.count);
+        brief = text_format("%.*s,... (%zu in all)", (int)(comma - whole), whole, names->count);
         free(whole);
     }
-    names_free(&names);
     return brief;
 }
 
 char *roster_brief(const struct roster *roster, const int *hosts, int count)
 {
-    char *list = roster_list(roster, hosts, count);
-    char *brief = list_brief(list);
-    free(list);
+    struct names borrowed = borrow_names(roster, hosts, count);
+    char *brief = names_brief(&borrowed);
+    free(borrowed.items);
     return brief;
 }

@@ -29,7 +29,7 @@ void roster_free(struct roster *roster);
 char *roster_list(const struct roster *roster, const int *hosts, int count);
 /* The same as a host list such as n[01-16], cut short if it is long. */
 char *roster_brief(const struct roster *roster, const int *hosts, int count);
-/* Shortens what roster_list gave in the same way. */
-char *list_brief(const char *list);
+/* Likewise, of names that are in natural order. */
+char *names_brief(const struct names *names);
 
 #endif

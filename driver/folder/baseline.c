@@ -40,6 +40,13 @@ const struct baseline_host *baseline_find(const struct baseline *baseline, const
     return index < 0 ? NULL : &baseline->hosts[index];
 }
 
+double baseline_time_us(const struct baseline *baseline, const char *host, uint64_t bytes, int end)
+{
+    const struct baseline_host *entry = baseline_find(baseline, host);
+    int size = readings_find_size(&baseline->index, bytes);
+    return entry && size >= 0 ? entry->time_us[size][end] : 0;
+}
+
 void baseline_copy(struct baseline *copy, const struct baseline *baseline)
 {
     struct problem impossible; /* the original has kept within the same limits */

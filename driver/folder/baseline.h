@@ -25,6 +25,8 @@ struct baseline_host *baseline_add(struct baseline *baseline, const char *host,
                                    struct problem *problem);
 /* NULL if the host is not there. */
 const struct baseline_host *baseline_find(const struct baseline *baseline, const char *host);
+/* 0 if it lacks the host or the size. `end` is 0 for sending and 1 for receiving. */
+double baseline_time_us(const struct baseline *baseline, const char *host, uint64_t bytes, int end);
 /* Into an empty one. */
 void baseline_copy(struct baseline *copy, const struct baseline *baseline);
 void baseline_free(struct baseline *baseline);

@@ -202,6 +202,11 @@ void limits_free(struct limits *limits)
     *limits = (struct limits){0};
 }
 
+const char *limit_unit(const struct limit *limit)
+{
+    return limit_is_time(limit) ? "us" : limit->value == VALUE_MB_PER_S ? "MB/s" : "messages/s";
+}
+
 bool limit_suits_links(const struct limit *limit)
 {
     for (int key = 0; key < KEY_COUNT; key++)

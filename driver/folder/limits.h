@@ -31,6 +31,8 @@ bool limits_read_format_1(const char *path, struct limits *limits, struct proble
 void limits_free(struct limits *limits);
 
 bool limit_is_time(const struct limit *limit);
+/* That of its bounds. */
+const char *limit_unit(const struct limit *limit);
 /* Whether a message's time between two hosts can be held against it. */
 bool limit_suits_links(const struct limit *limit);
 /* The shortest and longest time that the limits allow at a size; 0 and infinity without any. */

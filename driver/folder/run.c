@@ -9,7 +9,7 @@
 #include "table/cells.h"
 #include "table/table.h"
 
-static const char *const scope_names[] = {"table", "all", "screen", "host"};
+const char *const scope_names[] = {"table", "all", "screen", "host"};
 
 enum column {
     KEY,
@@ -68,6 +68,22 @@ static const struct field {
     {"first_criteria", TEXT, FIELD(first_criteria)},
     {"host", LIST, FIELD(hosts)},
 };
+
+bool run_judges(const struct run *run, const char *host)
+{
+    return run->scope != SCOPE_HOST || strcmp(host, run->focus) == 0;
+}
+
+char *entry_host(const char *entry)
+{
+    return text_format("%.*s", (int)strcspn(entry, " "), entry);
+}
+
+char *rank_host(const char *rank)
+{
+    const char *colon = strrchr(rank, ':');
+    return colon ? text_format("%.*s", (int)(colon - rank), rank) : text_copy(rank);
+}
 
 static void complete(double *value, double from)
 {

@@ -81,6 +81,15 @@ static inline bool run_has_format_1(const struct run *run, uint32_t pass)
     return run->format == 1 || (pass > 0 && pass <= run->format_1_passes);
 }
 
+/* With --host, the others are only there to compare with. */
+bool run_judges(const struct run *run, const char *host);
+/* The host of an entry of `unreachable` or `ports_down`, and of a rank that is named as with
+ * --per-rank. The caller frees each. */
+char *entry_host(const char *entry);
+char *rank_host(const char *rank);
+
+extern const char *const scope_names[];
+
 /* Call run_free whatever this returns. */
 bool run_read(const char *path, struct run *run, struct problem *problem);
 void run_write(FILE *stream, const struct run *run);

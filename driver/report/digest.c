@@ -132,10 +132,8 @@ static char *title_of(const struct digest_entry *entry)
     bool above = shown_kind(finding) != finding->kind &&
                  (!finding->element || strpbrk(finding->element, "[,"));
     const char *kind = above ? "switch above" : kind_names[shown_kind(finding)];
-    char *list = names_join(&entry->hosts, " ");
-    char *hosts = finding->kind == KIND_LINK || entry->hosts.count == 1
-                      ? names_join(&entry->hosts, " and ")
-                      : list_brief(list);
+    char *hosts = finding->kind == KIND_LINK ? names_join(&entry->hosts, " and ")
+                                             : names_brief(&entry->hosts);
     char *title;
     if (finding->kind == KIND_HOST && finding->element)
         title =
@@ -148,7 +146,6 @@ static char *title_of(const struct digest_entry *entry)
         title =
             text_format("%s%s%s%s", kind, entry->findings > 1 ? "s" : "", *hosts ? " " : "", hosts);
     free(hosts);
-    free(list);
     return title;
 }
 

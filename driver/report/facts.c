@@ -153,13 +153,11 @@ char *describe_line_rates(const struct digest *digest)
     double percent = 100 * criteria->tolerances.line_share;
     struct names parts = {0};
     for (size_t i = 0; i < criteria->line_rate_count; i++) {
-        char *list = names_join(&criteria->line_rates[i].hosts, " ");
-        char *hosts = list_brief(list);
+        char *hosts = names_brief(&criteria->line_rates[i].hosts);
         sentence_add(&parts, "%.9g%% of a line rate of %.9g %s%s%s", percent,
                      criteria->line_rates[i].mb_per_s / digest->unit.mb_per_s, digest->unit.name,
-                     *list ? " for " : "", hosts);
+                     *hosts ? " for " : "", hosts);
         free(hosts);
-        free(list);
     }
     struct range own = range_of_line_rates(digest->acceptance, 0, NULL);
     if (parts.count == 0 && own.most > 0)
@@ -218,10 +216,7 @@ static void write_bound(FILE *stream, struct rate_unit unit, const struct limit 
 {
     if (isnan(bound))
         return;
-    fprintf(stream, " %s %.9g %s", words, bound,
-            limit->value == VALUE_MB_PER_S ? "MB/s"
-            : limit_is_time(limit)         ? "us"
-                                           : "messages/s");
+    fprintf(stream, " %s %.9g %s", words, bound, limit_unit(limit));
     if (limit->value == VALUE_MB_PER_S && unit.mb_per_s != 1)
         fprintf(stream, " (%.9g %s)", bound / unit.mb_per_s, unit.name);
 }

@@ -15,14 +15,10 @@ static double unless_zero(double figure)
 
 static void write_run(struct json *json, const struct acceptance *acceptance)
 {
-    static const char *const scopes[] = {[SCOPE_TABLE] = "table",
-                                         [SCOPE_ALL] = "all",
-                                         [SCOPE_SCREEN] = "screen",
-                                         [SCOPE_HOST] = "host"};
     const struct readings *readings = &acceptance->readings;
     int largest = readings_largest_size(readings);
     json_open_object(json, "run");
-    json_text(json, "scope", scopes[acceptance->run.scope]);
+    json_text(json, "scope", scope_names[acceptance->run.scope]);
     json_text(json, "host", acceptance->run.focus);
     json_exact(json, "bandwidth_bytes", largest < 0 ? NAN : (double)readings->sizes[largest]);
     json_number(json, "elapsed_s", unless_zero(acceptance->verdict.elapsed_s));

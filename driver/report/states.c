@@ -1,6 +1,5 @@
 /* What a verdict says of each host. A host is sound only if that was shown. */
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
@@ -13,8 +12,7 @@ static int demote(struct host_states *all, const struct acceptance *acceptance, 
                   enum host_state state)
 {
     bool is_rank = acceptance->run.per_rank && roster_find(&acceptance->readings.hosts, name) >= 0;
-    const char *colon = is_rank ? strrchr(name, ':') : NULL;
-    char *own = text_format("%.*s", colon ? (int)(colon - name) : (int)strlen(name), name);
+    char *own = is_rank ? rank_host(name) : text_copy(name);
     int host;
     if (roster_add(&all->hosts, own, &host, &(struct problem){0}))
         all->states[host] = MAX(all->states[host], state);
@@ -58,8 +56,7 @@ static bool is_shown(const struct acceptance *acceptance, int endpoint)
 {
     const struct run *run = &acceptance->run;
     const char *name = acceptance->readings.hosts.names.items[endpoint];
-    if (run->scope == SCOPE_HOST &&
-        endpoint != roster_find(&acceptance->readings.hosts, run->focus))
+    if (!run_judges(run, name))
         return false;
     bool suspected = false;
     bool measured = true;

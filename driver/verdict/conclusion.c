@@ -24,14 +24,12 @@ static void report_interruption(struct verdict *verdict, const struct run *run)
 static struct finding fail_host(const struct run *run, const char *entry, enum metric metric,
                                 const char *detail)
 {
-    size_t length = strcspn(entry, " ");
-    /* With --host, the others are only there to compare with. */
-    bool judged =
-        !run->focus || (strlen(run->focus) == length && strncmp(entry, run->focus, length) == 0);
-    return (struct finding){judged ? SEVERITY_FAIL : SEVERITY_WARN,
+    char *host = entry_host(entry);
+    const char *adapter = strchr(entry, ' ');
+    return (struct finding){run_judges(run, host) ? SEVERITY_FAIL : SEVERITY_WARN,
                             KIND_HOST,
-                            text_format("%.*s", (int)length, entry),
-                            entry[length] ? text_copy(entry + length + 1) : NULL,
+                            host,
+                            adapter ? text_copy(adapter + 1) : NULL,
                             .metric = metric,
                             .detail = text_copy(detail)};
 }

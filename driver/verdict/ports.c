@@ -1,6 +1,7 @@
 /* What hosts show of their ports: faults of their own, and the causes of what was measured. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
@@ -57,7 +58,7 @@ static void report(struct acceptance *acceptance, const char *host, const char *
 {
     if (!finding.detail)
         return;
-    finding.severity = is_in_scope(&acceptance->run, host) ? finding.severity : SEVERITY_WARN;
+    finding.severity = run_judges(&acceptance->run, host) ? finding.severity : SEVERITY_WARN;
     finding.kind = KIND_HOST;
     finding.subject = text_copy(host);
     finding.element = adapter ? text_copy(adapter) : NULL;
@@ -152,7 +153,7 @@ static void judge_counts(struct acceptance *acceptance)
                    (struct finding){SEVERITY_FAIL, .metric = METRIC_PORT,
                                     .detail = text_format("it has %d adapter%s, the others %d", own,
                                                           own == 1 ? "" : "s", usual)});
-        else if (usual > 0 && is_in_scope(&acceptance->run, name))
+        else if (usual > 0 && run_judges(&acceptance->run, name))
             unclear[unclear_count++] = host;
     }
     char *names = roster_brief(&inventory->hosts, unclear, unclear_count);

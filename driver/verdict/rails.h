@@ -2,8 +2,6 @@
 #ifndef PIPESWEEP_RAILS_H
 #define PIPESWEEP_RAILS_H
 
-#include <string.h>
-
 #include "verdict/acceptance.h"
 
 /* rails.c. Judges the latest pass by the criteria that hold on its rail. */
@@ -29,11 +27,5 @@ struct usual_ports {
 struct usual_ports usual_ports_of(const struct inventory *inventory);
 /* All zero if there is none. */
 struct adapter usual_port(const struct usual_ports *usual, const struct adapter *adapter);
-
-/* With --host, the others are only there to compare with. */
-static inline bool is_in_scope(const struct run *run, const char *host)
-{
-    return run->scope != SCOPE_HOST || strcmp(host, run->focus) == 0;
-}
 
 #endif

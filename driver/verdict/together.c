@@ -15,12 +15,9 @@ static double reference_of(const struct together *all, const struct member *memb
 {
     if (criterion == CRITERION_PEERS)
         return member->ends[end].apart_mb_per_s;
-    const struct baseline *baseline = rail_baseline(all->acceptance);
-    const struct baseline_host *before = baseline_find(baseline, member->name);
-    int size = readings_find_size(&baseline->index, all->bytes);
-    return before && size >= 0 && before->time_us[size][end] > 0
-               ? (double)all->bytes / before->time_us[size][end]
-               : 0;
+    double time_us =
+        baseline_time_us(rail_baseline(all->acceptance), member->name, all->bytes, end);
+    return time_us > 0 ? (double)all->bytes / time_us : 0;
 }
 
 /* Holds each host to a reference, or if the typical one has missed that, to the share that it
@@ -109,7 +106,7 @@ static bool judge_end(struct together *all, struct group group, const struct mem
             return true;
         }
     }
-    bool judged = is_in_scope(&all->acceptance->run, member->name);
+    bool judged = run_judges(&all->acceptance->run, member->name);
     bool proven = count > 0 && witnesses[0]->leaf == member->leaf;
     if (judged && !proven && all->acceptance->rails[0].survey.source == TREE_GUESSED)
         sentence_add(gaps,

@@ -1,6 +1,7 @@
 /* Who takes part in the pass over all adapters, and who meets whom. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"

@@ -135,7 +135,7 @@ void judge_traffic(struct acceptance *acceptance)
     int most = 0;
     for (int host = 0; hosts > 1 && host < hosts; host++) {
         const char *name = inventory->hosts.names.items[host];
-        if (acceptance->run.per_rank || is_in_scope(&acceptance->run, name))
+        if (acceptance->run.per_rank || run_judges(&acceptance->run, name))
             lapses[host] = find_lapses(acceptance, name, inventory->ports[host],
                                        least_bytes_of(acceptance, name));
         most = MAX(most, ports_wanted(inventory->ports[host]));

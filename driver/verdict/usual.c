@@ -1,5 +1,6 @@
 /* What is usual among like ports. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "results/statistics.h"

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "folder/run.h"
 
 struct evidence {
     bool *met;        /* by rank: not alone */
@@ -156,14 +157,15 @@ static void write_unanswered_calls(FILE *stream, const struct tally *tally)
 static void write_hosts(FILE *stream, const char *before, char *const *entries, size_t count)
 {
     struct names hosts = {0};
-    for (size_t i = 0; i < count; i++)
-        sentence_add(&hosts, "%.*s", (int)strcspn(entries[i], " "), entries[i]);
+    for (size_t i = 0; i < count; i++) {
+        char *host = entry_host(entries[i]);
+        sentence_add(&hosts, "%s", host);
+        free(host);
+    }
     names_sort(&hosts);
-    char *list = names_join(&hosts, " ");
-    char *brief = list_brief(list);
+    char *brief = names_brief(&hosts);
     fprintf(stream, "%s%s", before, brief);
     free(brief);
-    free(list);
     names_free(&hosts);
 }
 

@@ -252,9 +252,7 @@ static struct row hold_curves_to(const struct limit *limit, struct limit_check c
 {
     if (isnan(check.least))
         return (struct row){.measured = text_copy("not measured"), .state = HOST_NOT_JUDGED};
-    const char *unit = limit_is_time(limit)             ? "us"
-                       : limit->value == VALUE_MB_PER_S ? "MB/s"
-                                                        : "messages/s";
+    const char *unit = limit_unit(limit);
     bool missed = check.least < limit->minimum || check.most > limit->maximum;
     return (struct row){.measured = check.least < check.most
                                         ? text_format("%g to %g %s", check.least, check.most, unit)

@@ -50,11 +50,9 @@ static double baseline_figure(const struct acceptance *acceptance, int rail, boo
                               enum end end)
 {
     const struct map *map = &acceptance->rails[rail].survey.maps[!latency];
-    const struct baseline *baseline = &acceptance->criteria.baselines[rail];
-    const struct baseline_host *before =
-        baseline_find(baseline, acceptance->readings.hosts.names.items[host]);
-    int size = readings_find_size(&baseline->index, map->bytes);
-    double time_us = before && size >= 0 ? before->time_us[size][end] : 0;
+    double time_us =
+        baseline_time_us(&acceptance->criteria.baselines[rail],
+                         acceptance->readings.hosts.names.items[host], map->bytes, end);
     return time_us > 0 ? map_value(map->bytes, time_us) : 0;
 }
 
@@ -63,11 +61,10 @@ static void gather(struct samples *samples, const struct acceptance *acceptance,
 {
     const struct survey *survey = &acceptance->rails[rail].survey;
     double *peers = peers_figures(survey, latency);
-    int focus = acceptance->run.scope == SCOPE_HOST
-                    ? roster_find(&acceptance->readings.hosts, acceptance->run.focus)
-                    : -1;
+    char *const *names = acceptance->readings.hosts.names.items;
     for (int host = 0; host < survey->tree.host_count; host++)
-        for (enum end end = SENDER; (focus < 0 || host == focus) && end <= RECEIVER; end++) {
+        for (enum end end = SENDER; run_judges(&acceptance->run, names[host]) && end <= RECEIVER;
+             end++) {
             struct sample sample = {rail, host, figure_of(&survey->hosts[host], latency, end)};
             sample.reference = topic == TOPIC_LINE_RATE ? survey->hosts[host].line_mb_per_s
                                : topic <= TOPIC_LATENCY

@@ -87,15 +87,13 @@ static void write_adapters(const struct table *table, struct row row)
                   "");
     for (size_t i = 0; i < all.texts.count; i++) {
         names_sort(&all.ports[i]);
-        char *list = names_join(&all.ports[i], " ");
         fputs(i ? "<br>" : "", table->stream);
         if (i < ADAPTER_TEXTS_MOST) {
-            write_and_free(table->stream, "<b>", list_brief(list), "</b> ");
+            write_and_free(table->stream, "<b>", names_brief(&all.ports[i]), "</b> ");
             write_element(table->stream, "", all.texts.items[i], "");
         } else {
             fputs("and others; see adapters.csv", table->stream);
         }
-        free(list);
         names_free(&all.ports[i]);
     }
     fputs("</td>", table->stream);

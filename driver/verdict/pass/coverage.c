@@ -1,6 +1,5 @@
 /* What a pass did not measure, and the criteria that it could not apply. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "fabric/hostlist.h"
@@ -29,8 +28,7 @@ static void report_untried(struct pass *pass, const bool *untried)
     int *chosen = allocate(pass->hosts, sizeof *chosen);
     int count = 0;
     for (int host = 0; host < pass->hosts; host++)
-        if (untried[host] &&
-            (run->scope != SCOPE_HOST || host == roster_find(pass->roster, run->focus)))
+        if (untried[host] && run_judges(run, pass->names[host]))
             chosen[count++] = host;
     char *names = roster_brief(pass->roster, chosen, count);
     if (count > 0)
@@ -215,8 +213,7 @@ static bool *find_absent(const struct pass *pass)
     const struct names *lists[] = {&pass->run->absent, &pass->run->unreachable};
     for (size_t list = 0; list < COUNT_OF(lists); list++)
         for (size_t i = 0; i < lists[list]->count; i++) {
-            const char *entry = lists[list]->items[i];
-            char *name = text_format("%.*s", (int)strcspn(entry, " "), entry);
+            char *name = entry_host(lists[list]->items[i]);
             int host = roster_find(pass->roster, name);
             if (host >= 0)
                 absent[host] = true;

@@ -138,8 +138,7 @@ static void judge_end(struct pairs *pairs, int host, enum end end)
     if (!pairs->latency && !evidence.has_mate && !pass->as_found &&
         !has_met_its_like(pairs, host, end))
         return;
-    bool judged =
-        pass->run->scope != SCOPE_HOST || host == roster_find(pass->roster, pass->run->focus);
+    bool judged = run_judges(pass->run, pass->names[host]);
     finding.severity = fails && judged ? SEVERITY_FAIL : SEVERITY_WARN;
     finding.ways = pairs->latency ? 0 : 1U << end;
     /* In a torus or the like, a host that is one hop late may have a switch to itself. */

@@ -1,16 +1,8 @@
 /* With --per-rank the endpoints are ranks, but it is a machine that gets drained. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "verdict/pass/pass.h"
-
-/* The caller frees it. */
-static char *machine_name(const char *rank)
-{
-    const char *colon = strrchr(rank, ':');
-    return text_format("%.*s", (int)(colon ? (size_t)(colon - rank) : strlen(rank)), rank);
-}
 
 /* Format 1 judged the pairs within a machine too. */
 int *find_machines(const struct pass *pass)
@@ -20,7 +12,7 @@ int *find_machines(const struct pass *pass)
     int *machine_of = allocate(pass->hosts, sizeof *machine_of);
     struct roster machines = {0};
     for (int host = 0; host < pass->hosts; host++) {
-        char *name = machine_name(pass->names[host]);
+        char *name = rank_host(pass->names[host]);
         roster_add(&machines, name, &machine_of[host], &(struct problem){0});
         free(name);
     }
@@ -37,12 +29,12 @@ static void blame_machine(const struct pass *pass, struct finding *finding)
     struct names ranks = names_split(finding->subject, " ");
     struct names machines = {0};
     for (size_t i = 0; i < ranks.count; i++) {
-        char *name = machine_name(ranks.items[i]);
+        char *name = rank_host(ranks.items[i]);
         sentence_add(&machines, "%s", name);
         free(name);
     }
     if (finding->kind == KIND_HOST || pass->machine_of) {
-        char *list = list_brief(finding->subject);
+        char *list = names_brief(&ranks);
         char *detail = text_format("%s%sseen on %s", finding->detail ? finding->detail : "",
                                    finding->detail ? "; " : "", list);
         free(list);

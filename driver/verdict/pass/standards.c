@@ -41,10 +41,9 @@ static double earlier_us(const struct pairs *pairs, const struct baseline *basel
     double times_us[HISTORY_PASSES];
     size_t found = 0;
     for (const struct baseline *baseline = baselines; baseline < baselines + count; baseline++) {
-        const struct baseline_host *before = baseline_find(baseline, pairs->pass->names[host]);
-        int size = readings_find_size(&baseline->index, pairs->bytes);
-        if (before && size >= 0 && before->time_us[size][end] > 0)
-            times_us[found++] = before->time_us[size][end];
+        double time_us = baseline_time_us(baseline, pairs->pass->names[host], pairs->bytes, end);
+        if (time_us > 0)
+            times_us[found++] = time_us;
     }
     sort_values(times_us, found);
     return found ? times_us[found / 2] : 0;
