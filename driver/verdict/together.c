@@ -85,6 +85,23 @@ static int find_witnesses(const struct together *all, struct group group,
     return count;
 }
 
+/* Whether other hosts have crossed between leaves, and none has done so faster than this one. */
+static bool is_way_narrow(const struct together *all, const struct member *member,
+                          const struct side *side)
+{
+    const struct readings *readings = &all->acceptance->readings;
+    double best = 0;
+    for (size_t i = 0; i < readings->flow_count; i++) {
+        const struct reading *row = &readings->flows[i].row;
+        const struct member *from = all->member_of[row->src];
+        const struct member *to = all->member_of[row->dst];
+        if (from && to && from->leaf != to->leaf && from->leaf != member->leaf &&
+            to->leaf != member->leaf)
+            best = fmax(best, (double)all->bytes / row->time_us);
+    }
+    return best > 0 && side->mb_per_s >= best * all->least_share;
+}
+
 /* True if it is to be retested. Without a witness on its leaf, it may be the uplinks. */
 static bool judge_end(struct together *all, struct group group, const struct member *member,
                       enum end end)
@@ -112,6 +129,12 @@ static bool judge_end(struct together *all, struct group group, const struct mem
         sentence_add(gaps,
                      "a host is slow on all its adapters together, and may share no leaf with a "
                      "faster one; give --topology, or measure all pairs");
+    else if (judged && !proven && !is_way_narrow(all, member, side))
+        sentence_add(
+            gaps,
+            "%s is slow on all its adapters together, and nothing shows whether it is the host "
+            "or its leaf's uplinks; try it beside another host of its leaf",
+            member->name);
     report(all,
            (struct finding){judged && proven ? SEVERITY_FAIL : SEVERITY_WARN, KIND_HOST,
                             text_copy(member->name), .metric = METRIC_BANDWIDTH, .ways = 1U << end,
@@ -182,11 +205,12 @@ void judge_together(const struct acceptance *acceptance, const bool *absent,
         struct group group = group_at(&all, &all.members[first]);
         if (group.count > 1)
             judge_group(&all, group);
-        else
+        else if (run_judges(&acceptance->run, group.members->name))
             sentence_add(
-                &judgement->verdict.remarks,
-                "No other sound host has the adapters and line rate of %s, so they were not "
-                "tried together.",
+                &judgement->verdict.gaps,
+                "the adapters of %s were not tried together, since no other sound host has "
+                "the same ones and line rate; add such a host, or take them one by one with "
+                "--adapter",
                 group.members->name);
         first += group.count;
     }
@@ -195,4 +219,5 @@ void judge_together(const struct acceptance *acceptance, const bool *absent,
     judgement->verdict.rows[PHASE_LOAD] = readings->count + readings->flow_count;
     judgement->verdict.elapsed_s = readings_last(readings) ? readings_last(readings)->elapsed_s : 0;
     free(all.members);
+    free(all.member_of);
 }

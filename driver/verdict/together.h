@@ -34,11 +34,12 @@ struct together {
     struct judgement *judgement;
     struct member *members; /* by group. A host that has failed on a rail is not among them */
     int count;
+    struct member **member_of; /* by host; NULL for one that takes no part */
     uint64_t bytes;
     double least_share;
 };
 
-/* together_rounds.c. Fills in the members; free those. */
+/* together_rounds.c. Fills in `members` and `member_of`; free those. */
 void gather_members(struct together *all, const bool *absent);
 /* The one that begins with this member. */
 struct group group_at(const struct together *all, struct member *first);

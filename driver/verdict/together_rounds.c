@@ -57,7 +57,7 @@ void gather_members(struct together *all, const bool *absent)
     const struct acceptance *acceptance = all->acceptance;
     int hosts = (int)acceptance->readings.hosts.names.count;
     all->members = allocate(hosts, sizeof *all->members);
-    struct member **member_of = allocate(hosts, sizeof(struct member *));
+    struct member **member_of = all->member_of = allocate(hosts, sizeof(struct member *));
     for (int host = 0; host < hosts; host++) {
         struct member member = member_for(acceptance, host);
         member.present = !absent || !absent[host];
@@ -80,7 +80,6 @@ void gather_members(struct together *all, const bool *absent)
             ends[end]->rounds += end == SENDER;
         }
     }
-    free(member_of);
 }
 
 struct group group_at(const struct together *all, struct member *first)

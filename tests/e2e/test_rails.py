@@ -135,6 +135,16 @@ class Rails(Simulation, Evidence):
         self.accept(fabric, *LEAN, "--screen", folder="screen", status=3)
         self.assertEqual(self.drained("screen"), [])
 
+    def test_a_host_whose_adapters_were_not_shown_sound_together_is_no_pass(self):
+        fabric = as_rails(leaf_and_spine([3, 3, 1] * 2), 2)
+        self.accept(fabric, *LEAN, folder="sound")
+        fabric.bottlenecks["node0006"] = 1.1 * RATE
+        self.assertIn("whether it is the host", self.accept(fabric, *LEAN, status=3).stdout)
+        self.assertEqual(self.drained(), [])
+        done = self.accept(railed(), *LEAN, "--line-rate", "100Gb/s", "--line-rate",
+                           "node0001=99Gb/s", folder="unmatched", status=3)
+        self.assertIn("node0001 were not tried together", done.stdout)
+
     def test_a_run_resumes_on_any_rail_but_only_with_the_same_rails(self):
         fabric = railed()
         self.accept(fabric, *LEAN)
