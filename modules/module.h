@@ -5,7 +5,7 @@
  *
  * The driver calls the hooks in this order, on every rank that takes part and on no other:
  *
- *   Refuse                       before anything else; no MPI
+ *   Round, Refuse                before anything else; no MPI
  *   Setup                        once per curve or partner; takes little memory
  *   Needs                        for every size; the driver then checks that the hosts can hold it
  *   AllocatePool                 once
@@ -24,25 +24,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "modules/pattern.h"
 #include "modules/support/large.h"
-
-/* Which hooks make up one operation:
- *
- *   pingpong  the initiator calls SendData then RecvData; its peer the reverse.
- *   stream    the initiator calls StartSend for each message of a window, its peer StartRecv, and
- *             then both call Complete. The driver adds the acknowledgement.
- *   bidir     both call StartRecv for each message, StartSend for each, then Complete.
- *   oneway    the initiator calls SendData, its peer RecvData. One of them does the whole transfer,
- *             to completion; the other only serves it, or returns at once and waits inside MPI.
- *   group     every rank calls SendData to start and RecvData to finish, after a barrier.
- */
-enum pattern {
-    PATTERN_PINGPONG,
-    PATTERN_STREAM,
-    PATTERN_BIDIR,
-    PATTERN_ONEWAY,
-    PATTERN_GROUP,
-};
 
 /* What a variant can do. Its default pattern is the first that it has. */
 enum module_flag {
@@ -51,6 +34,7 @@ enum module_flag {
     MODULE_BIDIR = 1 << PATTERN_BIDIR,
     MODULE_ONEWAY = 1 << PATTERN_ONEWAY,
     MODULE_GROUP = 1 << PATTERN_GROUP,
+    MODULE_RING = 1 << PATTERN_RING,
     MODULE_WINDOWS = MODULE_STREAM | MODULE_BIDIR,
     /* A receive is started before its message is sent. In pingpong, RecvData then finishes the
      * oldest StartRecv. */
@@ -64,16 +48,25 @@ enum module_flag {
     /* Within a window, RecvData finishes the oldest StartRecv and nothing else. The driver can then
      * keep fewer receives started than the window has messages. */
     MODULE_SLIDING = 1 << 12,
+    /* In `group`: SendData starts the whole operation without waiting, so the driver can compute
+     * before it calls RecvData. */
+    MODULE_NONBLOCKING = 1 << 13,
     /* Needs what a simulation lacks: sockets, the time that a copy takes, MPI_Win_sync. */
     MODULE_REAL = 1 << 14,
     /* Pairs inside one host take turns at Setup and at AllocatePool. */
     MODULE_IN_TURN = 1 << 15,
+    /* In `group`: one rank is enough. */
+    MODULE_ALONE = 1 << 16,
+    /* `sweep all` runs it, as it does every module's first variant. */
+    MODULE_MAIN = 1 << 17,
 };
 
 struct module_variant {
     const char *name;
     const char *description;
     unsigned flags;
+    /* Optional, where a module's variants do different things: only equal ones are ranked. */
+    const char *job;
 };
 
 enum module_option_type {
@@ -117,13 +110,14 @@ struct module_config {
     enum pattern pattern;
     struct module_value options[MODULE_OPTIONS_MAX]; /* in the order of the module's options */
     size_t max_bytes;                                /* the largest size of the run */
-    int ranks;                                       /* in the job */
+    int ranks;                                       /* in `comm` */
     uint64_t seed;                                   /* for whatever a module draws by lot */
 
     /* From here on, not yet set for Refuse. */
-    MPI_Comm comm; /* all ranks of the job. Outside `group`, a collective on it would hang. */
+    MPI_Comm comm; /* In `group` and `ring`, the ranks that take part. Otherwise all ranks of the
+ job, and a collective on it would hang. */
     int rank;
-    int peer;           /* a rank of comm; MPI_PROC_NULL in `group` */
+    int peer;           /* a rank of comm; MPI_PROC_NULL in `group` and `ring` */
     bool initiator;     /* true on one rank of each pair */
     bool crowded;       /* ranks share cores: a polling loop should yield */
     const int *host_of; /* each rank's host, numbered from 0 in order of their first ranks */
@@ -137,8 +131,8 @@ struct module_config {
 
 /* One message. Both ends of a pair lay their pools out alike and are given the same offsets, so
  * `to` also tells the sender where the bytes land in its peer's pool, and `from` tells the receiver
- * where they come from. With bounced buffers the two can be equal. In `group` they are simply this
- * rank's send and receive buffers. */
+ * where they come from. With bounced buffers the two can be equal. In `group` and `ring` they are
+ * simply this rank's send and receive buffers. */
 struct transfer {
     char *from;
     char *to;
@@ -152,10 +146,11 @@ struct module_needs {
     size_t scratch_bytes; /* work space, handed to Prepare; default: none */
     size_t own_bytes;     /* what the module will allocate itself; default: none */
     const char *shrink;   /* the options that lower these, for a refusal; default: "--sizes" */
-    /* `group` only, and read from rank 0: */
+    /* `group` and `ring` only, and read from rank 0: */
     double units;         /* time_us is an operation's time divided by this; default: 1 */
     double payload_bytes; /* per operation, over all ranks, for mb_per_s; default: the size */
     double messages;      /* per operation, over all ranks, for msg_per_s; default: 1 */
+    double bus_bytes;     /* per operation, for bus_mb_per_s; default: NAN */
     /* Rates of NAN are left empty in the results. */
 };
 
@@ -165,6 +160,10 @@ struct module_needs {
 struct receipt {
     void (*piece)(struct receipt *self, size_t to_offset, size_t bytes, int sender,
                   size_t from_offset);
+    /* A piece that no one rank sent, such as a sum: it must equal `expected`. For a message, `what`
+     * names it: "the sum over 8 ranks". */
+    void (*computed)(struct receipt *self, size_t to_offset, size_t bytes, const void *expected,
+                     const char *what);
 };
 
 typedef void transfer_hook(void *state, const struct transfer *transfer);
@@ -189,6 +188,8 @@ struct module {
     transfer_hook *StartRecv;
     void (*Complete)(void *state);
 
+    /* The size to measure in place of one that the module cannot take, such as half a float. */
+    size_t (*Round)(const struct module_config *config, size_t bytes);
     /* Why this configuration makes no sense, or NULL if it does. */
     const char *(*Refuse)(const struct module_config *config);
     /* Corrects `needs` for a size. No communication; a figure that overflows is SIZE_MAX. */
@@ -202,6 +203,10 @@ struct module {
     /* Makes the driver's own loads and stores agree with remote accesses to the pool. Around a
      * check it is called on both sides of each barrier. */
     void (*Synchronize)(void *state);
+    /* Before a check, replaces the driver's payload in `from`, or its poison in `to`, with values
+     * that can be computed with. `check` is the same on all ranks, and new each time. It is called
+     * on every rank that takes part, also on one that only sends or only receives. */
+    void (*Fill)(void *state, const struct transfer *transfer, uint64_t check);
     /* Says what has arrived in a transfer. The default is the peer's `bytes`, in one piece. */
     void (*Expect)(void *state, const struct transfer *transfer, struct receipt *receipt);
     /* One line on what Setup chose, such as an interface. Rank 0's is noted with the results. */

@@ -8,9 +8,9 @@ static void write_module(const struct module *module)
     printf("%s: %s\n", module->name, module->description);
     for (const struct module_variant *variant = module->variants; variant->name; variant++) {
         printf("  %-19s %s\n%22s[", variant->name, variant->description, "");
-        for (int pattern = 0, count = 0; pattern <= PATTERN_GROUP; pattern++)
+        for (int pattern = 0, count = 0; pattern < PATTERN_COUNT; pattern++)
             if (variant->flags & (1U << pattern))
-                printf("%s%s", count++ ? ", " : "", pattern_name(pattern));
+                printf("%s%s", count++ ? ", " : "", patterns[pattern].name);
         puts("]");
     }
     for (const struct module_option *option = module->options; option && option->name; option++) {

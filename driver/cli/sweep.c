@@ -123,8 +123,8 @@ static void describe(const struct job *job, const char *command, const struct ma
     bool windowed = false;
     for (size_t i = 0; i < plan->count; i++) {
         const struct method *method = &plan->series[i].method;
-        paired |= method->pattern != PATTERN_GROUP && !method_has(method, MODULE_LOCAL);
-        windowed |= method_is_windowed(method);
+        paired |= method_is_paired(method);
+        windowed |= method_pattern(method)->windowed;
     }
     if (settings->label)
         notes_set(&output->notes, "label", "%s", settings->label);

@@ -58,9 +58,10 @@ static char *options_text(const struct method *method, bool with_tuning)
 static char *contest_of(const struct method *method)
 {
     char *job = options_text(method, false);
+    const char *kind = method->module->variants[method->variant].job;
     char *contest =
-        text_format("%d %d %s %d %s", method->pattern, method->buffers,
-                    method->pattern == PATTERN_GROUP ? method->module->name : "",
+        text_format("%d %d %s %s %d %s", method->pattern, method->buffers,
+                    method_pattern(method)->all_ranks ? method->module->name : "", kind ? kind : "",
                     method_has(method, MODULE_LOCAL) + 2 * method_has(method, MODULE_PARTIAL), job);
     free(job);
     return contest;
@@ -87,6 +88,21 @@ static bool choose_sizes(const struct planner *planner, const struct module *mod
     sizes_add_rungs(sizes, ladder, settings->lower ? settings->lower : 1, upper);
     return sizes->count > 0 || REFUSE(planner->problem, "--lower is above --upper, which is %s",
                                       format_size(upper).text);
+}
+
+/* Sizes that become equal count once. */
+static void round_sizes(const struct method *method, int ranks, struct sizes *sizes)
+{
+    if (!method->module->Round)
+        return;
+    struct module_config config = method_config(method, ranks);
+    size_t kept = 0;
+    for (size_t i = 0; i < sizes->count; i++) {
+        size_t bytes = method->module->Round(&config, sizes->bytes[i]);
+        if (kept == 0 || bytes > sizes->bytes[kept - 1])
+            sizes->bytes[kept++] = bytes;
+    }
+    sizes->count = kept;
 }
 
 static bool is_planned(const struct plan *plan, const struct method *method, const char *options)
@@ -127,6 +143,7 @@ static bool add_series(struct planner *planner, const struct method *method)
     struct series series = {*method, {0}, options_text(method, true), contest_of(method)};
     bool ok = choose_sizes(planner, method->module, &series.sizes);
     if (ok && !is_planned(plan, method, series.options)) {
+        round_sizes(method, planner->ranks, &series.sizes);
         series.method.max_bytes = series.sizes.bytes[series.sizes.count - 1];
         struct problem reason;
         if (!method_makes_sense(&series.method, planner->ranks, &reason)) {
@@ -213,19 +230,19 @@ static bool read_choices(const char *name, const char *choices, const char *list
 
 static bool add_variant(struct planner *planner, struct method method)
 {
-    unsigned patterns;
+    unsigned wanted;
     unsigned buffers;
-    if (!read_choices("pattern", PATTERN_CHOICES, planner->settings->patterns, &patterns,
+    if (!read_choices("pattern", PATTERN_CHOICES, planner->settings->patterns, &wanted,
                       planner->problem) ||
         !read_choices("buffers", BUFFERS_CHOICES, planner->settings->buffers, &buffers,
                       planner->problem))
         return false;
-    if (!patterns)
-        patterns = 1U << default_pattern(&method.module->variants[method.variant]);
-    for (method.pattern = 0; method.pattern <= PATTERN_GROUP; method.pattern++) {
+    if (!wanted)
+        wanted = 1U << default_pattern(&method.module->variants[method.variant]);
+    for (method.pattern = 0; method.pattern < PATTERN_COUNT; method.pattern++) {
         unsigned modes = buffers ? buffers : 1U << default_buffers(method.pattern);
         for (method.buffers = 0; method.buffers <= BUFFERS_COLD; method.buffers++)
-            if ((patterns >> method.pattern) & (modes >> method.buffers) & 1 &&
+            if ((wanted >> method.pattern) & (modes >> method.buffers) & 1 &&
                 !add_options(planner, method, 0))
                 return false;
     }
@@ -279,7 +296,7 @@ static bool all_options_matter(const struct planner *planner)
                           planner->option_names.items[i]);
     bool windowed = false;
     for (size_t i = 0; i < planner->plan->count; i++)
-        windowed |= method_is_windowed(&planner->plan->series[i].method);
+        windowed |= method_pattern(&planner->plan->series[i].method)->windowed;
     if (!windowed && (option_given(planner->invocation, "window") ||
                       option_given(planner->invocation, "window-bytes")))
         return REFUSE(planner->problem,

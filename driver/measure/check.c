@@ -1,7 +1,7 @@
 /* The delivery check. */
 #include <string.h>
 
-#include "measure/patterns.h"
+#include "measure/loops.h"
 #include "measure/payload.h"
 
 /* Goes through one receive buffer, front to back. */
@@ -67,11 +67,31 @@ static void inspect_piece(struct receipt *receipt, size_t to_offset, size_t byte
     name_the_place(inspection, to_offset + index);
 }
 
+static void inspect_computed(struct receipt *receipt, size_t to_offset, size_t bytes,
+                             const void *expected, const char *what)
+{
+    struct inspection *inspection = (struct inspection *)receipt;
+    inspect_gap(inspection, to_offset);
+    if (inspection->failed)
+        return;
+    inspection->reached = to_offset + bytes;
+    const unsigned char *found = inspection->buffer + to_offset;
+    const unsigned char *wanted = expected;
+    if (memcmp(found, wanted, bytes) == 0)
+        return;
+    size_t index = 0;
+    while (found[index] == wanted[index])
+        index++;
+    problem_set(inspection->problem, STATUS_FAILED, "%s has 0x%02x, found 0x%02x", what,
+                wanted[index], found[index]);
+    name_the_place(inspection, to_offset + index);
+}
+
 static bool inspect(const struct lane *lane, const struct transfer *transfer, uint64_t check,
                     size_t message, struct problem *problem)
 {
     struct inspection inspection = {
-        .receipt = {inspect_piece},
+        .receipt = {inspect_piece, inspect_computed},
         .lane = lane,
         .buffer = (const unsigned char *)transfer->to,
         .bytes = transfer->bytes,
@@ -93,8 +113,7 @@ bool lane_check(struct lane *lane, size_t bytes, struct fit fit, uint64_t check,
 {
     const struct method *method = lane->method;
     lane_turn_to(lane, bytes, fit, true, 1);
-    bool one_way = (method->pattern == PATTERN_STREAM || method->pattern == PATTERN_ONEWAY) &&
-                   !method_has(method, MODULE_LOCAL);
+    bool one_way = method_is_paired(method) && !pattern_has_reply(method_pattern(method));
     size_t sends = !one_way || lane->config.initiator ? lane->layout.window : 0;
     size_t receives = !one_way || !lane->config.initiator ? lane->layout.window : 0;
 
@@ -109,6 +128,10 @@ bool lane_check(struct lane *lane, size_t bytes, struct fit fit, uint64_t check,
     for (size_t i = 0; i < receives; i++) {
         watchdog_pulse();
         memset(walk_next(&in).to, POISON, lane->needs.to_bytes + GUARD_BYTES);
+    }
+    if (lane->module->Fill) {
+        struct transfer transfer = {lane->out.from.at, lane->in.to.at, bytes};
+        lane->module->Fill(lane->state, &transfer, check);
     }
     lane_settle(lane);
 

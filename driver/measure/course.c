@@ -46,7 +46,7 @@ static double settling_passes(const struct sweep *sweep, const struct trial *tri
     static const double passes[] = {[BUFFERS_BOUNCE] = 4, [BUFFERS_REUSE] = 20, [BUFFERS_COLD] = 2};
     double wanted = passes[trial->track->series->method.buffers];
     /* A window makes several passes at once, so it has little to save. */
-    bool hurried = !method_is_windowed(&trial->track->series->method) &&
+    bool hurried = !trial_pattern(trial)->windowed &&
                    sweep->sampling.budget_s < HURRIED_BUDGET_S * (double)sweep->track_count;
     return hurried ? fmin(wanted, HURRIED_PASSES) : wanted;
 }
@@ -164,7 +164,7 @@ static void sample_in_rounds(struct course *course, double round_s)
 /* An operation of many messages has only their mean. A group's units are rank 0's to say. */
 static bool has_tail(const struct sweep *sweep, const struct trial *trial)
 {
-    bool has = trial->track->series->method.pattern == PATTERN_PINGPONG || trial_units(trial) == 1;
+    bool has = trial_pattern(trial)->round_trip || trial_units(trial) == 1;
     control_broadcast(&sweep->job->control, &has, sizeof has, 0);
     return has;
 }

@@ -27,7 +27,7 @@ static double wanted_window_s(const struct track *track)
 void fitting_prepare(struct track *track, const struct control *control)
 {
     const struct method *method = &track->series->method;
-    if (!method_is_windowed(method) || !method_has(method, MODULE_SLIDING) ||
+    if (!method_pattern(method)->windowed || !method_has(method, MODULE_SLIDING) ||
         method->buffers != BUFFERS_REUSE)
         return;
     /* On shared cores the latency is the scheduler's. */

@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
-#include "measure/patterns.h"
+#include "measure/loops.h"
 
 /* The first can wait for a late peer, and another can be disturbed. */
 #define ROUND_TRIPS 3
@@ -34,31 +34,23 @@ static _Noreturn __attribute__((format(printf, 2, 3))) void module_failed(enum m
 
 static void choose_loop(struct lane *lane)
 {
-    bool initiator = lane->config.initiator;
-    bool preposted = method_has(lane->method, MODULE_PREPOST | MODULE_BURST);
-    switch (lane->method->pattern) {
-    case PATTERN_PINGPONG:
-        if (preposted)
-            lane->run = initiator ? ping_preposted : pong_preposted;
-        else
-            lane->run = initiator ? ping : pong;
-        break;
-    case PATTERN_STREAM:
-        lane->run = initiator ? stream_send : preposted ? stream_receive_preposted : stream_receive;
-        break;
-    case PATTERN_BIDIR:
-        lane->run = bidir_exchange;
-        break;
-    case PATTERN_ONEWAY:
-        if (method_has(lane->method, MODULE_LOCAL))
-            lane->run = play_both_parts;
-        else
-            lane->run = initiator ? oneway_send : oneway_receive;
-        break;
-    case PATTERN_GROUP:
+    /* Each is the responder's loop and the initiator's. */
+    static const struct {
+        timed_loop *plain[2];
+        timed_loop *preposted[2];
+    } loops[PATTERN_COUNT] = {
+        [PATTERN_PINGPONG] = {{pong, ping}, {pong_preposted, ping_preposted}},
+        [PATTERN_STREAM] = {{stream_receive, stream_send}, {stream_receive_preposted, stream_send}},
+        [PATTERN_BIDIR] = {{bidir_exchange, bidir_exchange}, {bidir_exchange, bidir_exchange}},
+        [PATTERN_ONEWAY] = {{oneway_receive, oneway_send}},
+    };
+    const struct method *method = lane->method;
+    if (!method_is_paired(method))
         lane->run = play_both_parts;
-        break;
-    }
+    else if (method_has(method, MODULE_PREPOST | MODULE_BURST))
+        lane->run = loops[method->pattern].preposted[lane->config.initiator];
+    else
+        lane->run = loops[method->pattern].plain[lane->config.initiator];
 }
 
 static bool has_peer(const struct lane *lane)
@@ -117,6 +109,7 @@ static struct module_needs needs_of(const struct lane *lane, size_t bytes)
         .units = 1,
         .payload_bytes = (double)bytes,
         .messages = 1,
+        .bus_bytes = NAN,
     };
     if (lane->module->Needs)
         lane->module->Needs(lane->state, bytes, &needs);
@@ -195,7 +188,7 @@ void lane_attach(struct lane *lane, struct pool *shared)
 
 void lane_meet(const struct lane *lane)
 {
-    if (lane->method->pattern == PATTERN_GROUP)
+    if (method_pattern(lane->method)->all_ranks)
         control_barrier(&lane->job->control);
     else if (has_peer(lane))
         control_meet(&lane->job->control, lane->config.peer);
@@ -250,7 +243,7 @@ void lane_warm(struct lane *lane, size_t bytes, struct fit fit, size_t warm, siz
 {
     lane_turn_to(lane, bytes, fit, false, warm + timed);
     lane_post_ahead(lane, warm + timed);
-    if (lane->method->pattern != PATTERN_GROUP) {
+    if (!method_pattern(lane->method)->separated) {
         lane->run(lane, warm);
         return;
     }
@@ -267,19 +260,16 @@ void lane_resume(const struct lane *lane)
 
 double lane_time(struct lane *lane, size_t operations)
 {
-    enum pattern pattern = lane->method->pattern;
-    bool answered = pattern == PATTERN_PINGPONG || pattern == PATTERN_STREAM;
     int64_t start_ns = clock_ns();
     lane->run(lane, operations);
     double seconds = seconds_since(start_ns);
-    return answered && !lane->config.initiator ? 0 : seconds;
+    return method_pattern(lane->method)->answered && !lane->config.initiator ? 0 : seconds;
 }
 
 void lane_time_each(struct lane *lane, size_t operations, double *seconds)
 {
-    bool group = lane->method->pattern == PATTERN_GROUP;
     for (size_t i = 0; i < operations; i++) {
-        if (group)
+        if (method_pattern(lane->method)->separated)
             lane_meet(lane);
         seconds[i] = lane_time(lane, 1);
     }

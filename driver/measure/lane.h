@@ -13,13 +13,16 @@
 #include "cluster/job.h"
 #include "measure/layout.h"
 
+struct lane;
+typedef void timed_loop(struct lane *lane, size_t operations);
+
 struct lane {
     const struct method *method;
     const struct module *module;
     const struct job *job;
     struct module_config config;
     void *state;
-    void (*run)(struct lane *lane, size_t operations);
+    timed_loop *run;
 
     size_t spare_bytes; /* of receive slots to have room for, if more than a window takes */
     struct regions regions;

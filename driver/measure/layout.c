@@ -23,7 +23,7 @@ static size_t slot_step(size_t span, size_t offset)
 
 static size_t receives_ahead(const struct method *method, size_t step)
 {
-    if (method->pattern != PATTERN_PINGPONG)
+    if (!method_pattern(method)->round_trip)
         return 0;
     if (!method_has(method, MODULE_BURST))
         return method_has(method, MODULE_PREPOST);
@@ -38,7 +38,7 @@ static size_t slots_past_cache(size_t step, uint64_t cache_bytes)
 
 size_t layout_in_flight(const struct method *method)
 {
-    return MAX(MAX(method_is_windowed(method) ? method->window : 1, method->long_window),
+    return MAX(MAX(method_pattern(method)->windowed ? method->window : 1, method->long_window),
                receives_ahead(method, 1));
 }
 
@@ -57,7 +57,7 @@ struct layout layout_plan(const struct method *method, size_t bytes,
     layout.to_slots = MAX(layout.window, layout.posted);
 
     /* A bounced message is sent from its slot while the next ones are already awaited. */
-    if (method->buffers == BUFFERS_BOUNCE && (layout.posted || method->pattern == PATTERN_BIDIR))
+    if (method->buffers == BUFFERS_BOUNCE && (layout.posted || method_pattern(method)->duplex))
         layout.to_slots += layout.window;
     if (method->buffers == BUFFERS_COLD) {
         layout.from_slots = MAX(layout.window, slots_past_cache(layout.from_step, cache_bytes));
@@ -121,7 +121,7 @@ void layout_walks(const struct layout *layout, const struct method *method, enum
     walks[1].from = ring_over(to + method->send_offset, layout->to_step, layout->to_slots, 0);
     walks[1].to = ring_over(walk.to.begin, layout->to_step, layout->to_slots, layout->window);
     walks[0].from = walks[1].from;
-    if (method->pattern == PATTERN_BIDIR)
+    if (method_pattern(method)->duplex)
         walks[0].to = walks[1].to;
 }
 

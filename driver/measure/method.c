@@ -8,12 +8,6 @@
 #include "cluster/job.h"
 #include "modules/support/platform.h"
 
-const char *pattern_name(enum pattern pattern)
-{
-    static const char *const names[] = {"pingpong", "stream", "bidir", "oneway", "group"};
-    return names[pattern];
-}
-
 const char *buffers_name(enum buffers buffers)
 {
     static const char *const names[] = {"bounce", "reuse", "cold"};
@@ -25,11 +19,6 @@ bool method_has(const struct method *method, enum module_flag flag)
     return method->module->variants[method->variant].flags & flag;
 }
 
-bool method_is_windowed(const struct method *method)
-{
-    return method->pattern == PATTERN_STREAM || method->pattern == PATTERN_BIDIR;
-}
-
 enum pattern default_pattern(const struct module_variant *variant)
 {
     return (enum pattern)(ffs((int)variant->flags) - 1);
@@ -37,7 +26,7 @@ enum pattern default_pattern(const struct module_variant *variant)
 
 enum buffers default_buffers(enum pattern pattern)
 {
-    return pattern == PATTERN_PINGPONG ? BUFFERS_BOUNCE : BUFFERS_REUSE;
+    return patterns[pattern].round_trip ? BUFFERS_BOUNCE : BUFFERS_REUSE;
 }
 
 struct module_config method_config(const struct method *method, int ranks)
@@ -55,16 +44,16 @@ struct module_config method_config(const struct method *method, int ranks)
 
 static bool refuse_pattern(const struct method *method, struct problem *problem)
 {
-    struct names patterns = {0};
-    for (int pattern = 0; pattern <= PATTERN_GROUP; pattern++)
+    struct names own = {0};
+    for (int pattern = 0; pattern < PATTERN_COUNT; pattern++)
         if (method_has(method, 1 << pattern))
-            names_add(&patterns, pattern_name(pattern));
-    char *list = names_join(&patterns, ", ");
+            names_add(&own, patterns[pattern].name);
+    char *list = names_join(&own, ", ");
     problem_set(problem, STATUS_USAGE, "it has no %s pattern, only %s (%s)",
-                pattern_name(method->pattern), list,
+                patterns[method->pattern].name, list,
                 method->module->variants[method->variant].description);
     free(list);
-    names_free(&patterns);
+    names_free(&own);
     return false;
 }
 
@@ -72,13 +61,12 @@ bool method_makes_sense(const struct method *method, int ranks, struct problem *
 {
     if (!method_has(method, 1 << method->pattern))
         return refuse_pattern(method, problem);
-    if (method->buffers == BUFFERS_BOUNCE && method->pattern != PATTERN_PINGPONG &&
-        method->pattern != PATTERN_BIDIR)
+    if (method->buffers == BUFFERS_BOUNCE && !pattern_has_reply(method_pattern(method)))
         return REFUSE(problem, "the %s pattern has no reply to bounce; use --buffers reuse or cold",
-                      pattern_name(method->pattern));
+                      patterns[method->pattern].name);
     if (!platform.real_hosts && method_has(method, MODULE_REAL))
         return REFUSE(problem, "it needs real hosts; a simulation has only MPI's messages");
-    if (ranks < 2 && !method_has(method, MODULE_LOCAL))
+    if (ranks < 2 && !method_has(method, MODULE_LOCAL | MODULE_ALONE))
         return REFUSE(problem, "it needs at least two ranks; start it with mpiexec -n 2");
     if (method_has(method, MODULE_BURST) && method->burst > BURST_MAX)
         return REFUSE(problem, "it posts a receive for every repeat; lower --repeats to %d",
@@ -91,7 +79,7 @@ bool method_makes_sense(const struct method *method, int ranks, struct problem *
 
 size_t method_window(const struct method *method, size_t bytes)
 {
-    if (!method_is_windowed(method))
+    if (!method_pattern(method)->windowed)
         return 1;
     return MIN(method->window, MAX(2, method->window_bytes / MAX(bytes, 1)));
 }

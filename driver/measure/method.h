@@ -4,6 +4,7 @@
 
 #include "base/problem.h"
 #include "modules/module.h"
+#include "results/patterns.h"
 
 enum buffers {
     BUFFERS_BOUNCE,
@@ -11,10 +12,8 @@ enum buffers {
     BUFFERS_COLD,
 };
 
-/* In the order of the enums. */
-#define PATTERN_CHOICES "pingpong|stream|bidir|oneway|group"
+/* In the order of the enum. */
 #define BUFFERS_CHOICES "bounce|reuse|cold"
-const char *pattern_name(enum pattern pattern);
 const char *buffers_name(enum buffers buffers);
 
 /* Burst receives wait in MPI's queue, whose length libraries limit. */
@@ -39,7 +38,17 @@ struct method {
 };
 
 bool method_has(const struct method *method, enum module_flag flag);
-bool method_is_windowed(const struct method *method);
+
+static inline const struct pattern_rules *method_pattern(const struct method *method)
+{
+    return &patterns[method->pattern];
+}
+
+/* Whether its messages go between the two ranks of a pair. */
+static inline bool method_is_paired(const struct method *method)
+{
+    return !method_pattern(method)->all_ranks && !method_has(method, MODULE_LOCAL);
+}
 
 /* The first pattern that a variant has, and the buffer mode that suits a pattern. */
 enum pattern default_pattern(const struct module_variant *variant);

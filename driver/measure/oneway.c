@@ -1,5 +1,5 @@
 /* oneway and group: operations without a reply. */
-#include "measure/patterns.h"
+#include "measure/loops.h"
 
 void oneway_send(struct lane *lane, size_t operations)
 {

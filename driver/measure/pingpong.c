@@ -1,5 +1,5 @@
 /* pingpong: send, then receive the reply. */
-#include "measure/patterns.h"
+#include "measure/loops.h"
 
 /* The next buffers are worked out while a message is under way, so that nothing but the hooks lies
  * between a receive and the send that follows it. */

@@ -20,10 +20,10 @@ size_t trial_window(const struct trial *trial)
 
 double trial_units(const struct trial *trial)
 {
-    enum pattern pattern = trial->track->series->method.pattern;
-    if (pattern == PATTERN_GROUP)
+    const struct pattern_rules *pattern = trial_pattern(trial);
+    if (pattern->all_ranks)
         return trial->needs.units;
-    return pattern == PATTERN_PINGPONG ? 2 : (double)trial_window(trial);
+    return pattern->round_trip ? 2 : (double)trial_window(trial);
 }
 
 bool sampler_going_on(const struct sampler *sampler)
@@ -47,8 +47,9 @@ static void start_waiting(const struct sampler *sampler, const struct trial *tri
 {
     const struct track *track = trial->track;
     /* Ranks that are at work themselves finish together; the others cannot see the progress. */
-    bool blind =
-        !track->playing || track->copies > 1 || track->series->method.pattern == PATTERN_ONEWAY;
+    const struct pattern_rules *pattern = trial_pattern(trial);
+    bool blind = !track->playing || track->copies > 1 ||
+                 !(pattern->all_ranks || pattern->answered || pattern->duplex);
     watchdog_waiting(blind ? 2 * trial->operation_s * (double)operations : 0,
                      (!sampler->pair && sampler->control->ranks > 2) || !track->playing);
 }
@@ -67,13 +68,14 @@ static struct timing share(struct sampler *sampler, struct timing timing)
     return (struct timing){values[0], values[1]};
 }
 
-/* Warms up, and has several pairs start together. */
+/* Warms up, and has several pairs, or the ranks of a ring, start together. */
 static void lead_in(struct sampler *sampler, struct trial *trial, size_t warm, size_t timed)
 {
     struct track *track = trial->track;
     if (track->playing)
         lane_warm(&track->lane, trial->bytes, trial->fit, warm, timed);
-    if (track->copies > 1) {
+    if (track->copies > 1 ||
+        (trial_pattern(trial)->all_ranks && !trial_pattern(trial)->separated)) {
         start_waiting(sampler, trial, warm);
         control_barrier(sampler->control);
         if (track->playing)
@@ -138,7 +140,7 @@ struct timing sampler_sample(struct sampler *sampler, struct trial *trial, size_
     if (sampler->verify) {
         trial->status = check(sampler, trial, repeats);
         timing.wall_s = timing.measured_s = seconds_since(start_ns);
-    } else if (track->series->method.pattern == PATTERN_GROUP) {
+    } else if (trial_pattern(trial)->separated) {
         timing.measured_s = time_group(sampler, trial, repeats);
         timing.wall_s = seconds_since(start_ns);
     } else if (track->playing) {

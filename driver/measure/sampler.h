@@ -43,6 +43,11 @@ struct trial {
     enum point_status status; /* incomplete until its delivery is checked */
 };
 
+static inline const struct pattern_rules *trial_pattern(const struct trial *trial)
+{
+    return method_pattern(&trial->track->series->method);
+}
+
 /* The messages that one operation sends each way. */
 size_t trial_window(const struct trial *trial);
 /* By how much an operation's time is divided to give time_us. */

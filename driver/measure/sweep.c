@@ -31,7 +31,7 @@ static void open_track(struct track *track, const struct job *job, const struct 
     bool initiator = pair ? pair->initiator == rank : rank == 0;
     int peer = MPI_PROC_NULL;
     track->copies = (int)matching->count;
-    if (method->pattern == PATTERN_GROUP) {
+    if (method_pattern(method)->all_ranks) {
         track->playing = true;
         track->ranks = job->control.ranks;
         track->copies = 1;
@@ -162,15 +162,14 @@ void sweep_update(struct sweep *sweep, const struct trial *trial)
 
 static void add_point(struct curve *curve, struct trial *trial, double precision)
 {
-    const struct method *method = &trial->track->series->method;
     struct estimate operation_s = estimate_median(trial->samples_s, trial->sample_count);
     double to_us = 1e6 / trial_units(trial);
     double time_us = operation_s.median * to_us;
 
     /* What moves in time_us. */
-    double messages = trial->track->copies * (method->pattern == PATTERN_BIDIR ? 2 : 1);
+    double messages = trial->track->copies * (trial_pattern(trial)->duplex ? 2 : 1);
     double bytes = messages * (double)trial->bytes;
-    if (method->pattern == PATTERN_GROUP) {
+    if (trial_pattern(trial)->all_ranks) {
         messages = trial->needs.messages / trial->needs.units;
         bytes = trial->needs.payload_bytes / trial->needs.units;
     }
@@ -181,6 +180,8 @@ static void add_point(struct curve *curve, struct trial *trial, double precision
     point->values[VALUE_TIME_HIGH_US] = operation_s.high * to_us;
     point->values[VALUE_P99_US] = trial->p99_s * to_us;
     point->values[VALUE_MB_PER_S] = time_us > 0 ? bytes / time_us : NAN;
+    point->values[VALUE_BUS_MB_PER_S] =
+        time_us > 0 ? trial->needs.bus_bytes / trial->needs.units / time_us : NAN;
     point->values[VALUE_MSG_PER_S] = time_us > 0 ? messages / time_us * 1e6 : NAN;
     point->values[VALUE_SAMPLES] = (double)trial->sample_count;
     point->values[VALUE_REPEATS] = (double)trial->repeats;
@@ -193,14 +194,14 @@ static struct curve *add_curve(struct result *result, const struct track *track)
     const struct method *method = &track->series->method;
     struct label window = {""};
     struct label ranks;
-    if (method_is_windowed(method))
+    if (method_pattern(method)->windowed)
         snprintf(window.text, sizeof window.text, "%zu", method->window);
     snprintf(ranks.text, sizeof ranks.text, "%d", track->ranks);
     const char *keys[KEY_COUNT] = {
         [KEY_MODULE] = method->module->name,
         [KEY_VARIANT] = method->module->variants[method->variant].name,
         [KEY_OPTIONS] = track->series->options,
-        [KEY_PATTERN] = pattern_name(method->pattern),
+        [KEY_PATTERN] = patterns[method->pattern].name,
         [KEY_BUFFERS] = buffers_name(method->buffers),
         [KEY_WINDOW] = window.text,
         [KEY_RANKS] = ranks.text,

@@ -1,5 +1,5 @@
 /* stream and bidir: a window of messages in flight at once. */
-#include "measure/patterns.h"
+#include "measure/loops.h"
 
 static void start_sends(struct lane *lane)
 {

@@ -11,8 +11,8 @@ const char *const curve_key_names[KEY_COUNT] = {
     "module", "variant", "options", "pattern", "buffers", "window", "ranks",
 };
 const char *const point_value_names[VALUE_COUNT] = {
-    "time_us",  "time_low_us", "time_high_us", "p99_us",
-    "mb_per_s", "msg_per_s",   "samples",      "repeats",
+    "time_us", "time_low_us", "time_high_us", "p99_us",       "mb_per_s",        "msg_per_s",
+    "samples", "repeats",     "time_mean_us", "bus_mb_per_s", "overlap_percent",
 };
 const char *const point_status_names[POINT_STATUS_COUNT] = {
     "ok", "noisy", "incomplete", "corrupt", "verify",

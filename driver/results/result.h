@@ -35,7 +35,8 @@ enum curve_key {
     KEY_COUNT,
 };
 
-/* The measured columns, between `bytes` and `status`, in file order. */
+/* The measured columns, in file order. The extra ones follow `status`, in a file that has a value
+ * for them. */
 enum point_value {
     VALUE_TIME_US,
     VALUE_TIME_LOW_US,
@@ -45,6 +46,10 @@ enum point_value {
     VALUE_MSG_PER_S,
     VALUE_SAMPLES,
     VALUE_REPEATS,
+    VALUE_FIRST_EXTRA,
+    VALUE_TIME_MEAN_US = VALUE_FIRST_EXTRA, /* over the ranks, where time_us is the slowest one's */
+    VALUE_BUS_MB_PER_S,
+    VALUE_OVERLAP_PERCENT,
     VALUE_COUNT,
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/output.h"
 #include "base/units.h"
+#include "results/patterns.h"
 #include "results/result_table.h"
 #include "table/cells.h"
 
@@ -22,12 +23,32 @@ static bool is_count(enum point_value value)
     return value == VALUE_SAMPLES || value == VALUE_REPEATS;
 }
 
+/* The rows of a result, and the columns that only some results have. */
+struct extent {
+    size_t rows;
+    bool extra[VALUE_COUNT];
+    bool rounded;
+};
+
+static struct extent extent_of(const struct result *result)
+{
+    struct extent extent = {0};
+    for (size_t i = 0; i < result->curve_count; i++)
+        for (size_t j = 0; j < result->curves[i].point_count; j++, extent.rows++) {
+            const struct point *point = &result->curves[i].points[j];
+            extent.rounded |= point->rounding > 0;
+            for (int value = VALUE_FIRST_EXTRA; value < VALUE_COUNT; value++)
+                extent.extra[value] |= isfinite(point->values[value]);
+        }
+    return extent;
+}
+
 static void write_row(FILE *stream, const struct curve *curve, const struct point *point,
-                      bool rounded)
+                      const struct extent *extent)
 {
     curve_write_keys(stream, curve);
     fprintf(stream, "%" PRIu64 ",", point->bytes);
-    for (int value = 0; value < VALUE_COUNT; value++) {
+    for (int value = 0; value < VALUE_FIRST_EXTRA; value++) {
         if (is_count(value) && isfinite(point->values[value]))
             fprintf(stream, "%.0f", point->values[value]);
         else
@@ -35,32 +56,38 @@ static void write_row(FILE *stream, const struct curve *curve, const struct poin
         fputc(',', stream);
     }
     fputs(point_status_names[point->status], stream);
-    if (rounded)
+    if (extent->rounded)
         fprintf(stream, ",%.6g", point->rounding);
+    for (int value = VALUE_FIRST_EXTRA; value < VALUE_COUNT; value++)
+        if (extent->extra[value]) {
+            fputc(',', stream);
+            cell_write_number(stream, point->values[value]);
+        }
     fputc('\n', stream);
 }
 
 void result_write(FILE *stream, const struct result *result)
 {
     /* The row count lets a reader see that a file was cut short at the end of a line. */
-    size_t rows = 0;
-    bool rounded = false;
-    for (size_t i = 0; i < result->curve_count; i++)
-        for (size_t j = 0; j < result->curves[i].point_count; j++, rows++)
-            rounded |= result->curves[i].points[j].rounding > 0;
-    fprintf(stream, "# format: pipesweep-result %d\n# rows: %zu\n", RESULT_FORMAT_VERSION, rows);
+    struct extent extent = extent_of(result);
+    fprintf(stream, "# format: pipesweep-result %d\n# rows: %zu\n", RESULT_FORMAT_VERSION,
+            extent.rows);
     notes_write(stream, &result->notes);
 
     for (int key = 0; key < KEY_COUNT; key++)
         fprintf(stream, "%s,", curve_key_names[key]);
     fputs("bytes,", stream);
-    for (int value = 0; value < VALUE_COUNT; value++)
+    for (int value = 0; value < VALUE_FIRST_EXTRA; value++)
         fprintf(stream, "%s,", point_value_names[value]);
-    fputs(rounded ? "status,rounding\n" : "status\n", stream);
+    fputs(extent.rounded ? "status,rounding" : "status", stream);
+    for (int value = VALUE_FIRST_EXTRA; value < VALUE_COUNT; value++)
+        if (extent.extra[value])
+            fprintf(stream, ",%s", point_value_names[value]);
+    fputc('\n', stream);
 
     for (size_t i = 0; i < result->curve_count; i++)
         for (size_t j = 0; j < result->curves[i].point_count; j++)
-            write_row(stream, &result->curves[i], &result->curves[i].points[j], rounded);
+            write_row(stream, &result->curves[i], &result->curves[i].points[j], &extent);
 }
 
 void curve_keys_write_json(struct json *json, char *const keys[KEY_COUNT])
@@ -80,8 +107,9 @@ static void write_json_row(struct json *json, const struct curve *curve, const s
     curve_keys_write_json(json, curve->keys);
     json_exact(json, "bytes", (double)point->bytes);
     for (int value = 0; value < VALUE_COUNT; value++)
-        (is_count(value) ? json_exact : json_number)(json, point_value_names[value],
-                                                     point->values[value]);
+        if (value < VALUE_FIRST_EXTRA || isfinite(point->values[value]))
+            (is_count(value) ? json_exact : json_number)(json, point_value_names[value],
+                                                         point->values[value]);
     json_text(json, "status", point_status_names[point->status]);
     if (point->rounding > 0)
         json_number(json, "rounding", point->rounding);
@@ -116,7 +144,7 @@ void result_write_netpipe(FILE *stream, const struct result *result)
         fprintf(stream, "# status: %s\n", status);
 
     const struct curve *curve = &result->curves[0];
-    uint64_t directions = strcmp(curve->keys[KEY_PATTERN], "bidir") == 0 ? 2 : 1;
+    uint64_t directions = pattern_named(curve->keys[KEY_PATTERN])->duplex ? 2 : 1;
     for (size_t i = 0; i < curve->point_count; i++) {
         const struct point *point = &curve->points[i];
         uint64_t bytes = directions * point->bytes;

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/units.h"
+#include "results/patterns.h"
 #include "results/statistics.h"
 #include "results/summary.h"
 
@@ -133,7 +134,7 @@ static const char *time_name(const struct curve *curve, const struct point *poin
 {
     if (*curve->keys[KEY_WINDOW])
         return "interval";
-    bool grouped = strcmp(curve->keys[KEY_PATTERN], "group") == 0;
+    bool grouped = pattern_named(curve->keys[KEY_PATTERN])->all_ranks;
     return !grouped && point->bytes <= KIB ? "latency" : "time";
 }
 

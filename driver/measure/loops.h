@@ -1,7 +1,7 @@
 /* The inside of a lane: its operations, and the timed loops. The loops hold no allocation, I/O,
  * test of an option or clock read. */
-#ifndef PIPESWEEP_PATTERNS_H
-#define PIPESWEEP_PATTERNS_H
+#ifndef PIPESWEEP_LOOPS_H
+#define PIPESWEEP_LOOPS_H
 
 #include "cluster/watchdog.h"
 #include "measure/lane.h"

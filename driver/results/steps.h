@@ -1,0 +1,30 @@
+/* The sizes at which a ping-pong's time jumps, as a result's notes hold them:
+ *
+ *   # steps: mpi:send, pingpong, bounce buffers, 2 ranks: 1.02 us at 2366 B, 1.61 us at 2367 B |
+ * ...
+ *
+ * Further curves have the keys "steps 2" and so on. A curve that was not searched has no note. */
+#ifndef PIPESWEEP_STEPS_H
+#define PIPESWEEP_STEPS_H
+
+#include "results/result.h"
+
+/* The sizes are one byte apart, unless the search ran out of time. */
+struct step {
+    uint64_t before_bytes;
+    uint64_t after_bytes;
+    double before_us;
+    double after_us;
+};
+
+/* By rising size; the owner frees `items`. */
+struct steps {
+    struct step *items;
+    size_t count;
+};
+
+void steps_note(struct result *result, const struct curve *curve, const struct steps *steps);
+/* False, with no steps, if the curve was not searched or its note cannot be read. */
+bool steps_read(const struct result *result, const struct curve *curve, struct steps *steps);
+
+#endif
