@@ -3,6 +3,7 @@ modules = {
   'mpi': files('mpi.c'),
   'batch': files('batch/batch.c', 'batch/mailbox.c', 'batch/traffic.c'),
   'bcast': files('bcast/bcast.c', 'bcast/schedule.c'),
+  'collective': files('collective/collective.c', 'collective/latecomer.c', 'collective/sums.c'),
   'irregular': files('irregular/barrier.c', 'irregular/exchange.c', 'irregular/irregular.c',
     'irregular/items.c', 'irregular/plan.c'),
   'rma': files('rma.c'),

@@ -20,6 +20,7 @@ foreach name : [
   'section',
   'statistics',
   'summary',
+  'sums',
   'topology',
   'traffic',
   'units',
@@ -30,6 +31,7 @@ foreach name : [
 endforeach
 
 shared_library('faults',
+  'faults/collective.c',
   'faults/fault.c',
   'faults/group.c',
   'faults/one_sided.c',

@@ -68,17 +68,14 @@ struct names module_option_names(void)
 void module_options_append(struct option_table *table, size_t offset)
 {
     struct names names = module_option_names();
-    size_t added = 0;
     for (const struct module *const *module = all_modules; *module; module++) {
         const char *heading = (*module)->name;
         for (const struct module_option *option = (*module)->options; option && option->name;
              option++) {
-            if (names_find(&names, option->name) != (int)added)
-                continue;
             /* Kept as text, since it may be a list, and each module has its own default. */
             struct option_spec spec = module_option_spec(option);
             spec.type = OPTION_TEXT;
-            spec.offset = offset + added++ * sizeof(char *);
+            spec.offset = offset + names_find(&names, option->name) * sizeof(char *);
             spec.shown_only = true;
             spec.heading = heading;
             *APPEND(table->items, table->count) = spec;

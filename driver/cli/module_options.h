@@ -15,8 +15,9 @@ struct option_spec module_option_spec(const struct module_option *option);
 /* The distinct names of all modules' options. Exits if there are more than the tables hold. */
 struct names module_option_names(void);
 
-/* Appends an option for each of those names. They store what was typed, in the same order, in an
- * array of texts at `offset` in the settings. */
+/* Appends every module's options, so that help gives each meaning and default of a shared name.
+ * They store what was typed, in the order of those names, in an array of texts at `offset` in the
+ * settings. */
 void module_options_append(struct option_table *table, size_t offset);
 
 #endif
