@@ -25,7 +25,7 @@ static const struct module_variant variants[] = {
     [SCATTER] = {"scatter", "the binomial scatter alone", MODULE_GROUP | MODULE_PARTIAL},
     [BINOMIAL] = {"binomial", "the whole buffer down a binomial tree", MODULE_GROUP},
     [NATIVE] = {"native", "MPI_Bcast", MODULE_GROUP},
-    [NATIVE_NONBLOCKING] = {"native-nonblocking", "MPI_Ibcast", MODULE_GROUP},
+    [NATIVE_NONBLOCKING] = {"native-nonblocking", "MPI_Ibcast", MODULE_GROUP | MODULE_NONBLOCKING},
     {0},
 };
 

@@ -12,7 +12,10 @@ EVERY_VARIANT = ["rma:all", "strided:all", "tcp:all", "memcpy:all"]
 EVERY_PATTERN = ["--pattern", "pingpong,stream,bidir,oneway", "--window", "3"]
 VERIFY = ["--verify", "--samples", "1", "--repeats", "1"]
 TWO_WAY = {"pingpong", "stream", "bidir"}
+ATOMICS = ["rma:accumulate-flush", "rma:fetch-and-op-flush", "rma:compare-and-swap-flush"]
+SMALL_CACHE = {"HWLOC_SYNTHETIC": "l2:1(size=65536) core:2 pu:1", "HWLOC_THISSYSTEM": "1"}
 PATTERNS = {
+    **{variant: {"oneway"} for variant in ATOMICS},
     **{f"rma:{way}-{end}": TWO_WAY for way in ("put", "get") for end in ("fence", "nofence")},
     "rma:put-flush": {"oneway"}, "rma:get-flush": {"oneway"}, "memcpy:libc": {"oneway"},
     "strided:am-put": TWO_WAY, "strided:am-get": TWO_WAY | {"oneway"},
@@ -38,7 +41,8 @@ class Delivery(Case):
                                    "--sizes", f"0,1,7,4099,{(3 << 20) + 1}", mpi=mpi)
             self.assertEqual(patterns_of(rows), PATTERNS)
             self.assertEqual({row["status"] for row in rows}, {"verify"})
-            self.assertEqual(len(rows), 5 * sum(map(len, PATTERNS.values())))
+            # The atomics take whole elements, which leaves them 4, 1 and 1 of the 5 sizes.
+            self.assertEqual(len(rows), 5 * sum(map(len, PATTERNS.values())) - 9)
 
     def test_timed_loops_in_every_buffer_mode(self):
         """Unlike checks, these let one side run ahead, and bounce."""
@@ -46,9 +50,7 @@ class Delivery(Case):
             # A small cache keeps the cold pools small, and makes their walks wrap.
             rows = self.sweep_rows(*EVERY_VARIANT, *EVERY_PATTERN, "--buffers", "bounce,reuse,cold",
                                    "--sizes", "0,9,20001", "--samples", "1", "--repeats", "6",
-                                   "--offset", "1,3", mpi=mpi,
-                                   env={"HWLOC_SYNTHETIC": "l2:1(size=65536) core:2 pu:1",
-                                        "HWLOC_THISSYSTEM": "1"})
+                                   "--offset", "1,3", mpi=mpi, env=SMALL_CACHE)
             self.assertEqual(patterns_of(row for row in rows if row["buffers"] == "cold"), PATTERNS)
             self.assertEqual({row["status"] for row in rows}, {"ok"})
 
@@ -102,7 +104,7 @@ class Faults(Case):
 
     def test_rma(self):
         for variant in PATTERNS:
-            if variant.startswith("rma"):
+            if variant.startswith(("rma:put", "rma:get")):
                 self.assert_all_caught(variant, rank=int("get" in variant))
 
     def test_tcp(self):
@@ -155,6 +157,48 @@ class Faults(Case):
         for variant in "rma:put-nofence", "rma:get-fence":
             self.sweep(variant, "--pattern", "pingpong,bidir", *BRIEF, "--sizes", "1001",
                        fault="audit,0,0")
+
+
+class Atomics(Case):
+    def test_every_datatype_in_whole_elements(self):
+        # On an allocated window, Open MPI 4 crashes in a compare-and-swap of a long.
+        for mpi, window in ("mpich", "allocate"), ("openmpi", "create"):
+            rows = self.sweep_rows(*ATOMICS, "--datatype", "char,int,long", "--samples", "1",
+                                   "--repeats", "20", "--verify", "--sizes", "0,3,9001",
+                                   "--rma-window", window, mpi=mpi)
+            self.assertEqual([int(row["bytes"]) for row in rows],
+                             [0, 3, 9001, 0, 4, 9000, 0, 8, 9000, 1, 4, 8, 1, 4, 8])
+            self.assertEqual({row["status"] for row in rows}, {"verify"})
+
+    def test_they_have_tails_and_are_not_ranked(self):
+        done = self.sweep(*ATOMICS, "rma:put-flush", "--sizes", "8", "--tail", "--samples", "6",
+                          "--repeats", "2", "-o", "rows.csv")
+        self.assertEqual([float(row["p99_us"]) > 0 for row in read_rows(self.folder / "rows.csv")],
+                         4 * [True])
+        self.assertNotIn("Fastest", done.stdout)
+
+    def test_one_check_catches_each_fault(self):
+        add, fetch, swap = ATOMICS
+        target, origin = "the target's new value", "the value that the origin fetched"
+        for variant, faults in [
+            (add, dict(put=target, twice=target, lost=target)),
+            (fetch, dict(put=target, twice=target, lost=target, misfetch=origin, unfetched=origin)),
+            (swap, dict(put=target, twice=origin, lost=target, misfetch=origin, unfetched=origin)),
+        ]:
+            for fault, saying in faults.items():
+                with self.subTest(variant=variant, fault=fault):
+                    done = self.sweep(variant, *BRIEF, "--datatype", "char,long", "--sizes", "8",
+                                      "-o", "rows.csv", fault=f"{fault},0,1 {fault},0,8", status=1)
+                    self.assertIn(saying, done.stderr)
+                    self.assertEqual([row["status"] for row in read_rows(self.folder / "rows.csv")],
+                                     2 * ["corrupt"])
+
+    def test_only_the_check_has_a_swap_that_succeeds(self):
+        done = self.sweep(ATOMICS[2], "--datatype", "char", "--buffers", "reuse,cold", *BRIEF,
+                          fault="swaps,0,1", env=SMALL_CACHE)
+        swaps = re.findall("kept|swapped", done.stderr)
+        self.assertEqual(swaps[-4:], 2 * ["kept", "swapped"])
+        self.assertEqual(set(swaps[:-4]), {"kept"})
 
 
 class Sockets(Case):

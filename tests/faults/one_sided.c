@@ -4,8 +4,18 @@
  *   separate  windows report the separate memory model (give the length 0)
  *   audit     no fault, but aborts with status 9 if a put may overtake one of another length, or if
  *             a put or get follows a fence that promised none (give the length 0)
+ *
+ * And in atomics of that many bytes:
+ *
+ *   put       the operand replaces the target's value: no sum, and no comparison
+ *   twice     the call is made twice
+ *   lost      the target's value is fetched, and never changed
+ *   misfetch  a bit of the fetched value is flipped
+ *   unfetched the fetched value never reaches its buffer
+ *   swaps     no fault, but each compare-and-swap says on standard error whether it swapped
  */
 #include <mpi.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -102,4 +112,68 @@ int MPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag
     if (win_keyval == MPI_WIN_MODEL && fault_due("separate", 0, &number))
         *(int **)attribute_val = &separate;
     return code;
+}
+
+static bool atomic_fault(const char *kind, int count, MPI_Datatype type)
+{
+    int width;
+    size_t number;
+    PMPI_Type_size(type, &width);
+    return fault_due(kind, (size_t)count * width, &number);
+}
+
+static MPI_Op spoil_op(MPI_Op op, int count, MPI_Datatype type)
+{
+    return atomic_fault("put", count, type)    ? MPI_REPLACE
+           : atomic_fault("lost", count, type) ? MPI_NO_OP
+                                               : op;
+}
+
+int MPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                   int target_rank, MPI_Aint target_disp, int target_count,
+                   MPI_Datatype target_datatype, MPI_Op op, MPI_Win win)
+{
+    op = spoil_op(op, origin_count, origin_datatype);
+    int calls = op == MPI_NO_OP ? 0 : 1 + atomic_fault("twice", origin_count, origin_datatype);
+    for (int call = 0; call < calls; call++)
+        PMPI_Accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                        target_count, target_datatype, op, win);
+    return MPI_SUCCESS;
+}
+
+/* A compare-and-swap if there is something to compare with, and else a fetch-and-op. */
+static int fetch(const void *operand, const void *compared, unsigned char *result,
+                 MPI_Datatype type, int rank, MPI_Aint place, MPI_Op op, MPI_Win win)
+{
+    long elsewhere;
+    void *fetched = atomic_fault("unfetched", 1, type) ? (void *)&elsewhere : result;
+    MPI_Op spoilt = spoil_op(op, 1, type);
+    for (int call = 0; call < 1 + atomic_fault("twice", 1, type); call++) {
+        if (compared && spoilt == op)
+            PMPI_Compare_and_swap(operand, compared, fetched, type, rank, place, win);
+        else
+            PMPI_Fetch_and_op(operand, fetched, type, rank, place, spoilt, win);
+        PMPI_Win_flush(rank, win);
+    }
+    if (atomic_fault("misfetch", 1, type))
+        *result ^= 0x10;
+    return MPI_SUCCESS;
+}
+
+int MPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype,
+                     int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win)
+{
+    return fetch(origin_addr, NULL, result_addr, datatype, target_rank, target_disp, op, win);
+}
+
+int MPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr,
+                         MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win)
+{
+    fetch(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, MPI_OP_NULL,
+          win);
+    int width;
+    PMPI_Type_size(datatype, &width);
+    if (atomic_fault("swaps", 1, datatype))
+        fputs(memcmp(result_addr, compare_addr, width) == 0 ? "swapped\n" : "kept\n", stderr);
+    return MPI_SUCCESS;
 }

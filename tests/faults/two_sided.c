@@ -12,6 +12,8 @@
  *   nap      only the first does
  *   twice    the non-blocking send after `number` others goes out twice
  *   error    the send names a rank that does not exist
+ *   cross    non-blocking sends swap the tags 0 and 1
+ *   reverse  MPI_Sendrecv sends to its source and receives from its destination
  */
 #include <mpi.h>
 #include <stdlib.h>
@@ -74,6 +76,8 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     size_t number;
     if (datatype == MPI_BYTE && fault_due("twice", count, &number) && sent++ == number)
         PMPI_Send(buf, count, datatype, dest, tag, comm);
+    if (datatype == MPI_BYTE && fault_due("cross", count, &number))
+        tag ^= 1;
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
@@ -82,5 +86,19 @@ int MPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, M
 {
     int code = PMPI_Recv(buf, count, datatype, source, tag, comm, status);
     spoil_receive(buf, count, datatype);
+    return code;
+}
+
+int MPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag,
+                 void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag,
+                 MPI_Comm comm, MPI_Status *status)
+{
+    size_t number;
+    bool reverse = sendtype == MPI_BYTE && fault_due("reverse", sendcount, &number);
+    spoil_send(&sendbuf, &sendcount, sendtype, &dest);
+    int code =
+        PMPI_Sendrecv(sendbuf, sendcount, sendtype, reverse ? source : dest, sendtag, recvbuf,
+                      recvcount, recvtype, reverse ? dest : source, recvtag, comm, status);
+    spoil_receive(recvbuf, recvcount, recvtype);
     return code;
 }

@@ -1,10 +1,11 @@
-/* One-sided MPI: put and get, completed by a fence, by a flag or by a flush.
+/* One-sided MPI: put and get, completed by a fence, by a flag or by a flush, and the atomics.
  * docs/modules/rma.md says why each sequence of calls is right by the standard. */
 #include "modules/module.h"
 
 #include <sched.h>
 #include <stdlib.h>
 
+#include "modules/rma/atomic.h"
 #include "modules/support/table.h"
 #include "modules/support/window.h"
 
@@ -14,7 +15,8 @@ enum {
     PUT_NOFENCE,
     GET_NOFENCE,
     PUT_FLUSH,
-    GET_FLUSH
+    GET_FLUSH,
+    FIRST_ATOMIC, /* the calls of atomic.h follow */
 };
 
 #define ONE_SIDED (MODULE_REAL | MODULE_IN_TURN)
@@ -28,12 +30,30 @@ static const struct module_variant variants[] = {
     [GET_NOFENCE] = {"get-nofence", "poll for the target's flag, then get and flush", ANNOUNCED},
     [PUT_FLUSH] = {"put-flush", "put and flush; the target never learns of it", UNANNOUNCED},
     [GET_FLUSH] = {"get-flush", "get and flush; the target never learns of it", UNANNOUNCED},
+    [FIRST_ATOMIC + ATOMIC_ACCUMULATE] = {"accumulate-flush",
+                                          "add to the target's values, and flush", UNANNOUNCED,
+                                          "accumulate"},
+    [FIRST_ATOMIC + ATOMIC_FETCH_AND_OP] = {"fetch-and-op-flush",
+                                            "add to one value and fetch the old one, and flush",
+                                            UNANNOUNCED, "fetch-and-op"},
+    [FIRST_ATOMIC +
+        ATOMIC_COMPARE_AND_SWAP] = {"compare-and-swap-flush",
+                                    "a compare-and-swap that finds another value, and flush",
+                                    UNANNOUNCED, "compare-and-swap"},
     {0},
 };
 
+enum {
+    RMA_WINDOW,
+    DATATYPE
+};
+
 static const struct module_option options[] = {
-    {"rma-window", "make the window with MPI_Win_allocate or MPI_Win_create", MODULE_OPTION_CHOICE,
-     "allocate", .choices = "allocate|create", .tuning = true},
+    [RMA_WINDOW] = {"rma-window", "make the window with MPI_Win_allocate or MPI_Win_create",
+                    MODULE_OPTION_CHOICE, "allocate", .choices = "allocate|create", .tuning = true},
+    /* Not long, on which Open MPI 4's compare-and-swap crashes inside a host. */
+    [DATATYPE] = {"datatype", "the integers that the atomics work on", MODULE_OPTION_CHOICE, "int",
+                  .choices = ATOMIC_DATATYPES, .variants = ~0U << FIRST_ATOMIC},
     {0},
 };
 
@@ -45,6 +65,7 @@ struct state {
     int variant;
     struct window window;
     struct extent message;
+    struct atomic atomic;
     uint64_t raised; /* flags, so far */
     uint64_t seen;
     /* The window of messages at hand: */
@@ -61,6 +82,11 @@ static bool is_fenced(const struct state *self)
 static bool is_flagged(const struct state *self)
 {
     return self->variant == PUT_NOFENCE || self->variant == GET_NOFENCE;
+}
+
+static bool is_atomic(int variant)
+{
+    return variant >= FIRST_ATOMIC;
 }
 
 static void put(struct state *self, const struct transfer *transfer)
@@ -154,13 +180,13 @@ static inline void finish(struct state *self, bool sending, const struct transfe
             flush(self);
         }
         break;
-    case PUT_FLUSH:
-        if (sending)
+    case GET_FLUSH:
+        get_all(self, receives, count);
+        if (count)
             flush(self);
         break;
     default:
-        get_all(self, receives, count);
-        if (count)
+        if (sending)
             flush(self);
     }
 }
@@ -172,9 +198,12 @@ static bool is_putting(const struct state *self)
 
 static void SendData(void *state, const struct transfer *transfer)
 {
-    if (is_putting(state))
-        put(state, transfer);
-    finish(state, true, NULL, 0);
+    struct state *self = state;
+    if (is_putting(self))
+        put(self, transfer);
+    else if (is_atomic(self->variant))
+        atomic_start(&self->atomic, &self->window, transfer);
+    finish(self, true, NULL, 0);
 }
 
 static void RecvData(void *state, const struct transfer *transfer)
@@ -205,12 +234,34 @@ static void Complete(void *state)
     self->receive_count = 0;
 }
 
+static struct atomic atomic_of(const struct module_config *config)
+{
+    return atomic_create(config->variant - FIRST_ATOMIC, config->options[DATATYPE].number);
+}
+
+static size_t Round(const struct module_config *config, size_t bytes)
+{
+    if (!is_atomic(config->variant))
+        return bytes;
+    struct atomic atomic = atomic_of(config);
+    return atomic_round(&atomic, bytes);
+}
+
 static void Setup(void *state, const struct module_config *config)
 {
     struct state *self = state;
     self->config = config;
     self->variant = config->variant;
     self->receives = table_allocate(config, config->in_flight, sizeof *self->receives);
+    if (is_atomic(self->variant))
+        self->atomic = atomic_of(config);
+}
+
+static void Needs(void *state, size_t bytes, struct module_needs *needs)
+{
+    struct state *self = state;
+    if (is_atomic(self->variant))
+        atomic_needs(&self->atomic, bytes, needs);
 }
 
 static bool is_unified(MPI_Win win)
@@ -225,7 +276,7 @@ static void *AllocatePool(void *state, size_t pool_bytes)
 {
     struct state *self = state;
     window_open(&self->window, self->config, FLAGS_BYTES + pool_bytes,
-                (enum window_origin)self->config->options[0].number, !is_fenced(self));
+                (enum window_origin)self->config->options[RMA_WINDOW].number, !is_fenced(self));
     if (is_flagged(self) && !is_unified(self->window.win))
         self->config->fail(MODULE_REFUSED, "polling a window needs MPI's unified memory model, and "
                                            "this window has the separate one; use another variant");
@@ -237,7 +288,26 @@ static void Prepare(void *state, size_t bytes, void *scratch)
 {
     (void)scratch;
     struct state *self = state;
-    extent_set(&self->message, bytes);
+    if (is_atomic(self->variant))
+        atomic_prepare(&self->atomic, bytes);
+    else
+        extent_set(&self->message, bytes);
+}
+
+static void Fill(void *state, const struct transfer *transfer, uint64_t check)
+{
+    struct state *self = state;
+    if (is_atomic(self->variant))
+        atomic_fill(&self->atomic, transfer, check, self->config->initiator);
+}
+
+static void Expect(void *state, const struct transfer *transfer, struct receipt *receipt)
+{
+    struct state *self = state;
+    if (is_atomic(self->variant))
+        atomic_expect(&self->atomic, &self->window, transfer, receipt);
+    else
+        receipt->piece(receipt, 0, transfer->bytes, self->config->peer, 0);
 }
 
 /* For put-fence this also opens the first epoch; every later fence opens the next. */
@@ -260,14 +330,18 @@ static void Cleanup(void *state)
 
 const struct module rma_module = {
     .name = "rma",
-    .description = "one-sided MPI: put and get, with and without a fence",
+    .description = "one-sided MPI: put and get, with and without a fence, and atomics",
     .variants = variants,
     .options = options,
     .state_bytes = sizeof(struct state),
+    .Round = Round,
     .Setup = Setup,
+    .Needs = Needs,
     .AllocatePool = AllocatePool,
     .Prepare = Prepare,
     .Synchronize = Synchronize,
+    .Fill = Fill,
+    .Expect = Expect,
     .SendData = SendData,
     .RecvData = RecvData,
     .StartSend = StartSend,
