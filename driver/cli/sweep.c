@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "base/output.h"
@@ -49,6 +50,9 @@ static const struct option_spec options[] = {
      .help = "send the bytes just received (as NetPIPE does), one unchanged buffer (as OSU and IMB "
              "do), or walk a pool larger than the cache; a list gives a curve each. Without it: "
              "bounce for pingpong, else reuse"},
+    {"ranks", OPTION_TEXT, FIELD(ranks), "N[,N]",
+     .help = "a curve for each of these numbers of ranks: the job's first ranks, or its first "
+             "pairs. Without it: all"},
     {"adapter", OPTION_TEXT, FIELD(adapters), "NAME[,NAME]",
      .help = "hold every rank to these network adapters, such as mlx5_1, cxi0 or eth1. Without it: "
              "the MPI library chooses"},
@@ -62,6 +66,9 @@ static const struct option_spec options[] = {
      "move the buffers this many bytes off their alignment", "0", .letter = 'O'},
     {"tail", OPTION_FLAG, FIELD(sampling.tail),
      .help = "also time operations one by one, for the 99th percentile"},
+    {"overlap", OPTION_FLAG, FIELD(overlap),
+     .help = "also measure how much of a non-blocking operation's time hides behind computation. "
+             "For a send, the default is then --pattern stream --window 1"},
     {"verify", OPTION_FLAG, FIELD(sampling.verify),
      .help = "check the delivery of every operation, not only of one per size; the times are then "
              "not timings",
@@ -115,20 +122,47 @@ static struct sampling choose_sampling(const struct sweep_settings *settings,
     return sampling;
 }
 
+/* A smaller group may lie within one host, and so measure no network. */
+static void describe_groups(const struct job *job, const struct plan *plan, struct notes *notes)
+{
+    struct names groups = {0};
+    for (const struct series *series = plan->series; series < plan->series + plan->count;
+         series++) {
+        if (!method_pattern(&series->method)->all_ranks)
+            continue;
+        int hosts = 1;
+        for (int rank = 0; rank < series->ranks; rank++)
+            hosts = MAX(hosts, job->host_of[rank] + 1);
+        char *group = text_format("%d rank%s on %d host%s", series->ranks,
+                                  series->ranks > 1 ? "s" : "", hosts, hosts > 1 ? "s" : "");
+        if (names_find(&groups, group) < 0)
+            names_add(&groups, group);
+        free(group);
+    }
+    char *text = names_join(&groups, " | ");
+    if (groups.count)
+        notes_set(notes, "groups", "%s", text);
+    free(text);
+    names_free(&groups);
+}
+
 static void describe(const struct job *job, const char *command, const struct matching *matching,
                      const struct plan *plan, struct sweep_output *output)
 {
     const struct sweep_settings *settings = output->settings;
-    bool paired = false;
+    struct matching used = {matching->pairs, 0};
     bool windowed = false;
     for (size_t i = 0; i < plan->count; i++) {
         const struct method *method = &plan->series[i].method;
-        paired |= method_is_paired(method);
+        if (method_is_paired(method))
+            used.count = MAX(used.count, (size_t)plan->series[i].copies);
         windowed |= method_pattern(method)->windowed;
     }
     if (settings->label)
         notes_set(&output->notes, "label", "%s", settings->label);
-    job_describe(job, command, paired ? matching : NULL, &output->notes);
+    job_describe(job, command, used.count ? &used : NULL, &output->notes);
+    if (settings->ranks)
+        describe_groups(job, plan, &output->notes);
     notes_set(&output->notes, "precision", "%g%%", 100 * settings->sampling.precision);
     notes_set(&output->notes, "seed", "%" PRIu64, settings->sampling.seed);
     if (windowed)
@@ -185,16 +219,16 @@ static void measure_and_count(struct sweep *sweep, struct sweep_output *output,
     notes_free(&notes);
 }
 
-static void measure(const struct job *job, const char *command, const struct plan *plan,
-                    const struct sweep_settings *settings, struct problem *problem)
+static void measure(const struct job *job, const char *command, const struct matching *matching,
+                    const struct plan *plan, const struct sweep_settings *settings,
+                    struct problem *problem)
 {
     bool reporter = job->control.rank == 0;
-    struct matching matching = pairs_match(job->host_of, job->control.ranks);
     struct sweep_output output = {.settings = settings};
-    describe(job, command, &matching, plan, &output);
+    describe(job, command, matching, plan, &output);
 
     struct sweep sweep;
-    if (sweep_open(&sweep, job, &matching, plan->series, plan->count,
+    if (sweep_open(&sweep, job, matching, plan->series, plan->count,
                    choose_sampling(settings, plan), problem)) {
         for (size_t i = 0; reporter && i < plan->skipped.count; i++)
             notify("skipping %s", plan->skipped.items[i]);
@@ -209,7 +243,6 @@ static void measure(const struct job *job, const char *command, const struct pla
     }
     sweep_close(&sweep);
     notes_free(&output.notes);
-    free(matching.pairs);
 }
 
 static bool check_output(const struct job *job, const struct sweep_settings *settings,
@@ -217,6 +250,8 @@ static bool check_output(const struct job *job, const struct sweep_settings *set
 {
     if (settings->sampling.tail && settings->sampling.verify)
         return REFUSE(problem, "--tail needs timings, and --verify takes none");
+    if (settings->overlap && settings->sampling.verify)
+        return REFUSE(problem, "--overlap needs timings, and --verify takes none");
     if (settings->format == FORMAT_NETPIPE && settings->sampling.verify)
         return REFUSE(problem, "--format netpipe cannot mark the times of --verify as not timings");
     if (settings->format == FORMAT_NETPIPE && plan->count > 1)
@@ -257,12 +292,15 @@ static void run(const void *untyped, const struct invocation *invocation, struct
     netpipe_translate(&settings, &invocation->operands, &operands, problem);
     if (job_start(&job, &(struct launch){command, settings.timeout_s, settings.adapters},
                   problem)) {
+        struct matching matching = pairs_match(job.host_of, job.control.ranks);
         if (check_adapters(&job, &settings, problem) &&
-            plan_create(&plan, &settings, &operands, invocation, job.control.ranks, problem))
+            plan_create(&plan, &settings, &operands, invocation, job.control.ranks,
+                        (int)matching.count, problem))
             check_output(&job, &settings, &plan, problem);
         if (control_agree(&job.control, problem) &&
             job_place(&job, true, settings.oversubscribe, problem))
-            measure(&job, command, &plan, &settings, problem);
+            measure(&job, command, &matching, &plan, &settings, problem);
+        free(matching.pairs);
     }
     job_finish(&job, problem);
     plan_free(&plan);
@@ -273,10 +311,11 @@ static void run(const void *untyped, const struct invocation *invocation, struct
 const struct command sweep_command = {
     .name = "sweep",
     .summary = "measure time and rate across message sizes",
-    .operands = "[MODULE[:VARIANT]...]",
+    .operands = "[all | MODULE[:VARIANT]...]",
     .description =
         "Measures each MODULE across message sizes, and prints a table and a summary. MODULE runs "
-        "its first variant, MODULE:VARIANT one, and MODULE:all each; the default is mpi. Curves "
+        "its first variant, MODULE:VARIANT one, and MODULE:all each; the default is mpi. `all` is "
+        "every module's first variant and the main collectives. Curves "
         "of one run take turns, so they see the same conditions.\n"
         "With more than two ranks, all pairs run at once, across hosts where there are several. "
         "`pipesweep modules` lists the modules. A list of values for a module's option gives a "
@@ -286,7 +325,9 @@ const struct command sweep_command = {
         "# what OSU's osu_latency and osu_bw measure\n"
         "mpiexec -n 2 pipesweep sweep mpi --quick --buffers reuse --pattern pingpong,stream\n"
         "# every variant at three sizes, with tails\n"
-        "mpiexec -n 2 pipesweep sweep mpi:all --sizes 8,4K,1M --tail",
+        "mpiexec -n 2 pipesweep sweep mpi:all --sizes 8,4K,1M --tail\n"
+        "# how allreduce scales\n"
+        "mpiexec -n 8 pipesweep sweep collective:allreduce --ranks 2,4,8 --quick",
     .launched = true,
     .options = options,
     .more_options = more_options,

@@ -21,6 +21,8 @@ struct sweep_settings {
 
     const char *patterns;
     const char *buffers;
+    const char *ranks;
+    bool overlap;
     uint64_t window;
     uint64_t window_bytes;
     const char *offsets;
@@ -60,11 +62,11 @@ struct plan {
     struct names skipped; /* a reason each */
 };
 
-/* The curves that a command line asks for, in a job of this many ranks. Free it whatever this
- * returns. */
+/* The curves that a command line asks for, in a job of this many ranks and pairs. Free it whatever
+ * this returns. */
 bool plan_create(struct plan *plan, const struct sweep_settings *settings,
                  const struct names *operands, const struct invocation *invocation, int ranks,
-                 struct problem *problem);
+                 int pairs, struct problem *problem);
 void plan_free(struct plan *plan);
 
 /* sweep_output.c, for rank 0 */

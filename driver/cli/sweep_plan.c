@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "base/units.h"
@@ -20,7 +21,10 @@ struct planner {
     struct plan *plan;
     const struct sweep_settings *settings;
     const struct invocation *invocation;
-    int ranks;
+    int ranks;         /* in the job, */
+    int pairs;         /* and the pairs that they make */
+    uint64_t *subsets; /* the numbers of ranks that each get a curve */
+    size_t subset_count;
     bool may_skip;
     struct names option_names;
     bool used[MODULE_OPTION_NAMES_MAX];
@@ -55,12 +59,13 @@ static char *options_text(const struct method *method, bool with_tuning)
     return text;
 }
 
-static char *contest_of(const struct method *method)
+static char *contest_of(const struct series *series)
 {
+    const struct method *method = &series->method;
     char *job = options_text(method, false);
     const char *kind = method->module->variants[method->variant].job;
     char *contest =
-        text_format("%d %d %s %s %d %s", method->pattern, method->buffers,
+        text_format("%d %d %d %s %s %d %s", series->ranks, method->pattern, method->buffers,
                     method_pattern(method)->all_ranks ? method->module->name : "", kind ? kind : "",
                     method_has(method, MODULE_LOCAL) + 2 * method_has(method, MODULE_PARTIAL), job);
     free(job);
@@ -105,13 +110,15 @@ static void round_sizes(const struct method *method, int ranks, struct sizes *si
     sizes->count = kept;
 }
 
-static bool is_planned(const struct plan *plan, const struct method *method, const char *options)
+static bool is_planned(const struct plan *plan, const struct series *series)
 {
+    const struct method *method = &series->method;
     for (size_t i = 0; i < plan->count; i++) {
         const struct method *other = &plan->series[i].method;
         if (other->module == method->module && other->variant == method->variant &&
             other->pattern == method->pattern && other->buffers == method->buffers &&
-            strcmp(plan->series[i].options, options) == 0)
+            plan->series[i].ranks == series->ranks &&
+            strcmp(plan->series[i].options, series->options) == 0)
             return true;
     }
     return false;
@@ -137,16 +144,30 @@ static bool refuse_or_skip(struct planner *planner, const struct method *method,
     return planner->may_skip;
 }
 
-static bool add_series(struct planner *planner, const struct method *method)
+/* Who takes part, of `ranks`. Gives the ranks of the module's communicator. */
+static int seat(const struct planner *planner, struct series *series, int ranks)
+{
+    if (method_pattern(&series->method)->all_ranks) {
+        series->copies = 1;
+        return series->ranks = ranks;
+    }
+    series->copies = MAX(MIN(ranks / 2, planner->pairs), 1);
+    series->ranks = (method_is_paired(&series->method) ? 2 : 1) * series->copies;
+    return ranks < 2 ? ranks : planner->ranks;
+}
+
+static bool add_series(struct planner *planner, const struct method *method, int wanted_ranks)
 {
     struct plan *plan = planner->plan;
-    struct series series = {*method, {0}, options_text(method, true), contest_of(method)};
+    struct series series = {.method = *method, .options = options_text(method, true)};
+    int ranks = seat(planner, &series, wanted_ranks);
+    series.contest = contest_of(&series);
     bool ok = choose_sizes(planner, method->module, &series.sizes);
-    if (ok && !is_planned(plan, method, series.options)) {
-        round_sizes(method, planner->ranks, &series.sizes);
+    if (ok && !is_planned(plan, &series)) {
+        round_sizes(method, ranks, &series.sizes);
         series.method.max_bytes = series.sizes.bytes[series.sizes.count - 1];
         struct problem reason;
-        if (!method_makes_sense(&series.method, planner->ranks, &reason)) {
+        if (!method_makes_sense(&series.method, ranks, &reason)) {
             ok = refuse_or_skip(planner, method, &reason);
         } else if (plan->count == SERIES_MAX) {
             ok = REFUSE(planner->problem, "these lists make more than %d curves", SERIES_MAX);
@@ -156,6 +177,14 @@ static bool add_series(struct planner *planner, const struct method *method)
         }
     }
     series_free(&series);
+    return ok;
+}
+
+static bool add_rank_counts(struct planner *planner, const struct method *method)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < planner->subset_count; i++)
+        ok = add_series(planner, method, (int)planner->subsets[i]);
     return ok;
 }
 
@@ -188,7 +217,7 @@ static bool add_options(struct planner *planner, struct method method, size_t in
 {
     const struct module_option *options = method.module->options;
     if (!options || !options[index].name)
-        return add_series(planner, &method);
+        return add_rank_counts(planner, &method);
     const struct module_option *option = &options[index];
     int slot = names_find(&planner->option_names, option->name);
     const char *typed = planner->settings->module_options[slot];
@@ -238,7 +267,7 @@ static bool add_variant(struct planner *planner, struct method method)
                       planner->problem))
         return false;
     if (!wanted)
-        wanted = 1U << default_pattern(&method.module->variants[method.variant]);
+        wanted = 1U << default_pattern(&method);
     for (method.pattern = 0; method.pattern < PATTERN_COUNT; method.pattern++) {
         unsigned modes = buffers ? buffers : 1U << default_buffers(method.pattern);
         for (method.buffers = 0; method.buffers <= BUFFERS_COLD; method.buffers++)
@@ -249,8 +278,23 @@ static bool add_variant(struct planner *planner, struct method method)
     return true;
 }
 
+static bool add_everything(struct planner *planner, struct method method)
+{
+    bool ok = true;
+    planner->may_skip = true;
+    for (const struct module *const *module = all_modules; *module; module++) {
+        method.module = *module;
+        for (method.variant = 0; ok && (*module)->variants[method.variant].name; method.variant++)
+            if (method.variant == 0 || method_has(&method, MODULE_MAIN))
+                ok = add_variant(planner, method);
+    }
+    return ok;
+}
+
 static bool add_operand(struct planner *planner, struct method method, const char *operand)
 {
+    if (strcmp(operand, "all") == 0)
+        return add_everything(planner, method);
     char *variant = text_copy(operand);
     char *name = strsep(&variant, ":");
     struct names variants = {0};
@@ -286,6 +330,26 @@ static bool read_offsets(const char *list, struct method *method, struct problem
     return ok;
 }
 
+static bool read_rank_counts(struct planner *planner)
+{
+    if (!planner->settings->ranks) {
+        *APPEND(planner->subsets, planner->subset_count) = planner->ranks;
+        return true;
+    }
+    struct option_spec spec = {.name = "ranks", .type = OPTION_COUNT, .minimum = 1};
+    struct names items = names_split(planner->settings->ranks, ",");
+    bool ok = true;
+    for (size_t i = 0; ok && i < items.count; i++) {
+        uint64_t *count = APPEND(planner->subsets, planner->subset_count);
+        ok = option_store(&spec, items.items[i], count, planner->problem) &&
+             (*count <= (uint64_t)planner->ranks ||
+              REFUSE(planner->problem, "--ranks: %" PRIu64 " is more than the %d that were started",
+                     *count, planner->ranks));
+    }
+    names_free(&items);
+    return ok;
+}
+
 /* An option that changes nothing is a mistake, and the user should hear of it. */
 static bool all_options_matter(const struct planner *planner)
 {
@@ -306,7 +370,7 @@ static bool all_options_matter(const struct planner *planner)
 
 bool plan_create(struct plan *plan, const struct sweep_settings *settings,
                  const struct names *operands, const struct invocation *invocation, int ranks,
-                 struct problem *problem)
+                 int pairs, struct problem *problem)
 {
     *plan = (struct plan){0};
     struct planner planner = {
@@ -314,26 +378,29 @@ bool plan_create(struct plan *plan, const struct sweep_settings *settings,
         .settings = settings,
         .invocation = invocation,
         .ranks = ranks,
+        .pairs = pairs,
         .option_names = module_option_names(),
         .problem = problem,
     };
     uint64_t repeats = settings->sampling.repeats;
     struct method common = {
         .seed = settings->sampling.seed,
-        .window = settings->window,
+        .overlap = settings->overlap,
+        .window = settings->overlap && !option_given(invocation, "window") ? 1 : settings->window,
         .window_bytes = settings->window_bytes,
         .longest_window_s = option_given(invocation, "window-bytes")
                                 ? 0
                                 : fmin(LONGEST_WINDOW_S, settings->timeout_s / WINDOWS_IN_TIMEOUT),
         .burst = repeats ? repeats + most_warm_operations(repeats) : 0,
     };
-    bool ok = read_offsets(settings->offsets, &common, problem);
+    bool ok = read_offsets(settings->offsets, &common, problem) && read_rank_counts(&planner);
     for (size_t i = 0; ok && i < operands->count; i++)
         ok = add_operand(&planner, common, operands->items[i]);
     if (ok && plan->count == 0)
         ok = REFUSE(problem, "nothing is left to measure: %s", plan->skipped.items[0]);
     ok = ok && all_options_matter(&planner);
     names_free(&planner.option_names);
+    free(planner.subsets);
     return ok;
 }
 

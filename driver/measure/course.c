@@ -58,7 +58,7 @@ static void calibrate(struct course *course, struct trial *trial)
         sampler_calibrate(&course->sampler, trial, follows ? trial[-1].operation_s : 0);
     fit_window(&course->sampler, trial);
     if (trial->status == POINT_CORRUPT)
-        sweep_record(course->sweep, trial, timing.measured_s);
+        sweep_record(course->sweep, trial, timing, NAN);
     size_t settling = settling_operations(settling_passes(course->sweep, trial), trial->bytes,
                                           trial_window(trial), trial->operation_s);
     trial->settling = platform.noisy
@@ -105,11 +105,8 @@ static bool all_precise(struct sweep *sweep)
 {
     bool precise = true;
     pthread_mutex_lock(&sweep->lock);
-    for (size_t i = 0; precise && i < sweep->trial_count; i++) {
-        struct trial *trial = &sweep->trials[i];
-        struct estimate estimate = estimate_median(trial->samples_s, trial->sample_count);
-        precise = !(estimate_spread(estimate) > sweep->sampling.precision);
-    }
+    for (size_t i = 0; precise && i < sweep->trial_count; i++)
+        precise = !(trial_spread(&sweep->trials[i]) > sweep->sampling.precision);
     pthread_mutex_unlock(&sweep->lock);
     return precise;
 }
@@ -125,6 +122,15 @@ static double rounds_left(const struct course *course, size_t done, double round
     double affordable =
         floor((sampling->budget_s - course->sampler.elapsed_s) / fmax(round_s, 1e-9));
     return fmax(affordable, done < LEAST_ROUNDS ? (double)(LEAST_ROUNDS - done) : 0);
+}
+
+static void take_sample(struct course *course, struct trial *trial, size_t warm)
+{
+    struct timing timing = sampler_sample(&course->sampler, trial, warm, trial->repeats);
+    double hidden = NAN;
+    if (trial->track->series->method.overlap)
+        hidden = sampler_overlap(&course->sampler, trial, timing.measured_s);
+    sweep_record(course->sweep, trial, timing, hidden);
 }
 
 static void sample_in_rounds(struct course *course, double round_s)
@@ -144,9 +150,7 @@ static void sample_in_rounds(struct course *course, double round_s)
         shuffle_runs(&random, continues, sweep->trial_count, order);
         for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
             struct trial *trial = &sweep->trials[order[i]];
-            size_t warm = warm_up_after(trial, previous);
-            sweep_record(sweep, trial,
-                         sampler_sample(&course->sampler, trial, warm, trial->repeats).measured_s);
+            take_sample(course, trial, warm_up_after(trial, previous));
             previous =
                 report(course, "measuring", end_s - course->sampler.elapsed_s) ? NULL : trial;
         }

@@ -38,15 +38,22 @@ static void choose_loop(struct lane *lane)
     static const struct {
         timed_loop *plain[2];
         timed_loop *preposted[2];
+        timed_loop *computing[2]; /* NULL for an end that does not compute */
     } loops[PATTERN_COUNT] = {
         [PATTERN_PINGPONG] = {{pong, ping}, {pong_preposted, ping_preposted}},
-        [PATTERN_STREAM] = {{stream_receive, stream_send}, {stream_receive_preposted, stream_send}},
-        [PATTERN_BIDIR] = {{bidir_exchange, bidir_exchange}, {bidir_exchange, bidir_exchange}},
+        [PATTERN_STREAM] = {{stream_receive, stream_send},
+                            {stream_receive_preposted, stream_send},
+                            {NULL, stream_send_computing}},
+        [PATTERN_BIDIR] = {{bidir_exchange, bidir_exchange},
+                           {bidir_exchange, bidir_exchange},
+                           {bidir_exchange_computing, bidir_exchange_computing}},
         [PATTERN_ONEWAY] = {{oneway_receive, oneway_send}},
     };
     const struct method *method = lane->method;
     if (!method_is_paired(method))
-        lane->run = play_both_parts;
+        lane->run = lane->work_s > 0 ? play_both_parts_computing : play_both_parts;
+    else if (lane->work_s > 0 && loops[method->pattern].computing[lane->config.initiator])
+        lane->run = loops[method->pattern].computing[lane->config.initiator];
     else if (method_has(method, MODULE_PREPOST | MODULE_BURST))
         lane->run = loops[method->pattern].preposted[lane->config.initiator];
     else
@@ -253,6 +260,12 @@ void lane_warm(struct lane *lane, size_t bytes, struct fit fit, size_t warm, siz
     }
 }
 
+void lane_overlap(struct lane *lane, double work_s)
+{
+    lane->work_s = work_s;
+    choose_loop(lane);
+}
+
 void lane_resume(const struct lane *lane)
 {
     tell_watchdog(lane, format_bytes(lane->out.bytes).text);
@@ -260,9 +273,10 @@ void lane_resume(const struct lane *lane)
 
 double lane_time(struct lane *lane, size_t operations)
 {
+    lane->worked_s = 0;
     int64_t start_ns = clock_ns();
     lane->run(lane, operations);
-    double seconds = seconds_since(start_ns);
+    double seconds = seconds_since(start_ns) - lane->worked_s;
     return method_pattern(lane->method)->answered && !lane->config.initiator ? 0 : seconds;
 }
 

@@ -24,6 +24,9 @@ struct lane {
     void *state;
     timed_loop *run;
 
+    double work_s;   /* of computation between an operation's start and its end */
+    double worked_s; /* what that has taken since the clock was started */
+
     size_t spare_bytes; /* of receive slots to have room for, if more than a window takes */
     struct regions regions;
     double own_bytes; /* what the module allocates for itself */
@@ -39,7 +42,7 @@ struct lane {
     size_t unposted;    /* operations to come whose receives have not been started */
 };
 
-/* Calls Setup. `comm` is a duplicate of the world; `peer` is this rank itself for a local module,
+/* Calls Setup. `comm` has the job's ranks; `peer` is this rank itself for a local module,
  * and MPI_PROC_NULL in a group. */
 void lane_open(struct lane *lane, const struct job *job, const struct method *method, MPI_Comm comm,
                int peer, bool initiator);
@@ -63,6 +66,10 @@ size_t lane_most_operations(const struct lane *lane, size_t bytes);
 
 /* Turns to a size and runs `warm` untimed operations. Exactly `timed` more must follow. */
 void lane_warm(struct lane *lane, size_t bytes, struct fit fit, size_t warm, size_t timed);
+
+/* From now on, computes for this long within each operation, which the times then leave out. 0
+ * ends that. In a stream only the sender computes. */
+void lane_overlap(struct lane *lane, double work_s);
 
 /* After a wait for other ranks between the two, tells the watchdog that the lane is at work. */
 void lane_resume(const struct lane *lane);

@@ -1,8 +1,10 @@
 /* The inside of a lane: its operations, and the timed loops. The loops hold no allocation, I/O,
- * test of an option or clock read. */
+ * test of an option or clock read. Where two differ by a flag, it is a constant of an inlined
+ * function. */
 #ifndef PIPESWEEP_LOOPS_H
 #define PIPESWEEP_LOOPS_H
 
+#include "base/clock.h"
 #include "cluster/watchdog.h"
 #include "measure/lane.h"
 
@@ -28,6 +30,16 @@ static inline void receive_next(struct lane *lane, transfer_hook *hook)
     hook(lane->state, &transfer);
 }
 
+/* For the loops that measure overlap: keeps the core busy, outside MPI, for the lane's work_s. */
+static inline void compute(struct lane *lane)
+{
+    int64_t start_ns = clock_ns();
+    double worked_s = 0;
+    while (worked_s < lane->work_s)
+        worked_s = seconds_since(start_ns);
+    lane->worked_s += worked_s;
+}
+
 void ping(struct lane *lane, size_t operations);
 void pong(struct lane *lane, size_t operations);
 void ping_preposted(struct lane *lane, size_t operations);
@@ -35,13 +47,16 @@ void pong_preposted(struct lane *lane, size_t operations);
 void post_receive(struct lane *lane);
 
 void stream_send(struct lane *lane, size_t operations);
+void stream_send_computing(struct lane *lane, size_t operations);
 void stream_receive(struct lane *lane, size_t operations);
 void stream_receive_preposted(struct lane *lane, size_t operations);
 void bidir_exchange(struct lane *lane, size_t operations);
+void bidir_exchange_computing(struct lane *lane, size_t operations);
 void post_window(struct lane *lane);
 
 void oneway_send(struct lane *lane, size_t operations);
 void oneway_receive(struct lane *lane, size_t operations);
 void play_both_parts(struct lane *lane, size_t operations);
+void play_both_parts_computing(struct lane *lane, size_t operations);
 
 #endif

@@ -19,9 +19,17 @@ bool method_has(const struct method *method, enum module_flag flag)
     return method->module->variants[method->variant].flags & flag;
 }
 
-enum pattern default_pattern(const struct module_variant *variant)
+static bool can_overlap(const struct method *method, enum pattern pattern)
 {
-    return (enum pattern)(ffs((int)variant->flags) - 1);
+    return patterns[pattern].windowed || method_has(method, MODULE_NONBLOCKING);
+}
+
+enum pattern default_pattern(const struct method *method)
+{
+    for (int pattern = 0; method->overlap && pattern < PATTERN_COUNT; pattern++)
+        if (method_has(method, 1 << pattern) && can_overlap(method, pattern))
+            return pattern;
+    return (enum pattern)(ffs((int)method->module->variants[method->variant].flags) - 1);
 }
 
 enum buffers default_buffers(enum pattern pattern)
@@ -64,6 +72,12 @@ bool method_makes_sense(const struct method *method, int ranks, struct problem *
     if (method->buffers == BUFFERS_BOUNCE && !pattern_has_reply(method_pattern(method)))
         return REFUSE(problem, "the %s pattern has no reply to bounce; use --buffers reuse or cold",
                       patterns[method->pattern].name);
+    if (method->overlap && !can_overlap(method, method->pattern))
+        return REFUSE(problem,
+                      "--overlap needs an operation that returns before it is done, such as "
+                      "collective:iallreduce, or mpi with --pattern stream or bidir");
+    if (method->overlap && !platform.real_hosts)
+        return REFUSE(problem, "--overlap needs real hosts; a simulation leaves computation out");
     if (!platform.real_hosts && method_has(method, MODULE_REAL))
         return REFUSE(problem, "it needs real hosts; a simulation has only MPI's messages");
     if (ranks < 2 && !method_has(method, MODULE_LOCAL | MODULE_ALONE))

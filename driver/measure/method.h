@@ -35,6 +35,7 @@ struct method {
     size_t burst; /* MODULE_BURST: the operations to make room for; 0 leaves it to the driver */
     size_t max_bytes;
     uint64_t seed;
+    bool overlap; /* is measured too */
 };
 
 bool method_has(const struct method *method, enum module_flag flag);
@@ -50,14 +51,16 @@ static inline bool method_is_paired(const struct method *method)
     return !method_pattern(method)->all_ranks && !method_has(method, MODULE_LOCAL);
 }
 
-/* The first pattern that a variant has, and the buffer mode that suits a pattern. */
-enum pattern default_pattern(const struct module_variant *variant);
+/* The variant's first pattern that can do what the method asks, or else its first; and the buffer
+ * mode that suits a pattern. */
+enum pattern default_pattern(const struct method *method);
 enum buffers default_buffers(enum pattern pattern);
 
 /* The part of a module's configuration that is the same on every rank. */
 struct module_config method_config(const struct method *method, int ranks);
 
-/* Refuses, with the reason, a combination that makes no sense in a job of this many ranks. */
+/* Refuses, with the reason, a combination that makes no sense on a communicator of this many ranks.
+ */
 bool method_makes_sense(const struct method *method, int ranks, struct problem *problem);
 
 /* The messages that one operation sends each way. */

@@ -48,7 +48,9 @@ static void step_open(struct step *step, const struct pair_setup *setup, int pee
         .long_window = WINDOW_MESSAGES_MOST,
         .max_bytes = setup->max_bytes,
     }};
-    step->track = (struct track){&step->series, .playing = true, .ranks = 2, .copies = 1};
+    step->track = (struct track){&step->series, .playing = true};
+    step->series.ranks = 2;
+    step->series.copies = 1;
     struct lane *lane = &step->track.lane;
     lane_open(lane, &setup->job, &step->series.method, setup->comm, peer, sending);
     step->trial = (struct trial){&step->track, bytes, lane_include(lane, bytes)};

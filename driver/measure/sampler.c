@@ -1,5 +1,6 @@
 #include "measure/sampler.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -48,7 +49,7 @@ static void start_waiting(const struct sampler *sampler, const struct trial *tri
     const struct track *track = trial->track;
     /* Ranks that are at work themselves finish together; the others cannot see the progress. */
     const struct pattern_rules *pattern = trial_pattern(trial);
-    bool blind = !track->playing || track->copies > 1 ||
+    bool blind = !track->playing || track->series->copies > 1 ||
                  !(pattern->all_ranks || pattern->answered || pattern->duplex);
     watchdog_waiting(blind ? 2 * trial->operation_s * (double)operations : 0,
                      (!sampler->pair && sampler->control->ranks > 2) || !track->playing);
@@ -65,7 +66,7 @@ static struct timing share(struct sampler *sampler, struct timing timing)
         watchdog_winding_up();
         problem_set(sampler->problem, STATUS_INCOMPLETE, "interrupted");
     }
-    return (struct timing){values[0], values[1]};
+    return (struct timing){values[0], values[1], timing.mean_s};
 }
 
 /* Warms up, and has several pairs, or the ranks of a ring, start together. */
@@ -74,7 +75,7 @@ static void lead_in(struct sampler *sampler, struct trial *trial, size_t warm, s
     struct track *track = trial->track;
     if (track->playing)
         lane_warm(&track->lane, trial->bytes, trial->fit, warm, timed);
-    if (track->copies > 1 ||
+    if (track->series->copies > 1 ||
         (trial_pattern(trial)->all_ranks && !trial_pattern(trial)->separated)) {
         start_waiting(sampler, trial, warm);
         control_barrier(sampler->control);
@@ -83,27 +84,32 @@ static void lead_in(struct sampler *sampler, struct trial *trial, size_t warm, s
     }
 }
 
-/* Leaves in `seconds` each operation's time on its slowest rank. */
-static void time_each(struct sampler *sampler, struct trial *trial, size_t operations,
-                      double *seconds)
+/* Leaves in `seconds` each operation's time on its slowest rank, and gives this rank's total. */
+static double time_each(struct sampler *sampler, struct trial *trial, size_t operations,
+                        double *seconds)
 {
     for (size_t i = 0; i < operations; i++)
         seconds[i] = 0;
     if (trial->track->playing)
         lane_time_each(&trial->track->lane, operations, seconds);
+    double own_s = 0;
+    for (size_t i = 0; i < operations; i++)
+        own_s += seconds[i];
     start_waiting(sampler, trial, operations);
     take_max(sampler, seconds, operations);
+    return own_s;
 }
 
-static double time_group(struct sampler *sampler, struct trial *trial, size_t operations)
+static double time_group(struct sampler *sampler, struct trial *trial, size_t operations,
+                         double *own_s)
 {
     double each_s[BATCH_OPERATIONS];
     double total_s = 0;
     for (size_t done = 0; done < operations; done += BATCH_OPERATIONS) {
         size_t batch = MIN(operations - done, BATCH_OPERATIONS);
-        if (done > 0)
+        if (done > 0 && trial->track->playing)
             lane_resume(&trial->track->lane);
-        time_each(sampler, trial, batch, each_s);
+        *own_s += time_each(sampler, trial, batch, each_s);
         for (size_t i = 0; i < batch; i++)
             total_s += each_s[i];
     }
@@ -135,20 +141,37 @@ struct timing sampler_sample(struct sampler *sampler, struct trial *trial, size_
     if (!sampler->verify)
         lead_in(sampler, trial, warm, repeats);
 
-    struct timing timing = {0};
+    struct timing timing = {.mean_s = NAN};
+    double own_s = 0;
     int64_t start_ns = clock_ns();
     if (sampler->verify) {
         trial->status = check(sampler, trial, repeats);
         timing.wall_s = timing.measured_s = seconds_since(start_ns);
     } else if (trial_pattern(trial)->separated) {
-        timing.measured_s = time_group(sampler, trial, repeats);
+        timing.measured_s = time_group(sampler, trial, repeats, &own_s);
         timing.wall_s = seconds_since(start_ns);
     } else if (track->playing) {
-        timing.wall_s = timing.measured_s = lane_time(&track->lane, repeats);
+        timing.wall_s = timing.measured_s = own_s = lane_time(&track->lane, repeats);
     }
     start_waiting(sampler, trial, warm + repeats);
+    if (trial_pattern(trial)->all_ranks && !sampler->verify) {
+        control_sum(sampler->control, &own_s, 1);
+        timing.mean_s = own_s / track->series->ranks;
+    }
     timing = share(sampler, timing);
-    return (struct timing){timing.measured_s / (double)repeats, timing.wall_s / (double)repeats};
+    double count = (double)repeats;
+    return (struct timing){timing.measured_s / count, timing.wall_s / count, timing.mean_s / count};
+}
+
+double sampler_overlap(struct sampler *sampler, struct trial *trial, double pure_s)
+{
+    struct track *track = trial->track;
+    if (track->playing)
+        lane_overlap(&track->lane, pure_s);
+    double exposed_s = sampler_sample(sampler, trial, trial->warm, trial->repeats).measured_s;
+    if (track->playing)
+        lane_overlap(&track->lane, 0);
+    return 1 - exposed_s / pure_s;
 }
 
 /* A burst is bounded by its buffers, which only the ranks at work know. */

@@ -10,6 +10,8 @@
 struct series {
     struct method method;
     struct sizes sizes;
+    int ranks;     /* that take part: the first ones of the job, or those of its first pairs */
+    int copies;    /* pairs at work at once; 1 for a group */
     char *options; /* for the column of that name */
     char *contest; /* equal for curves that do the same job, and so can be ranked */
 };
@@ -17,13 +19,20 @@ struct series {
 /* A series as it runs on this rank. */
 struct track {
     const struct series *series;
+    struct job job; /* a borrowed copy, whose control has only the ranks of a smaller group */
     MPI_Comm comm;
     bool playing; /* false on a rank that sits this one out, whose lane is not open */
     struct lane lane;
     double latency_s; /* of its farthest pair, if its windows are fitted; else 0 */
-    int ranks;        /* that take part */
-    int copies;       /* pairs at work at once; 1 for a group */
-    int turn;         /* which of them this rank is in */
+    int turn;         /* which of its pairs this rank is in */
+};
+
+/* What a sample gives. One that is not measured is NAN. */
+enum figure {
+    FIGURE_OPERATION_S, /* on the slowest rank */
+    FIGURE_MEAN_S,      /* over the ranks of a group or ring */
+    FIGURE_HIDDEN,      /* the share of an operation's time that computation hides */
+    FIGURE_COUNT,
 };
 
 /* One size of one series. Every rank has the same figures. */
@@ -37,7 +46,7 @@ struct trial {
     size_t warm;        /* untimed operations before a sample, */
     size_t settling;    /* or this many, if the sample before used the caches differently */
     size_t repeats;
-    double *samples_s; /* an operation's time, in each sample */
+    double *samples[FIGURE_COUNT];
     size_t sample_count;
     double p99_s;
     enum point_status status; /* incomplete until its delivery is checked */
@@ -70,6 +79,7 @@ struct sampler {
 struct timing {
     double measured_s;
     double wall_s; /* in a group, with the barriers */
+    double mean_s; /* over the ranks of a group or ring; else NAN */
 };
 
 bool sampler_going_on(const struct sampler *sampler);
@@ -80,6 +90,9 @@ struct timing sampler_calibrate(struct sampler *sampler, struct trial *trial, do
 /* The time of one operation, from a batch of them that follows `warm` untimed ones. */
 struct timing sampler_sample(struct sampler *sampler, struct trial *trial, size_t warm,
                              size_t repeats);
+/* The share of `pure_s`, an operation's time, that is hidden when as much computation is done
+ * within it. Below 0 if the two together take longer than one after the other. */
+double sampler_overlap(struct sampler *sampler, struct trial *trial, double pure_s);
 /* Sets the trial's p99_s from `count` operations that are timed one by one. */
 void sampler_time_tail(struct sampler *sampler, struct trial *trial, size_t count);
 /* Sets the trial's status by a delivery check. Not for a pair. */

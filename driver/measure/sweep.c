@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "base/units.h"
@@ -16,41 +17,52 @@ static void take_turns(const struct track *track, const struct job *job, bool be
 {
     if (!method_has(&track->series->method, MODULE_IN_TURN) || job->hosts.count > 1)
         return;
-    int waits = before ? track->turn : track->copies - track->turn;
+    int waits = before ? track->turn : track->series->copies - track->turn;
     for (int i = 0; i < waits; i++) {
         watchdog_waiting(0, true);
         control_barrier(&job->control);
     }
 }
 
-static void open_track(struct track *track, const struct job *job, const struct matching *matching)
+/* Gives a group of fewer than all ranks a job of its own. */
+static void narrow_job(struct track *track)
 {
-    const struct method *method = &track->series->method;
+    struct control *control = &track->job.control;
+    MPI_Comm comm;
+    MPI_Comm_split(control->comm, track->playing ? 0 : 1, control->rank, &comm);
+    bool crowded = control->crowded;
+    *control = control_create(comm);
+    control->crowded = crowded;
+}
+
+static void open_track(struct track *track, const struct job *job, const struct matching *all)
+{
+    const struct series *series = track->series;
+    const struct method *method = &series->method;
     int rank = job->control.rank;
-    const struct pair *pair = pairs_find(matching, rank);
+    struct matching matching = {all->pairs, MIN(all->count, (size_t)series->copies)};
+    const struct pair *pair = pairs_find(&matching, rank);
     bool initiator = pair ? pair->initiator == rank : rank == 0;
     int peer = MPI_PROC_NULL;
-    track->copies = (int)matching->count;
+    track->job = *job;
     if (method_pattern(method)->all_ranks) {
-        track->playing = true;
-        track->ranks = job->control.ranks;
-        track->copies = 1;
+        track->playing = rank < series->ranks;
+        if (series->ranks < job->control.ranks)
+            narrow_job(track);
     } else if (method_has(method, MODULE_LOCAL)) {
         /* One rank of each pair, so that it compares with the pair's transfer. */
         track->playing = initiator;
-        track->ranks = track->copies = track->copies ? track->copies : 1;
         peer = rank;
     } else {
         track->playing = pair != NULL;
-        track->ranks = 2 * track->copies;
         if (pair)
             peer = initiator ? pair->responder : pair->initiator;
     }
-    MPI_Comm_dup(job->control.comm, &track->comm);
-    track->turn = pair ? (int)(pair - matching->pairs) : 0;
+    MPI_Comm_dup(track->job.control.comm, &track->comm);
+    track->turn = pair ? (int)(pair - matching.pairs) : 0;
     take_turns(track, job, true);
     if (track->playing)
-        lane_open(&track->lane, job, method, track->comm, peer, initiator);
+        lane_open(&track->lane, &track->job, method, track->comm, peer, initiator);
     take_turns(track, job, false);
 }
 
@@ -136,19 +148,27 @@ void sweep_close(struct sweep *sweep)
         if (sweep->tracks[i].playing)
             lane_close(&sweep->tracks[i].lane);
         MPI_Comm_free(&sweep->tracks[i].comm);
+        if (sweep->tracks[i].job.control.comm != sweep->job->control.comm)
+            control_free(&sweep->tracks[i].job.control);
     }
     for (size_t i = 0; i < sweep->trial_count; i++)
-        free(sweep->trials[i].samples_s);
+        for (int figure = 0; figure < FIGURE_COUNT; figure++)
+            free(sweep->trials[i].samples[figure]);
     pool_destroy(&sweep->pool, sweep->pool_bytes);
     free(sweep->recorded);
     free(sweep->trials);
     free(sweep->tracks);
 }
 
-void sweep_record(struct sweep *sweep, struct trial *trial, double operation_s)
+void sweep_record(struct sweep *sweep, struct trial *trial, struct timing timing, double hidden)
 {
+    const double figures[FIGURE_COUNT] = {timing.measured_s, timing.mean_s, hidden};
     pthread_mutex_lock(&sweep->lock);
-    *APPEND(trial->samples_s, trial->sample_count) = operation_s;
+    for (int figure = 0; figure < FIGURE_COUNT; figure++) {
+        size_t count = trial->sample_count;
+        *APPEND(trial->samples[figure], count) = figures[figure];
+    }
+    trial->sample_count++;
     sweep->recorded[trial - sweep->trials] = *trial;
     pthread_mutex_unlock(&sweep->lock);
 }
@@ -160,14 +180,29 @@ void sweep_update(struct sweep *sweep, const struct trial *trial)
     pthread_mutex_unlock(&sweep->lock);
 }
 
+static struct estimate estimate_of(struct trial *trial, enum figure figure)
+{
+    double *samples = trial->samples[figure];
+    return estimate_median(samples,
+                           trial->sample_count && isnan(*samples) ? 0 : trial->sample_count);
+}
+
+/* An overlap can be near 0, so its interval is held to the precision in percentage points. */
+double trial_spread(struct trial *trial)
+{
+    struct estimate hidden = estimate_of(trial, FIGURE_HIDDEN);
+    return fmax(estimate_spread(estimate_of(trial, FIGURE_OPERATION_S)),
+                fmax(hidden.high - hidden.median, hidden.median - hidden.low));
+}
+
 static void add_point(struct curve *curve, struct trial *trial, double precision)
 {
-    struct estimate operation_s = estimate_median(trial->samples_s, trial->sample_count);
+    struct estimate operation_s = estimate_of(trial, FIGURE_OPERATION_S);
     double to_us = 1e6 / trial_units(trial);
     double time_us = operation_s.median * to_us;
 
     /* What moves in time_us. */
-    double messages = trial->track->copies * (trial_pattern(trial)->duplex ? 2 : 1);
+    double messages = trial->track->series->copies * (trial_pattern(trial)->duplex ? 2 : 1);
     double bytes = messages * (double)trial->bytes;
     if (trial_pattern(trial)->all_ranks) {
         messages = trial->needs.messages / trial->needs.units;
@@ -183,9 +218,11 @@ static void add_point(struct curve *curve, struct trial *trial, double precision
     point->values[VALUE_BUS_MB_PER_S] =
         time_us > 0 ? trial->needs.bus_bytes / trial->needs.units / time_us : NAN;
     point->values[VALUE_MSG_PER_S] = time_us > 0 ? messages / time_us * 1e6 : NAN;
+    point->values[VALUE_TIME_MEAN_US] = estimate_of(trial, FIGURE_MEAN_S).median * to_us;
+    point->values[VALUE_OVERLAP_PERCENT] = 100 * estimate_of(trial, FIGURE_HIDDEN).median;
     point->values[VALUE_SAMPLES] = (double)trial->sample_count;
     point->values[VALUE_REPEATS] = (double)trial->repeats;
-    bool noisy = trial->status == POINT_OK && estimate_spread(operation_s) > precision;
+    bool noisy = trial->status == POINT_OK && trial_spread(trial) > precision;
     point->status = noisy ? POINT_NOISY : trial->status;
 }
 
@@ -196,7 +233,7 @@ static struct curve *add_curve(struct result *result, const struct track *track)
     struct label ranks;
     if (method_pattern(method)->windowed)
         snprintf(window.text, sizeof window.text, "%zu", method->window);
-    snprintf(ranks.text, sizeof ranks.text, "%d", track->ranks);
+    snprintf(ranks.text, sizeof ranks.text, "%d", track->series->ranks);
     const char *keys[KEY_COUNT] = {
         [KEY_MODULE] = method->module->name,
         [KEY_VARIANT] = method->module->variants[method->variant].name,

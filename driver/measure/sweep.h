@@ -44,8 +44,11 @@ bool sweep_measure(struct sweep *sweep, struct problem *problem);
 void sweep_close(struct sweep *sweep);
 
 /* Both show sweep_collect the trial as it now is. The first adds a sample to it. */
-void sweep_record(struct sweep *sweep, struct trial *trial, double operation_s);
+void sweep_record(struct sweep *sweep, struct trial *trial, struct timing timing, double hidden);
 void sweep_update(struct sweep *sweep, const struct trial *trial);
+
+/* What --precision is held against; NAN without an interval. The caller holds the lock. */
+double trial_spread(struct trial *trial);
 
 /* Adds a curve per series to `result`, with the points that have samples. For rank 0, from any
  * thread. */

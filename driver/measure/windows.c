@@ -24,14 +24,27 @@ static void slide(struct lane *lane, struct walk oldest)
 }
 
 /* A finished send may only have been buffered, so a window ends with the receiver's word. */
-void stream_send(struct lane *lane, size_t operations)
+static inline __attribute__((always_inline)) void
+stream_send_loop(struct lane *lane, size_t operations, bool computing)
 {
     for (size_t i = 0; i < operations; i++) {
         start_sends(lane);
+        if (computing)
+            compute(lane);
         lane->module->Complete(lane->state);
         watchdog_pulse();
         control_await(&lane->job->control, lane->config.peer);
     }
+}
+
+void stream_send(struct lane *lane, size_t operations)
+{
+    stream_send_loop(lane, operations, false);
+}
+
+void stream_send_computing(struct lane *lane, size_t operations)
+{
+    stream_send_loop(lane, operations, true);
 }
 
 void stream_receive(struct lane *lane, size_t operations)
@@ -65,14 +78,27 @@ void stream_receive_preposted(struct lane *lane, size_t operations)
 }
 
 /* Each side's clock covers what it receives, and the slower side counts. */
-void bidir_exchange(struct lane *lane, size_t operations)
+static inline __attribute__((always_inline)) void
+bidir_exchange_loop(struct lane *lane, size_t operations, bool computing)
 {
     for (size_t i = 0; i < operations; i++) {
         struct walk oldest = lane->in;
         start_receives(lane);
         start_sends(lane);
+        if (computing)
+            compute(lane);
         slide(lane, oldest);
         lane->module->Complete(lane->state);
         watchdog_pulse();
     }
+}
+
+void bidir_exchange(struct lane *lane, size_t operations)
+{
+    bidir_exchange_loop(lane, operations, false);
+}
+
+void bidir_exchange_computing(struct lane *lane, size_t operations)
+{
+    bidir_exchange_loop(lane, operations, true);
 }

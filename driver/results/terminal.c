@@ -33,9 +33,9 @@ static void write_note(FILE *stream, const struct notes *notes, const char *key,
 
 static void write_setup(FILE *stream, const struct notes *notes)
 {
-    static const char *const keys[] = {"mpi",      "simulated",      "cpu",      "pairs",
-                                       "unpaired", "transport",      "adapters", "detour",
-                                       "bindings", "oversubscribed", "label"};
+    static const char *const keys[] = {
+        "mpi",       "simulated", "cpu",    "pairs",    "unpaired",       "groups",
+        "transport", "adapters",  "detour", "bindings", "oversubscribed", "label"};
     if (!notes_get(notes, "pairs"))
         write_note(stream, notes, "hosts", " ");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -50,23 +50,60 @@ static void write_quantity(FILE *stream, struct label label, int number_width, i
     fprintf(stream, "%*s %-*s", number_width, number, unit_width, unit ? unit : "");
 }
 
-static void write_row(FILE *stream, const struct point *point, bool with_tail)
+static struct label format_percent(double percent)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.0f %%", percent);
+    return label;
+}
+
+/* The columns after the time and its interval. A curve shows those that it has values for. */
+static const struct column {
+    const char *heading;
+    struct label (*format)(double value);
+    enum point_value value;
+    int unit_width;
+} columns[] = {
+    {"mean", format_time, VALUE_TIME_MEAN_US, 2},
+    {"p99", format_time, VALUE_P99_US, 2},
+    {"overlap", format_percent, VALUE_OVERLAP_PERCENT, 1},
+    {"rate", format_rate, VALUE_MB_PER_S, 4},
+    {"bus rate", format_rate, VALUE_BUS_MB_PER_S, 4},
+    {"messages", format_message_rate, VALUE_MSG_PER_S, 3},
+};
+
+static bool has_values(const struct curve *curve, enum point_value value)
+{
+    for (size_t i = 0; i < curve->point_count; i++)
+        if (isfinite(curve->points[i].values[value]))
+            return true;
+    return false;
+}
+
+static void write_row(FILE *stream, const struct point *point, const bool *shown)
 {
     const double *values = point->values;
-    write_quantity(stream, format_bytes(point->bytes), 10, 3);
-    write_quantity(stream, format_time(values[VALUE_TIME_US]), 8, 2);
+    struct text_builder row;
+    write_quantity(text_begin(&row), format_bytes(point->bytes), 10, 3);
+    write_quantity(row.stream, format_time(values[VALUE_TIME_US]), 8, 2);
     double spread = estimate_spread((struct estimate){
         values[VALUE_TIME_US], values[VALUE_TIME_LOW_US], values[VALUE_TIME_HIGH_US]});
     if (isfinite(spread))
-        fprintf(stream, "%7.1f%%", 100 * spread);
+        fprintf(row.stream, "%7.1f%%", 100 * spread);
     else
-        fprintf(stream, "%8s", "-");
-    if (with_tail)
-        write_quantity(stream, format_time(values[VALUE_P99_US]), 8, 2);
-    write_quantity(stream, format_rate(values[VALUE_MB_PER_S]), 8, 4);
-    bool ok = point->status == POINT_OK;
-    write_quantity(stream, format_message_rate(values[VALUE_MSG_PER_S]), 8, ok ? 0 : 5);
-    fprintf(stream, "%s\n", ok ? "" : point_status_names[point->status]);
+        fprintf(row.stream, "%8s", "-");
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (shown[i])
+            write_quantity(row.stream, columns[i].format(values[columns[i].value]), 8,
+                           columns[i].unit_width);
+    if (point->status != POINT_OK)
+        fprintf(row.stream, "  %s", point_status_names[point->status]);
+    char *text = text_end(&row);
+    int length = (int)strlen(text);
+    while (text[length - 1] == ' ')
+        length--;
+    fprintf(stream, "%.*s\n", length, text);
+    free(text);
 }
 
 static void write_table(FILE *stream, const struct curve *curve)
@@ -79,11 +116,16 @@ static void write_table(FILE *stream, const struct curve *curve)
     fprintf(stream, ", %s buffers, %s rank%s\n", keys[KEY_BUFFERS], keys[KEY_RANKS],
             strcmp(keys[KEY_RANKS], "1") == 0 ? "" : "s");
 
-    bool with_tail = isfinite(curve->points[0].values[VALUE_P99_US]);
-    fprintf(stream, "%14s%11s%8s%s%13s%12s\n", "size", "time", "+/-",
-            with_tail ? "        p99" : "", "rate", "messages");
+    bool shown[COUNT_OF(columns)];
+    fprintf(stream, "%14s%11s%8s", "size", "time", "+/-");
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        shown[i] = has_values(curve, columns[i].value);
+        if (shown[i])
+            fprintf(stream, "%*s", 9 + columns[i].unit_width, columns[i].heading);
+    }
+    fputc('\n', stream);
     for (size_t i = 0; i < curve->point_count; i++)
-        write_row(stream, &curve->points[i], with_tail);
+        write_row(stream, &curve->points[i], shown);
 }
 
 /* The caller frees it. */
