@@ -21,11 +21,16 @@ static inline int compare(const void *first, const void *second)
     return (difference > 0) - (difference < 0);
 }
 
-static inline void print_median(int rank, int bytes, double times_us[BATCHES])
+static inline double median(double times_us[BATCHES])
 {
     qsort(times_us, BATCHES, sizeof *times_us, compare);
+    return times_us[BATCHES / 2];
+}
+
+static inline void print_median(int rank, int bytes, double times_us[BATCHES])
+{
     if (rank == 0)
-        printf("%d %.6g\n", bytes, times_us[BATCHES / 2]);
+        printf("%d %.6g\n", bytes, median(times_us));
 }
 
 #endif

@@ -1,6 +1,7 @@
 # Bare loops for scripts/bench to compare with. They share nothing with the driver.
 baselines = []
 foreach name : [
+  'bare_collective',
   'bare_pingpong',
   'bare_strided',
 ]
