@@ -1,5 +1,6 @@
 /* The library's own collectives, blocking and non-blocking. Its broadcasts are in bcast. */
 #include <limits.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,8 +101,17 @@ static const char *Refuse(const struct module_config *config)
     return NULL;
 }
 
+/* A library allocates work space in every call. Left alone, malloc returns that to the kernel or
+ * keeps it according to what was freed before, so a size's time would depend on the other sizes. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+}
+
 static void Setup(void *state, const struct module_config *config)
 {
+    keep_freed_memory();
     /* MPI defines no sum of MPI_BYTE or of MPI_CHAR, so those are added up as small integers. */
     const MPI_Datatype types[][2] = {
         [TYPE_BYTE] = {MPI_BYTE, MPI_UNSIGNED_CHAR},

@@ -3,6 +3,8 @@
  * Prints each size and two times in microseconds. The first is pipesweep's: the mean of each
  * operation's maximum over ranks. The second is IMB's t_max: the maximum of each rank's mean. Both
  * are medians of the same 31 batches in a row, after as many to warm up. */
+#include <malloc.h>
+
 #include "bare.h"
 
 #define MOST_REPEATS 1024
@@ -68,6 +70,9 @@ int main(int argc, char **argv)
         fputs("usage: bare_collective allreduce|alltoall|allgather|reduce BYTES...\n", stderr);
         return 2;
     }
+    /* As in pipesweep, MPI's work space is not mapped anew in every call. */
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
     int rank;
     int ranks;
     MPI_Init(&argc, &argv);
