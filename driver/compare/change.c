@@ -39,7 +39,24 @@ static struct estimate without_odd(double *sorted, size_t count, struct estimate
                              fmin(high, time.high)};
 }
 
-static struct evidence weigh(const struct track *track, uint64_t bytes)
+/* The point with the time to compare in place of time_us. A mean over ranks has no interval or
+ * rounding of its own, and takes those of the slowest rank's time. */
+static struct point point_as(const struct launch *launch, struct point point,
+                             enum point_value compared)
+{
+    double *values = point.values;
+    if (launch->mean_as_time) {
+        values[VALUE_TIME_MEAN_US] = values[VALUE_TIME_US];
+        values[VALUE_TIME_US] = NAN;
+    }
+    double share = values[compared] / values[VALUE_TIME_US];
+    values[VALUE_TIME_US] = values[compared];
+    values[VALUE_TIME_LOW_US] *= share;
+    values[VALUE_TIME_HIGH_US] *= share;
+    return point;
+}
+
+static struct evidence weigh(const struct track *track, uint64_t bytes, enum point_value compared)
 {
     struct evidence evidence = {0};
     double *times = allocate(4 * track->count, sizeof *times);
@@ -48,14 +65,17 @@ static struct evidence weigh(const struct track *track, uint64_t bytes)
     double *roundings = highs + track->count;
     size_t intervals = 0;
     for (size_t i = 0; i < track->count; i++) {
-        const struct point *point = curve_find_point(track->curves[i], bytes);
-        evidence.points += point != NULL;
-        if (!point || !point_is_timing(point) || point->values[VALUE_TIME_US] <= 0)
+        const struct point *found = curve_find_point(track->launches[i].curve, bytes);
+        if (!found)
             continue;
-        const double *values = point->values;
+        evidence.points++;
+        struct point point = point_as(&track->launches[i], *found, compared);
+        const double *values = point.values;
+        if (!point_is_timing(&point) || !(values[VALUE_TIME_US] > 0))
+            continue;
         struct estimate own = {values[VALUE_TIME_US], values[VALUE_TIME_LOW_US],
                                values[VALUE_TIME_HIGH_US]};
-        roundings[evidence.timings] = point->rounding;
+        roundings[evidence.timings] = point.rounding;
         times[evidence.timings++] = own.median;
         if (isfinite(own.low) && isfinite(own.high)) {
             lows[intervals] = own.low;
@@ -116,14 +136,34 @@ static bool may_be_slower(struct estimate after, struct estimate before, double 
                      high_of(after) > FAR_BEYOND_NOISE * limit * high_of(before));
 }
 
+/* How many launches can be compared. */
+static size_t in_common(const struct evidence sides[SIDES])
+{
+    return sides[BEFORE].timings && sides[AFTER].timings
+               ? sides[BEFORE].timings + sides[AFTER].timings
+               : 0;
+}
+
 struct change change_at(const struct pairing *pairing, uint64_t bytes, double tolerance)
 {
-    struct evidence old = weigh(pairing->tracks[BEFORE], bytes);
-    struct evidence new = weigh(pairing->tracks[AFTER], bytes);
+    struct evidence slowest[SIDES];
+    struct evidence means[SIDES];
+    bool timed = true;
+    for (int side = 0; side < SIDES; side++) {
+        slowest[side] = weigh(pairing->tracks[side], bytes, VALUE_TIME_US);
+        means[side] = weigh(pairing->tracks[side], bytes, VALUE_TIME_MEAN_US);
+        timed &= slowest[side].timings + means[side].timings > 0;
+    }
+    bool by_means = in_common(means) > in_common(slowest);
+    struct evidence old = by_means ? means[BEFORE] : slowest[BEFORE];
+    struct evidence new = by_means ? means[AFTER] : slowest[AFTER];
     struct estimate before = with_noise(&old, &new);
     struct estimate after = with_noise(&new, &old);
-    struct change change = {
-        bytes, CHANGE_SAME, {before, after}, {after.median / before.median, NAN, NAN}};
+    struct change change = {bytes,
+                            CHANGE_SAME,
+                            by_means ? VALUE_TIME_MEAN_US : VALUE_TIME_US,
+                            {before, after},
+                            {after.median / before.median, NAN, NAN}};
     change.timings[BEFORE] = old.timings;
     change.timings[AFTER] = new.timings;
     change.untimed = old.timings < old.points || new.timings < new.points;
@@ -136,7 +176,7 @@ struct change change_at(const struct pairing *pairing, uint64_t bytes, double to
     if (!old.points || !new.points)
         change.kind = old.points ? CHANGE_ONLY_BEFORE : CHANGE_ONLY_AFTER;
     else if (!old.timings || !new.timings)
-        change.kind = CHANGE_NO_TIMING;
+        change.kind = timed ? CHANGE_UNLIKE : CHANGE_NO_TIMING;
     else if (is_slower(after, before, limit))
         change.kind = CHANGE_SLOWER;
     else if (is_slower(before, after, limit))

@@ -6,14 +6,16 @@
 
 #include "base/memory.h"
 #include "results/curve_names.h"
+#include "results/patterns.h"
 #include "results/result_table.h"
 
-/* Sizes further apart say nothing about each other. */
-#define NEIGHBOUR_FACTOR 4
+#define UNLIKE_TIMES                                                                               \
+    "one side has only the slowest rank's time, and the other only the mean over ranks"
 
 static bool is_compared(enum change_kind kind)
 {
-    return kind != CHANGE_ONLY_BEFORE && kind != CHANGE_ONLY_AFTER && kind != CHANGE_NO_TIMING;
+    return kind != CHANGE_ONLY_BEFORE && kind != CHANGE_ONLY_AFTER && kind != CHANGE_NO_TIMING &&
+           kind != CHANGE_UNLIKE;
 }
 
 /* The next compared size below (step -1) or above (1); NULL if there is none near. */
@@ -51,8 +53,8 @@ static void judge_pairing(struct comparison *comparison, struct pairing *pairing
     for (int side = 0; side < SIDES; side++) {
         const struct track *track = pairing->tracks[side];
         for (size_t i = 0; i < track->count; i++) {
-            for (size_t j = 0; j < track->curves[i]->point_count; j++) {
-                const struct point *point = &track->curves[i]->points[j];
+            for (size_t j = 0; j < track->launches[i].curve->point_count; j++) {
+                const struct point *point = &track->launches[i].curve->points[j];
                 *APPEND(sizes, count) = (double)point->bytes;
                 unchecked |= point->status == POINT_INCOMPLETE;
             }
@@ -73,6 +75,21 @@ static void judge_pairing(struct comparison *comparison, struct pairing *pairing
     free(sizes);
 }
 
+static void add_remarks(struct names *remarks, const struct pairing *pairing)
+{
+    for (size_t i = 0; i < pairing->change_count; i++)
+        if (pairing->changes[i].compared == VALUE_TIME_MEAN_US)
+            sentence_add(
+                remarks,
+                "means over ranks are compared where a side lacks the slowest rank's time");
+    const struct curve *before = &pairing->tracks[BEFORE]->name;
+    const struct curve *after = &pairing->tracks[AFTER]->name;
+    if (pattern_named(after->keys[KEY_PATTERN])->all_ranks &&
+        (!*before->keys[KEY_RANKS] || !*after->keys[KEY_RANKS]))
+        sentence_add(remarks, "a file does not say how many ranks it had, so they are taken to be "
+                              "the same; import --ranks records them");
+}
+
 static void find_shortfalls(struct comparison *comparison, const struct launches *launches)
 {
     struct names *gaps = &comparison->gaps;
@@ -88,8 +105,8 @@ static void find_shortfalls(struct comparison *comparison, const struct launches
 static bool has_corruption(const struct track *track)
 {
     for (size_t i = 0; i < track->count; i++)
-        for (size_t j = 0; j < track->curves[i]->point_count; j++)
-            if (track->curves[i]->points[j].status == POINT_CORRUPT)
+        for (size_t j = 0; j < track->launches[i].curve->point_count; j++)
+            if (track->launches[i].curve->points[j].status == POINT_CORRUPT)
                 return true;
     return false;
 }
@@ -122,6 +139,8 @@ static void find_omissions(const struct comparison *comparison, const struct com
     const size_t *counts = comparison->counts;
     if (counts[CHANGE_NO_TIMING] > 0)
         names_add(omissions, "some sizes have no timing on one side");
+    if (counts[CHANGE_UNLIKE] > 0)
+        names_add(omissions, "at some sizes " UNLIKE_TIMES);
     if (counts[CHANGE_ONLY_BEFORE] + counts[CHANGE_ONLY_AFTER] > 0)
         names_add(omissions, "some sizes are on one side only");
     for (size_t i = 0; i < SIDES * comparison->pairing_count; i++)
@@ -148,7 +167,8 @@ static void check_choices(struct comparison *comparison, const struct compare_ru
     for (size_t i = 0; i < rules->only->count; i++) {
         bool found = false;
         for (size_t j = 0; j < comparison->track_counts[BEFORE]; j++)
-            found |= curve_is_named(comparison->tracks[BEFORE][j].curves[0], rules->only->items[i]);
+            found |= curve_is_named(comparison->tracks[BEFORE][j].launches[0].curve,
+                                    rules->only->items[i]);
         if (!found)
             sentence_add(&comparison->gaps, "--only \"%s\" names no curve before",
                          rules->only->items[i]);
@@ -164,8 +184,11 @@ bool compare(const struct launches sides[SIDES], const struct compare_rules *rul
         return false;
     find_shortfalls(comparison, &sides[BEFORE]);
     find_shortfalls(comparison, &sides[AFTER]);
-    for (size_t i = 0; i < comparison->pairing_count; i++)
+    for (size_t i = 0; i < comparison->pairing_count; i++) {
         judge_pairing(comparison, &comparison->pairings[i]);
+        compare_steps(&comparison->pairings[i]);
+        add_remarks(&comparison->remarks, &comparison->pairings[i]);
+    }
 
     find_omissions(comparison, rules, &comparison->omissions);
     check_choices(comparison, rules);
@@ -178,9 +201,11 @@ bool compare(const struct launches sides[SIDES], const struct compare_rules *rul
         compared += is_compared(kind) ? counts[kind] : 0;
     return compared > 0 || comparison->corrupt ||
            REFUSE(problem, "nothing to compare: %s",
-                  counts[CHANGE_NO_TIMING] ? "the sizes that both sides have are not timings (from "
-                                             "--verify, corrupt, or empty)"
-                                           : "the two sides have no size in common");
+                  counts[CHANGE_UNLIKE] ? UNLIKE_TIMES "; sweep again, or run OSU with -f"
+                  : counts[CHANGE_NO_TIMING]
+                      ? "the sizes that both sides have are not timings (from "
+                        "--verify, corrupt, or empty)"
+                      : "the two sides have no size in common");
 }
 
 enum status comparison_status(const struct comparison *comparison)
@@ -197,17 +222,19 @@ void comparison_free(struct comparison *comparison)
     for (int side = 0; side < SIDES; side++) {
         for (size_t i = 0; i < comparison->track_counts[side]; i++) {
             free(comparison->tracks[side][i].name.keys[KEY_OPTIONS]);
-            free(comparison->tracks[side][i].curves);
+            free(comparison->tracks[side][i].launches);
         }
         free(comparison->tracks[side]);
     }
     for (size_t i = 0; i < comparison->pairing_count; i++) {
         free(comparison->pairings[i].title);
         free(comparison->pairings[i].changes);
+        free(comparison->pairings[i].step_changes);
     }
     free(comparison->pairings);
     free(comparison->shared);
     names_free(&comparison->gaps);
     names_free(&comparison->omissions);
+    names_free(&comparison->remarks);
     *comparison = (struct comparison){0};
 }

@@ -5,9 +5,12 @@
 #include "base/names.h"
 #include "results/result.h"
 #include "results/statistics.h"
+#include "results/steps.h"
 
 /* A ratio of times that the noise between launches does not bring about. */
 #define FAR_BEYOND_NOISE 2
+/* Sizes further apart say nothing about each other. */
+#define NEIGHBOUR_FACTOR 4
 
 enum side {
     BEFORE,
@@ -39,22 +42,43 @@ enum change_kind {
     CHANGE_ONLY_BEFORE,
     CHANGE_ONLY_AFTER,
     CHANGE_NO_TIMING, /* both have the size, and one has no timing for it */
+    CHANGE_UNLIKE,    /* one has only the slowest rank's time, and the other only the mean */
     CHANGE_KINDS,
 };
 
 struct change {
     uint64_t bytes;
     enum change_kind kind;
+    enum point_value compared;       /* VALUE_TIME_US or VALUE_TIME_MEAN_US */
     struct estimate times_us[SIDES]; /* low and high span the noise; NAN where unknown */
     struct estimate ratio;           /* after over before, and the span that the noise allows */
     size_t timings[SIDES];           /* the launches that have one */
     bool untimed;                    /* some launch has the size, and no timing for it */
 };
 
+enum step_change_kind {
+    STEP_MOVED,
+    STEP_APPEARED,
+    STEP_GONE,
+};
+
+extern const char *const step_change_words[];
+
+struct step_change {
+    enum step_change_kind kind;
+    struct step steps[SIDES]; /* all zero on a side that lacks it */
+};
+
+struct launch {
+    const struct result *result;
+    const struct curve *curve;
+    bool mean_as_time; /* an earlier release imported it, and its time_us is a mean over ranks */
+};
+
 /* A curve of one side, in each launch that has it. */
 struct track {
     struct curve name; /* its keys only; it owns the options, which lack the run's number */
-    const struct curve **curves;
+    struct launch *launches;
     size_t count;
     bool imported; /* so an empty key is unknown */
     bool paired;
@@ -65,6 +89,8 @@ struct pairing {
     char *title;
     struct change *changes; /* by rising size */
     size_t change_count;
+    struct step_change *step_changes; /* by rising size */
+    size_t step_change_count;
 };
 
 /* It points into the launches, which must outlive it. */
@@ -80,6 +106,7 @@ struct comparison {
     size_t counts[CHANGE_KINDS]; /* over all pairings */
     struct names gaps;           /* why a run or a file is not whole */
     struct names omissions;      /* what was not compared */
+    struct names remarks;        /* what a reader must know of the ratios */
     size_t open_count;           /* sizes that may be slower, and that no neighbour clears */
     bool corrupt;                /* corrupt data arrived in a launch after */
 };
@@ -96,6 +123,9 @@ bool compare_pair_curves(struct comparison *comparison, const struct compare_rul
 
 /* The second step, for one size. */
 struct change change_at(const struct pairing *pairing, uint64_t bytes, double tolerance);
+
+/* Fills the pairing's step_changes. */
+void compare_steps(struct pairing *pairing);
 
 /* For people: a table for each pair, what differs in the set-ups, and the summary. */
 void comparison_write(FILE *stream, const struct comparison *comparison);

@@ -12,7 +12,8 @@
 static const char *const figure_names[FIGURES] = {"before_us", "after_us",   "ratio",
                                                   "ratio_low", "ratio_high", "tolerance"};
 static const char *const change_words[CHANGE_KINDS] = {
-    "same", "slower", "faster", "unclear", "unclear", "only-before", "only-after", "no-timing",
+    "same",        "slower",     "faster",    "unclear",      "unclear",
+    "only-before", "only-after", "no-timing", "unlike-times",
 };
 
 static double figure_of(const struct change *change, double tolerance, int index)
@@ -31,7 +32,7 @@ static void write_heading(FILE *stream)
     fputs("bytes,", stream);
     for (int i = 0; i < FIGURES; i++)
         fprintf(stream, "%s,", figure_names[i]);
-    fputs("change\n", stream);
+    fputs("change,compared\n", stream);
 }
 
 static void write_change(FILE *stream, const struct change *change, double tolerance)
@@ -41,7 +42,7 @@ static void write_change(FILE *stream, const struct change *change, double toler
         cell_write_number(stream, figure_of(change, tolerance, i));
         fputc(',', stream);
     }
-    fprintf(stream, "%s\n", change_words[change->kind]);
+    fprintf(stream, "%s,%s\n", change_words[change->kind], point_value_names[change->compared]);
 }
 
 void comparison_write_csv(FILE *stream, const struct comparison *comparison)
@@ -79,6 +80,34 @@ static void write_json_rows(struct json *json, const struct pairing *pairing, do
         for (int i = 0; i < FIGURES; i++)
             json_number(json, figure_names[i], figure_of(change, tolerance, i));
         json_text(json, "change", change_words[change->kind]);
+        json_text(json, "compared", point_value_names[change->compared]);
+        json_close_object(json);
+    }
+}
+
+static void write_json_step(struct json *json, const char *key, const struct step *step)
+{
+    if (step->after_bytes == 0) {
+        json_null(json, key);
+        return;
+    }
+    json_open_object(json, key);
+    json_exact(json, "below_bytes", (double)step->before_bytes);
+    json_exact(json, "bytes", (double)step->after_bytes);
+    json_number(json, "below_us", step->before_us);
+    json_number(json, "time_us", step->after_us);
+    json_close_object(json);
+}
+
+static void write_json_steps(struct json *json, const struct pairing *pairing)
+{
+    for (size_t i = 0; i < pairing->step_change_count; i++) {
+        const struct step_change *change = &pairing->step_changes[i];
+        json_open_object(json, NULL);
+        curve_keys_write_json(json, pairing->tracks[AFTER]->name.keys);
+        json_text(json, "change", step_change_words[change->kind]);
+        write_json_step(json, "before", &change->steps[BEFORE]);
+        write_json_step(json, "after", &change->steps[AFTER]);
         json_close_object(json);
     }
 }
@@ -98,6 +127,11 @@ void comparison_write_json(FILE *stream, const struct comparison *comparison)
     json_flag(json, "corrupt", comparison->corrupt);
     json_names(json, "gaps", &comparison->gaps);
     json_names(json, "not_compared", &comparison->omissions);
+    json_names(json, "remarks", &comparison->remarks);
+    json_open_list(json, "steps");
+    for (size_t i = 0; i < comparison->pairing_count; i++)
+        write_json_steps(json, &comparison->pairings[i]);
+    json_close_list(json);
     json_open_list(json, "rows");
     for (size_t i = 0; i < comparison->pairing_count; i++)
         write_json_rows(json, &comparison->pairings[i], comparison->tolerance);
@@ -140,5 +174,7 @@ bool comparison_plot(const struct comparison *comparison, const char *path, stru
         add_ratios(&figure, &comparison->pairings[i], comparison->tolerance);
     for (size_t i = 0; i < comparison->gaps.count; i++)
         names_add(&figure.remarks, comparison->gaps.items[i]);
+    for (size_t i = 0; i < comparison->remarks.count; i++)
+        names_add(&figure.remarks, comparison->remarks.items[i]);
     return figure_save(&figure, "ratio.gp", path, problem);
 }

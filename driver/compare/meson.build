@@ -3,5 +3,6 @@ plain_sources += files(
   'compare.c',
   'export.c',
   'pairs.c',
+  'steps.c',
   'write.c',
 )

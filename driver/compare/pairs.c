@@ -5,6 +5,10 @@
 #include "base/memory.h"
 #include "compare/compare.h"
 #include "results/curve_names.h"
+#include "results/patterns.h"
+
+/* Earlier releases imported a mean over ranks as time_us, and marked it with this option. */
+#define MEAN_AS_TIME "time=mean-of-ranks"
 
 static const char *const side_names[SIDES] = {"before", "after"};
 
@@ -17,14 +21,29 @@ static bool merges_runs(const struct compare_rules *rules)
     return true;
 }
 
+/* The options that name a track. */
+static char *own_options(const char *options, bool merge_runs)
+{
+    size_t length = merge_runs ? options_length_without_run(options) : strlen(options);
+    char *text = text_format("%.*s", (int)length, options);
+    struct names all = names_split(text, " ");
+    struct names kept = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (strcmp(all.items[i], MEAN_AS_TIME) != 0)
+            names_add(&kept, all.items[i]);
+    free(text);
+    text = names_join(&kept, " ");
+    names_free(&all);
+    names_free(&kept);
+    return text;
+}
+
 static struct track *track_of(struct comparison *comparison, enum side side,
                               const struct curve *curve, bool merge_runs)
 {
-    const char *options = curve->keys[KEY_OPTIONS];
-    size_t length = merge_runs ? options_length_without_run(options) : strlen(options);
     struct curve name = {0};
     memcpy(name.keys, curve->keys, sizeof name.keys);
-    name.keys[KEY_OPTIONS] = text_format("%.*s", (int)length, options);
+    name.keys[KEY_OPTIONS] = own_options(curve->keys[KEY_OPTIONS], merge_runs);
     for (size_t i = 0; i < comparison->track_counts[side]; i++) {
         if (curve_order(&comparison->tracks[side][i].name, &name) == 0) {
             free(name.keys[KEY_OPTIONS]);
@@ -48,7 +67,8 @@ static void gather_tracks(struct comparison *comparison, enum side side,
             if (!curve_is_chosen(curve, rules->only))
                 continue;
             struct track *track = track_of(comparison, side, curve, imported && merges_runs(rules));
-            *APPEND(track->curves, track->count) = curve;
+            *APPEND(track->launches, track->count) =
+                (struct launch){result, curve, curve_is_named(curve, MEAN_AS_TIME)};
             track->imported |= imported;
         }
     }
@@ -68,16 +88,51 @@ enum likeness {
     LIKENESSES
 };
 
+static bool has_option(const struct names *options, const char *setting)
+{
+    size_t length = strcspn(setting, "=") + 1;
+    for (size_t i = 0; i < options->count; i++)
+        if (strncmp(options->items[i], setting, length) == 0)
+            return true;
+    return false;
+}
+
+/* Another tool's file may leave out any option of a sweep. Between two such files an option marks a
+ * difference, except that not every tool prints a collective's datatype and root. */
+static bool may_leave_out(const struct track *track, const struct track *other, const char *setting)
+{
+    bool seldom_printed =
+        pattern_named(track->name.keys[KEY_PATTERN])->all_ranks &&
+        (strstr(setting, "datatype=") == setting || strstr(setting, "root=") == setting);
+    return track->imported && (!other->imported || seldom_printed);
+}
+
+/* Whether `track` has each of the other's options, or does not say. */
+static bool allows_options(const struct track *track, const struct track *other)
+{
+    struct names own = names_split(track->name.keys[KEY_OPTIONS], " ");
+    struct names wanted = names_split(other->name.keys[KEY_OPTIONS], " ");
+    bool allows = true;
+    for (size_t i = 0; i < wanted.count; i++) {
+        const char *setting = wanted.items[i];
+        allows &= !*setting || names_find(&own, setting) >= 0 ||
+                  (!has_option(&own, setting) && may_leave_out(track, other, setting));
+    }
+    names_free(&own);
+    names_free(&wanted);
+    return allows;
+}
+
 static bool are_alike(const struct track *first, const struct track *second, enum likeness likeness,
                       const struct compare_rules *rules)
 {
     for (int key = 0; key < KEY_COUNT; key++) {
         const char *a = first->name.keys[key];
         const char *b = second->name.keys[key];
-        bool unknown = (first->imported && !*a) || (second->imported && !*b);
-        /* Between two imported curves, no options means none. */
-        unknown &= key != KEY_OPTIONS || first->imported != second->imported;
-        bool excused = (likeness >= EQUAL_WHERE_KNOWN && unknown) ||
+        bool may_agree = key == KEY_OPTIONS
+                             ? allows_options(first, second) && allows_options(second, first)
+                             : (first->imported && !*a) || (second->imported && !*b);
+        bool excused = (likeness >= EQUAL_WHERE_KNOWN && may_agree) ||
                        (likeness >= EQUAL_WHERE_ASKED && rules->ignored[key]);
         if (!excused && strcmp(a, b) != 0)
             return false;
@@ -85,19 +140,24 @@ static bool are_alike(const struct track *first, const struct track *second, enu
     return true;
 }
 
-/* The one unpaired track of `side` that is like `track`; NULL if there are none or several. */
+/* The one unpaired track of `side` that is like `track`; NULL if there are none or several. Unknown
+ * ranks are not guessed from which track is left over. */
 static struct track *sole_match(struct comparison *comparison, enum side side,
                                 const struct track *track, enum likeness likeness,
                                 const struct compare_rules *rules)
 {
     struct track *match = NULL;
+    const char *ranks = NULL;
     for (size_t i = 0; i < comparison->track_counts[side]; i++) {
         struct track *other = &comparison->tracks[side][i];
-        if (other->paired || !are_alike(track, other, likeness, rules))
+        if (!are_alike(track, other, likeness, rules))
             continue;
-        if (match)
+        const char *own = other->name.keys[KEY_RANKS];
+        if ((match && !other->paired) ||
+            (!*track->name.keys[KEY_RANKS] && ranks && *own && strcmp(own, ranks) != 0))
             return NULL;
-        match = other;
+        ranks = *own ? own : ranks;
+        match = other->paired ? match : other;
     }
     return match;
 }

@@ -1,5 +1,6 @@
 /* A comparison for people. */
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +16,8 @@
 
 static const char *const side_names[SIDES] = {"before", "after"};
 static const char *const kind_words[CHANGE_KINDS] = {
-    "",           "slower",    "faster", "maybe slower", "maybe faster", "only before",
-    "only after", "no timing",
+    "",           "slower",    "faster",       "maybe slower", "maybe faster", "only before",
+    "only after", "no timing", "unlike times",
 };
 
 char *launches_name(const struct launches *launches)
@@ -46,10 +47,13 @@ static void write_table(FILE *stream, const struct pairing *pairing)
         if (isfinite(change->ratio.low))
             snprintf(noise.text, sizeof noise.text, "%.2f to %.2f", change->ratio.low,
                      change->ratio.high);
-        fprintf(stream, "%9s %10s %10s %7s  %-*s%s\n", format_size(change->bytes).text,
+        bool same = change->kind == CHANGE_SAME;
+        bool means = change->compared == VALUE_TIME_MEAN_US;
+        fprintf(stream, "%9s %10s %10s %7s  %-*s%s%s%s\n", format_size(change->bytes).text,
                 format_time(change->times_us[BEFORE].median).text,
                 format_time(change->times_us[AFTER].median).text, ratio.text,
-                change->kind == CHANGE_SAME ? 0 : 16, noise.text, kind_words[change->kind]);
+                same && !means ? 0 : 16, noise.text, kind_words[change->kind],
+                means && !same ? " " : "", means ? "(means over ranks)" : "");
     }
 }
 
@@ -102,7 +106,7 @@ static void write_set_ups(FILE *stream, const struct comparison *comparison)
              result++) {
             for (size_t i = 0; i < result->notes.count; i++) {
                 const char *key = result->notes.items[i].key;
-                if (names_find(&seen, key) >= 0)
+                if (names_find(&seen, key) >= 0 || strstr(key, "steps") == key)
                     continue;
                 names_add(&seen, key);
                 char *values[SIDES] = {values_of(&sides[BEFORE], key),
@@ -178,17 +182,40 @@ static void write_ranges(FILE *stream, const struct pairing *pairing, enum chang
     fputc('\n', stream);
 }
 
+static void write_step(FILE *stream, const char *preposition, const struct step *step)
+{
+    fprintf(stream, " %s ", preposition);
+    if (step->after_bytes - step->before_bytes > 1)
+        fprintf(stream, "%" PRIu64 "-", step->before_bytes + 1);
+    fprintf(stream, "%" PRIu64 " B (%+.0f%% in time)", step->after_bytes,
+            100 * (step->after_us / step->before_us - 1));
+}
+
+static void write_steps(FILE *stream, const struct pairing *pairing)
+{
+    for (size_t i = 0; i < pairing->step_change_count; i++) {
+        const struct step_change *change = &pairing->step_changes[i];
+        fprintf(stream, "    step %s", step_change_words[change->kind]);
+        if (change->kind != STEP_APPEARED)
+            write_step(stream, "from", &change->steps[BEFORE]);
+        if (change->kind != STEP_GONE)
+            write_step(stream, change->kind == STEP_MOVED ? "to" : "at", &change->steps[AFTER]);
+        fputc('\n', stream);
+    }
+}
+
 static void write_summary(FILE *stream, const struct comparison *comparison)
 {
     static const enum change_kind order[CHANGE_KINDS] = {
-        CHANGE_SLOWER, CHANGE_FASTER,    CHANGE_MAYBE_SLOWER, CHANGE_MAYBE_FASTER,
-        CHANGE_SAME,   CHANGE_NO_TIMING, CHANGE_ONLY_BEFORE,  CHANGE_ONLY_AFTER,
+        CHANGE_SLOWER,    CHANGE_FASTER, CHANGE_MAYBE_SLOWER, CHANGE_MAYBE_FASTER, CHANGE_SAME,
+        CHANGE_NO_TIMING, CHANGE_UNLIKE, CHANGE_ONLY_BEFORE,  CHANGE_ONLY_AFTER,
     };
     fputs("\nSummary (ratios are of times, after over before)\n", stream);
     for (size_t i = 0; i < comparison->pairing_count; i++) {
         fprintf(stream, "  %s\n", comparison->pairings[i].title);
         for (int kind = 0; kind < CHANGE_KINDS; kind++)
             write_ranges(stream, &comparison->pairings[i], order[kind]);
+        write_steps(stream, &comparison->pairings[i]);
     }
     for (int side = 0; side < SIDES; side++) {
         for (size_t i = 0; i < comparison->track_counts[side]; i++) {
@@ -248,6 +275,8 @@ static void write_verdict(FILE *stream, const struct comparison *comparison)
         fputs("One launch a side cannot show how launches vary. To be sure, compare several: "
               "B1 B2 B3 vs A1 A2 A3\n",
               stream);
+    for (size_t i = 0; i < comparison->remarks.count; i++)
+        fprintf(stream, "Note: %s\n", comparison->remarks.items[i]);
     write_gaps(stream, comparison);
     if (comparison->corrupt)
         fputs("FAILED: corrupt data arrived in the run after\n", stream);

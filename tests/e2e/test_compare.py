@@ -1,8 +1,10 @@
 """pipesweep compare, on files with known numbers."""
 import csv
 import itertools
+import json
+from unittest import mock
 
-from fixtures import SIZES, curve, write_result
+from fixtures import COLUMNS, SIZES, curve, write_result
 from harness import ROOT, Case, read_notes, read_rows
 
 
@@ -10,9 +12,11 @@ def scaled(factor, **cells):
     return curve(slowdown=lambda size: factor, **cells)
 
 
-class Compare(Case):
+class Sides(Case):
     def write(self, name, rows, **notes):
-        write_result(self.folder / name, rows, **notes)
+        extra = [] if all("time_mean_us" not in row for row in rows) else ["time_mean_us"]
+        with mock.patch("fixtures.COLUMNS", COLUMNS + extra):
+            write_result(self.folder / name, rows, **notes)
         return name
 
     def compare(self, before, after, *options, status=0):
@@ -27,6 +31,8 @@ class Compare(Case):
         rows = csv.DictReader(line for line in done.stdout.splitlines() if line[0] != "#")
         return {row["change"] for row in rows}
 
+
+class Compare(Sides):
     def test_a_regression_is_summed_up_as_ranges(self):
         after = curve(slowdown=lambda size: 1.3 if 256 <= size <= 4096 else 0.5 if size < 2 else 1)
         text = self.compare([curve()], [after], status=1).stdout
@@ -209,3 +215,142 @@ class Compare(Case):
                                 (["a.csv", "a.csv", "--ignore", "bufers"], "mean buffers")]:
             with self.subTest(arguments):
                 self.assert_said_once(self.pipesweep("compare", *arguments, status=2), part)
+
+
+def collective(slowest, mean=None, spread=0.01, **cells):
+    """The rows of an allreduce that takes these times, where they are given, at both its sizes."""
+    times = dict(time_us=slowest or "", mb_per_s="", msg_per_s="")
+    if slowest and spread:
+        times.update(time_low_us=slowest * (1 - spread), time_high_us=slowest * (1 + spread))
+    if mean:
+        times.update(time_mean_us=mean)
+    keys = dict(module="collective", variant="allreduce", options="datatype=float",
+                pattern="group", buffers="reuse", ranks=4)
+    return curve([8, 16], spread=None, **{**keys, **times, **cells})
+
+
+class Collectives(Sides):
+    def against_import(self, imported, swept, *options, status=0):
+        self.write("osu.csv", imported, source="OSU micro-benchmarks 7.4")
+        self.write("ours.csv", swept)
+        return self.pipesweep("compare", "osu.csv", "ours.csv", *options, status=status)
+
+    def ratios(self, imported, swept, status=0):
+        self.against_import(imported, swept, "-o", "r.csv", "-o", "r.json", status=status)
+        found = [{(row["compared"], float(row["ratio"])) for row in rows} for rows in (
+            read_rows(self.folder / "r.csv"),
+            json.loads((self.folder / "r.json").read_text())["rows"])]
+        self.assertEqual(*found)
+        return found[0]
+
+    def test_like_is_compared_with_like(self):
+        released = collective(5, options="time=mean-of-ranks", spread=None)
+        for imported, swept, expected, status in [
+                (collective(10, 5), collective(10, 9), ("time_us", 1), 0),
+                (collective(None, 5), collective(10, 5), ("time_mean_us", 1), 0),
+                (collective(None, 5), collective(10, 8), ("time_mean_us", 1.6), 1),
+                (released, collective(10, 5), ("time_mean_us", 1), 0),
+                (released, collective(None, 10), ("time_mean_us", 2), 1),
+                (released, released, ("time_mean_us", 1), 0)]:
+            with self.subTest(imported[0], swept=swept[0]):
+                self.assertEqual(self.ratios(imported, swept, status), {expected})
+                text = self.against_import(imported, swept, status=status).stdout
+                self.assertEqual("means over ranks" in text, expected[0] == "time_mean_us")
+
+    def test_a_mean_has_the_relative_interval_of_the_slowest_time(self):
+        text = self.against_import(collective(None, 5), collective(20, 6, spread=0.25), status=3)
+        self.assertRegex(text.stdout, r"1\.200 +0\.90 to 1\.50 +maybe slower \(means over ranks\)")
+
+    def test_launches_with_and_without_the_slowest_time_meet_in_their_means(self):
+        before = [collective(None, 5), collective(None, 5), collective(30, 5)]
+        self.compare(before, [collective(10, 5)] * 3)
+        self.compare(before, [collective(10, 8)] * 3, status=1)
+
+    def test_a_mean_against_a_maximum_is_not_compared(self):
+        for mean in collective(None, 5), collective(5, options="time=mean-of-ranks"):
+            done = self.against_import(mean, collective(5), "--ignore", "all", status=2)
+            self.assert_said_once(done, "only the mean over ranks")
+            both = mean + curve(), collective(5) + curve()
+            self.assertRegex(self.against_import(*both, status=3).stdout,
+                             r"(?s)unlike times +2 sizes.*INCOMPLETE: .* only the mean over ranks")
+            self.assertIn("Not compared", self.against_import(*both, "--common").stdout)
+
+    def test_options_that_a_file_leaves_out_are_unknown(self):
+        swept = collective(10, variant="reduce", options="datatype=float root=0")
+        for options, status in [("", 0), ("datatype=float", 0), ("root=0", 0), ("datatype=int", 2),
+                                ("datatype=float root=1", 2), ("datatype=float memory=device", 2)]:
+            with self.subTest(options):
+                imported = collective(10, variant="reduce", options=options)
+                self.against_import(imported, swept, status=status)
+                self.write("imb.csv", swept, source="Intel MPI Benchmarks")
+                self.pipesweep("compare", "imb.csv", "osu.csv", status=status)
+        self.compare([collective(10, options="")], [collective(10)], status=2)
+
+    def test_ranks_pair_only_with_their_equal(self):
+        two, four, eight = (collective(ranks, ranks=ranks) for ranks in (2, 4, 8))
+        self.compare([two + four], [four + two])
+        self.compare([two + four], [two + eight], "--common")
+        self.against_import(four, eight, status=2)
+        unknown = collective(1, ranks="")
+        self.against_import(unknown, two + four, status=2)
+        self.assertIn("no partner (after)",
+                      self.against_import(two + unknown, two + four, status=3).stdout)
+        self.assertIn("does not say how many ranks",
+                      self.against_import(unknown, four, status=1).stdout)
+
+
+def step(size, jump=1.5, width=1):
+    return f"1 us at {size - width} B, {jump} us at {size} B"
+
+
+class Steps(Sides):
+    def found(self, before, after, after_sizes=SIZES):
+        """A side is a list of launches, and a launch a list of steps, or None if not searched."""
+        sides = []
+        for name, launches, sizes in ("b", before, SIZES), ("a", after, after_sizes):
+            notes = [{} if steps is None else {"steps": "mpi:send, pingpong, bounce buffers, "
+                                               "2 ranks: " + (" | ".join(steps) or "none")}
+                     for steps in launches]
+            sides.append([self.write(f"{name}{n}.csv", curve(sizes), **note)
+                          for n, note in enumerate(notes)])
+        self.text = self.pipesweep("compare", *sides[0], "vs", *sides[1], "--common",
+                                   "-o", "r.json").stdout
+        changes = json.loads((self.folder / "r.json").read_text())["steps"]
+        self.assertEqual(self.text.count("    step "), len(changes))
+        self.assertIn("set-ups do not differ", self.text)
+        return [(change["change"], *(change[side] and change[side]["bytes"]
+                                     for side in ("before", "after"))) for change in changes]
+
+    def test_moved_appeared_and_gone(self):
+        self.assertEqual(self.found([[step(93), step(2367), step(65536, 0.7)]],
+                                    [[step(93), step(12288, 1.3, 4096), step(1 << 20)]]),
+                         [("moved", 2367, 12288), ("gone", 65536, None),
+                          ("appeared", None, 1 << 20)])
+        self.assertIn("    step moved from 2367 B (+50% in time) to 8193-12288 B (+30% in time)\n"
+                      "    step gone from 65536 B (-30% in time)\n"
+                      "    step appeared at 1048576 B (+50% in time)\n", self.text)
+
+    def test_the_same_step_is_within_16_bytes_or_overlaps(self):
+        for other, moved in [(step(2016), False), (step(1984), False), (step(2017), True),
+                             (step(1983), True), (step(3000, width=1500), False)]:
+            self.assertEqual(bool(self.found([[step(2000)]], [[other]])), moved, other)
+
+    def test_a_weak_step_can_move_but_not_appear_or_go(self):
+        weak = [step(2000, 1.12)]
+        self.assertEqual(self.found([weak], [[]]) + self.found([[]], [weak]), [])
+        self.assertEqual(self.found([weak], [[step(4000, 1.12)]]), [("moved", 2000, 4000)])
+        self.assertEqual(self.found([weak], [[step(1 << 20, 1.12)]]), [])
+        self.assertEqual(self.found([weak], [[step(2000)]]), [])
+
+    def test_most_launches_must_agree(self):
+        old, new = [step(2000)], [step(8000)]
+        self.assertEqual(self.found([old, [step(2009)], new], [new, [], new]),
+                         [("moved", 2000, 8000)])
+        self.assertEqual(self.found([[]] * 3, [new, [], []]), [])
+        self.assertEqual(self.found([old] * 2, [old, []]), [])
+        self.assertEqual(self.found([old] * 3, [[step(size)] for size in (2100, 2200, 2300)]), [])
+
+    def test_nothing_is_said_of_what_was_not_searched(self):
+        self.assertEqual(self.found([[step(2000)]], [None]) + self.found([None], [[step(9)]]), [])
+        self.assertEqual(self.found([[step(100), step(2000)]], [[]], after_sizes=SIZES[:6]),
+                         [("gone", 100, None)])
