@@ -19,6 +19,7 @@ foreach name : [
   'schedule',
   'section',
   'statistics',
+  'steps',
   'summary',
   'sums',
   'topology',
@@ -40,6 +41,8 @@ shared_library('faults',
   'faults/two_sided.c',
   dependencies: [mpi, cc.find_library('dl')],
 )
+
+shared_library('delays', 'faults/delays.c', dependencies: mpi)
 
 executable('nine_options', '../driver/main.c', 'faults/nine_options.c', dependencies: driver)
 

@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cluster/adapters/carriers.h"
+#include "cluster/contention.h"
 #include "cluster/watchdog.h"
 
 /* For each curve. */
@@ -208,8 +209,10 @@ static void measure_and_count(struct sweep *sweep, struct sweep_output *output,
                               struct problem *problem)
 {
     struct adapters before = carriers_begin(sweep->job);
+    struct contention contention = contention_read();
     sweep_measure(sweep, problem);
     struct notes notes = {0};
+    contention_note(sweep->job, contention, &notes);
     carriers_end(sweep->job, &before, least_bytes_abroad(sweep), output->settings->adapters,
                  &notes);
     /* Until now, the watchdog may have been reading the output's notes. */

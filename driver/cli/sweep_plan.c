@@ -98,12 +98,9 @@ static bool choose_sizes(const struct planner *planner, const struct module *mod
 /* Sizes that become equal count once. */
 static void round_sizes(const struct method *method, int ranks, struct sizes *sizes)
 {
-    if (!method->module->Round)
-        return;
-    struct module_config config = method_config(method, ranks);
     size_t kept = 0;
     for (size_t i = 0; i < sizes->count; i++) {
-        size_t bytes = method->module->Round(&config, sizes->bytes[i]);
+        size_t bytes = method_round(method, ranks, sizes->bytes[i]);
         if (kept == 0 || bytes > sizes->bytes[kept - 1])
             sizes->bytes[kept++] = bytes;
     }

@@ -1,4 +1,5 @@
-/* The course of a sweep: calibrate, sample in rounds, time the tails, check delivery.
+/* The course of a sweep: calibrate, sample in rounds, narrow the steps, time the tails, check
+ * delivery.
  *
  * Every decision is taken from figures that all ranks share, so they stay in step without orders.
  */
@@ -10,6 +11,7 @@
 #include "base/memory.h"
 #include "measure/fitting.h"
 #include "measure/pace.h"
+#include "measure/steps/search.h"
 #include "measure/sweep.h"
 #include "modules/support/platform.h"
 #include "results/statistics.h"
@@ -18,6 +20,8 @@
 /* With less than this budget for a curve, the caches get only so many passes to settle. */
 #define HURRIED_BUDGET_S 0.5
 #define HURRIED_PASSES 4
+/* The search for steps can add this much to the time of the rounds. */
+#define STEPS_SHARE 0.25
 
 struct course {
     struct sweep *sweep;
@@ -223,6 +227,11 @@ bool sweep_measure(struct sweep *sweep, struct problem *problem)
     };
     struct course course = {sweep, sampler};
     sample_in_rounds(&course, calibrate_all(&course));
+    if (!sweep->sampling.verify && sampler_going_on(&course.sampler)) {
+        double elapsed_s = course.sampler.elapsed_s;
+        search_for_steps(sweep, &course.sampler,
+                         elapsed_s + STEPS_SHARE * fmax(elapsed_s, sweep->sampling.budget_s));
+    }
     if (sweep->sampling.tail)
         time_tails(&course);
     if (!sweep->sampling.verify)

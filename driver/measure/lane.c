@@ -141,6 +141,13 @@ struct module_needs lane_include(struct lane *lane, size_t bytes)
     struct layout layout = layout_of(lane, bytes, &needs);
     if (lane->spare_bytes > 0)
         layout.to_slots = lane_slots(lane, bytes);
+    /* Rings that are sized in bytes can be up to a slot longer at a smaller size, such as one that
+     * the search for steps tries. */
+    if (method_pattern(lane->method)->round_trip) {
+        bool cold = lane->method->buffers == BUFFERS_COLD;
+        layout.from_slots += cold;
+        layout.to_slots += cold || method_has(lane->method, MODULE_BURST);
+    }
     regions_include(&lane->regions, &layout, &needs);
     lane->own_bytes = fmax(lane->own_bytes, (double)needs.own_bytes);
     return needs;

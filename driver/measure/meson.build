@@ -1,4 +1,5 @@
-plain_sources += files('ladder.c', 'load_plan.c', 'pace.c', 'payload.c', 'progress.c')
+plain_sources += files('ladder.c', 'load_plan.c', 'pace.c', 'payload.c', 'progress.c',
+  'steps/bisect.c')
 mpi_sources += files(
   'check.c',
   'course.c',
@@ -11,6 +12,8 @@ mpi_sources += files(
   'pair.c',
   'pingpong.c',
   'sampler.c',
+  'steps/bisect.c',
+  'steps/search.c',
   'sweep.c',
   'windows.c',
 )

@@ -91,6 +91,12 @@ bool method_makes_sense(const struct method *method, int ranks, struct problem *
     return !reason || REFUSE(problem, "%s", reason);
 }
 
+size_t method_round(const struct method *method, int ranks, size_t bytes)
+{
+    struct module_config config = method_config(method, ranks);
+    return method->module->Round ? method->module->Round(&config, bytes) : bytes;
+}
+
 size_t method_window(const struct method *method, size_t bytes)
 {
     if (!method_pattern(method)->windowed)

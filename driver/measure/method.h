@@ -63,6 +63,9 @@ struct module_config method_config(const struct method *method, int ranks);
  */
 bool method_makes_sense(const struct method *method, int ranks, struct problem *problem);
 
+/* The size that the module takes in place of this one. */
+size_t method_round(const struct method *method, int ranks, size_t bytes);
+
 /* The messages that one operation sends each way. */
 size_t method_window(const struct method *method, size_t bytes);
 

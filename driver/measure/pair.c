@@ -20,7 +20,7 @@
 #define CROWDED_SAMPLE_S 0.06
 
 /* A sweep of one point. It must not move while it is open. */
-struct step {
+struct stage {
     struct series series;
     struct track track;
     struct trial trial;
@@ -34,12 +34,12 @@ static size_t window_bytes(const struct pair_setup *setup)
     return speed > 1 ? (size_t)(2 * speed * WINDOW_BYTES) : WINDOW_BYTES;
 }
 
-static void step_open(struct step *step, const struct pair_setup *setup, int peer, size_t bytes,
-                      bool sending)
+static void stage_open(struct stage *stage, const struct pair_setup *setup, int peer, size_t bytes,
+                       bool sending)
 {
     bool latency = bytes <= LATENCY_BYTES;
     enum pattern pattern = latency ? PATTERN_PINGPONG : PATTERN_STREAM;
-    step->series = (struct series){{
+    stage->series = (struct series){{
         .module = setup->module,
         .pattern = pattern,
         .buffers = default_buffers(pattern),
@@ -48,14 +48,14 @@ static void step_open(struct step *step, const struct pair_setup *setup, int pee
         .long_window = WINDOW_MESSAGES_MOST,
         .max_bytes = setup->max_bytes,
     }};
-    step->track = (struct track){&step->series, .playing = true};
-    step->series.ranks = 2;
-    step->series.copies = 1;
-    struct lane *lane = &step->track.lane;
-    lane_open(lane, &setup->job, &step->series.method, setup->comm, peer, sending);
-    step->trial = (struct trial){&step->track, bytes, lane_include(lane, bytes)};
+    stage->track = (struct track){&stage->series, .playing = true};
+    stage->series.ranks = 2;
+    stage->series.copies = 1;
+    struct lane *lane = &stage->track.lane;
+    lane_open(lane, &setup->job, &stage->series.method, setup->comm, peer, sending);
+    stage->trial = (struct trial){&stage->track, bytes, lane_include(lane, bytes)};
     double bandwidth_s = setup->job.oversubscribed ? CROWDED_SAMPLE_S : BANDWIDTH_SAMPLE_S;
-    step->sampler = (struct sampler){
+    stage->sampler = (struct sampler){
         .control = &setup->job.control,
         .pair = lane,
         .sample_s = latency ? LATENCY_SAMPLE_S : bandwidth_s,
@@ -65,47 +65,47 @@ static void step_open(struct step *step, const struct pair_setup *setup, int pee
 
 double pair_pool_bytes(const struct pair_setup *setup, size_t bytes)
 {
-    struct step step;
-    step_open(&step, setup, MPI_PROC_NULL, bytes, true);
-    double pool_bytes = regions_total(&step.track.lane.regions);
-    lane_close(&step.track.lane);
+    struct stage stage;
+    stage_open(&stage, setup, MPI_PROC_NULL, bytes, true);
+    double pool_bytes = regions_total(&stage.track.lane.regions);
+    lane_close(&stage.track.lane);
     return pool_bytes;
 }
 
 struct pair_result pair_calibrate(struct pair_end *end, size_t bytes, bool sending)
 {
-    struct step step;
-    step_open(&step, end->setup, end->peer, bytes, sending);
-    lane_attach(&step.track.lane, &end->setup->pool);
-    sampler_calibrate(&step.sampler, &step.trial, 0);
-    lane_close(&step.track.lane);
-    return (struct pair_result){{step.trial.repeats, step.trial.warm}, step.trial.operation_s};
+    struct stage stage;
+    stage_open(&stage, end->setup, end->peer, bytes, sending);
+    lane_attach(&stage.track.lane, &end->setup->pool);
+    sampler_calibrate(&stage.sampler, &stage.trial, 0);
+    lane_close(&stage.track.lane);
+    return (struct pair_result){{stage.trial.repeats, stage.trial.warm}, stage.trial.operation_s};
 }
 
 /* Tries ever longer windows until the latency weighs little, and gives the pace that is left: those
  * windows count towards the warm-up, and a sample needs fewer long ones. Their messages share the
  * receive slots that there are: all carry the same bytes, which nothing reads. */
-static struct pace lengthen_window(struct step *step, double latency_s, struct pace pace)
+static struct pace lengthen_window(struct stage *stage, double latency_s, struct pace pace)
 {
-    size_t bytes = step->trial.bytes;
-    size_t least = method_window(&step->series.method, bytes);
+    size_t bytes = stage->trial.bytes;
+    size_t least = method_window(&stage->series.method, bytes);
     size_t next = least;
     size_t window;
     do {
-        window = step->trial.fit.window = next;
-        double window_s = sampler_sample(&step->sampler, &step->trial, 0, 1).measured_s;
+        window = stage->trial.fit.window = next;
+        double window_s = sampler_sample(&stage->sampler, &stage->trial, 0, 1).measured_s;
         next = window_for_latency(window, bytes, window_s, latency_s);
     } while (next > window);
-    if (!step->sampler.fixed_repeats)
+    if (!stage->sampler.fixed_repeats)
         pace.repeats = howmany(pace.repeats * least, window);
     pace.warm = (pace.warm - 1) * least / window;
     return pace;
 }
 
-static bool check_delivery(struct pair_setup *setup, struct step *step, uint64_t check)
+static bool check_delivery(struct pair_setup *setup, struct stage *stage, uint64_t check)
 {
     struct problem problem = {0};
-    if (lane_check(&step->track.lane, step->trial.bytes, step->trial.fit, check, &problem))
+    if (lane_check(&stage->track.lane, stage->trial.bytes, stage->trial.fit, check, &problem))
         return true;
     if (!setup->complained)
         problem_report(&problem);
@@ -116,28 +116,28 @@ static bool check_delivery(struct pair_setup *setup, struct step *step, uint64_t
 struct pair_result pair_measure(struct pair_end *end, size_t bytes, bool sending, struct pace pace,
                                 size_t samples, uint64_t check)
 {
-    struct step step;
-    struct lane *lane = &step.track.lane;
-    step_open(&step, end->setup, end->peer, bytes, sending);
+    struct stage stage;
+    struct lane *lane = &stage.track.lane;
+    stage_open(&stage, end->setup, end->peer, bytes, sending);
     lane_attach(lane, &end->setup->pool);
     /* On shared cores latency is the scheduler's, and the best sample the least disturbed. */
     bool crowded = end->setup->job.oversubscribed;
     if (bytes > LATENCY_BYTES && !crowded) {
         if (end->latency_s == 0)
             end->latency_s = lane_latency_s(lane);
-        pace = lengthen_window(&step, end->latency_s, pace);
+        pace = lengthen_window(&stage, end->latency_s, pace);
     }
     double *samples_s = allocate(samples, sizeof *samples_s);
     for (size_t i = 0; i < samples; i++)
-        samples_s[i] =
-            sampler_sample(&step.sampler, &step.trial, i ? 0 : pace.warm, pace.repeats).measured_s;
+        samples_s[i] = sampler_sample(&stage.sampler, &stage.trial, i ? 0 : pace.warm, pace.repeats)
+                           .measured_s;
     struct pair_result result = {pace};
     result.operation_s =
         crowded ? percentile_of(samples_s, samples, 0) : median_of(samples_s, samples);
     free(samples_s);
 
-    result.time_us = 1e6 * result.operation_s / trial_units(&step.trial);
-    result.corrupt = !check_delivery(end->setup, &step, check);
+    result.time_us = 1e6 * result.operation_s / trial_units(&stage.trial);
+    result.corrupt = !check_delivery(end->setup, &stage, check);
     lane_close(lane);
     return result;
 }

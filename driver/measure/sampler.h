@@ -5,6 +5,7 @@
 
 #include "measure/ladder.h"
 #include "measure/lane.h"
+#include "results/steps.h"
 
 /* One curve to measure. */
 struct series {
@@ -25,6 +26,8 @@ struct track {
     struct lane lane;
     double latency_s; /* of its farthest pair, if its windows are fitted; else 0 */
     int turn;         /* which of its pairs this rank is in */
+    bool searched;    /* for its steps */
+    struct steps steps;
 };
 
 /* What a sample gives. One that is not measured is NAN. */

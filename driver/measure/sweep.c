@@ -147,6 +147,7 @@ void sweep_close(struct sweep *sweep)
     for (size_t i = 0; i < sweep->track_count; i++) {
         if (sweep->tracks[i].playing)
             lane_close(&sweep->tracks[i].lane);
+        free(sweep->tracks[i].steps.items);
         MPI_Comm_free(&sweep->tracks[i].comm);
         if (sweep->tracks[i].job.control.comm != sweep->job->control.comm)
             control_free(&sweep->tracks[i].job.control);
@@ -177,6 +178,14 @@ void sweep_update(struct sweep *sweep, const struct trial *trial)
 {
     pthread_mutex_lock(&sweep->lock);
     sweep->recorded[trial - sweep->trials] = *trial;
+    pthread_mutex_unlock(&sweep->lock);
+}
+
+void sweep_record_steps(struct sweep *sweep, struct track *track, struct steps steps)
+{
+    pthread_mutex_lock(&sweep->lock);
+    track->searched = true;
+    track->steps = steps;
     pthread_mutex_unlock(&sweep->lock);
 }
 
@@ -255,6 +264,8 @@ void sweep_collect(struct sweep *sweep, struct result *result)
         for (size_t j = 0; j < sweep->tracks[i].series->sizes.count; j++, trial++)
             if (trial->sample_count > 0)
                 add_point(curve, trial, sweep->sampling.precision);
+        if (sweep->tracks[i].searched)
+            steps_note(result, curve, &sweep->tracks[i].steps);
     }
     pthread_mutex_unlock(&sweep->lock);
 }

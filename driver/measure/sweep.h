@@ -46,12 +46,14 @@ void sweep_close(struct sweep *sweep);
 /* Both show sweep_collect the trial as it now is. The first adds a sample to it. */
 void sweep_record(struct sweep *sweep, struct trial *trial, struct timing timing, double hidden);
 void sweep_update(struct sweep *sweep, const struct trial *trial);
+/* Likewise, and takes over the steps. */
+void sweep_record_steps(struct sweep *sweep, struct track *track, struct steps steps);
 
 /* What --precision is held against; NAN without an interval. The caller holds the lock. */
 double trial_spread(struct trial *trial);
 
-/* Adds a curve per series to `result`, with the points that have samples. For rank 0, from any
- * thread. */
+/* Adds a curve per series to `result`, with the points that have samples. From any thread; only
+ * rank 0 has a group's rates. */
 void sweep_collect(struct sweep *sweep, struct result *result);
 
 #endif

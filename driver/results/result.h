@@ -18,6 +18,8 @@
 #define NOTE_SOURCE "source"
 /* The note that names the tables of a log that were not read. */
 #define NOTE_PASSED_OVER "passed over"
+/* The note that says that other processes had a rank's core. */
+#define NOTE_DISTURBED "disturbed"
 /* The value of a note that could have held a secret. */
 #define NOTE_WITHHELD "(withheld)"
 /* In an imported result, the last option of a curve that repeats an earlier one. */

@@ -11,6 +11,12 @@
 #define NONE "none"
 #define SEPARATOR " | "
 
+struct step step_between(const struct point *before, const struct point *after)
+{
+    return (struct step){before->bytes, after->bytes, before->values[VALUE_TIME_US],
+                         after->values[VALUE_TIME_US]};
+}
+
 static bool is_steps(const struct note *note)
 {
     return strncmp(note->key, KEY, strlen(KEY)) == 0;

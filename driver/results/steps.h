@@ -23,6 +23,8 @@ struct steps {
     size_t count;
 };
 
+struct step step_between(const struct point *before, const struct point *after);
+
 void steps_note(struct result *result, const struct curve *curve, const struct steps *steps);
 /* False, with no steps, if the curve was not searched or its note cannot be read. */
 bool steps_read(const struct result *result, const struct curve *curve, struct steps *steps);

@@ -1,5 +1,6 @@
 #include "results/terminal.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "base/units.h"
 #include "results/patterns.h"
 #include "results/statistics.h"
+#include "results/steps.h"
 #include "results/summary.h"
 
 #define LISTED_ITEMS 4
@@ -35,7 +37,8 @@ static void write_setup(FILE *stream, const struct notes *notes)
 {
     static const char *const keys[] = {
         "mpi",       "simulated", "cpu",    "pairs",    "unpaired",       "groups",
-        "transport", "adapters",  "detour", "bindings", "oversubscribed", "label"};
+        "transport", "adapters",  "detour", "bindings", "oversubscribed", NOTE_DISTURBED,
+        "label"};
     if (!notes_get(notes, "pairs"))
         write_note(stream, notes, "hosts", " ");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -136,17 +139,17 @@ static char *describe_sizes(uint64_t first_bytes, uint64_t last_bytes)
     return text_format("%s to %s", format_bytes(first_bytes).text, format_bytes(last_bytes).text);
 }
 
-static void write_feature(FILE *stream, const struct feature *feature)
+static void write_step(FILE *stream, struct step step)
+{
+    fprintf(stream, "  step       %s at %" PRIu64 " B, %s at %" PRIu64 " B (%+.0f%%)\n",
+            format_time(step.before_us).text, step.before_bytes, format_time(step.after_us).text,
+            step.after_bytes, 100 * (step.after_us / step.before_us - 1));
+}
+
+static void write_dip(FILE *stream, const struct feature *feature)
 {
     const double *before = feature->before->values;
     const double *after = feature->after->values;
-    if (feature->kind == FEATURE_STEP) {
-        fprintf(stream, "  step       %s at %s, %s at %s (%+.0f%%)\n",
-                format_time(before[VALUE_TIME_US]).text, format_bytes(feature->first_bytes).text,
-                format_time(after[VALUE_TIME_US]).text, format_bytes(feature->last_bytes).text,
-                100 * (after[VALUE_TIME_US] / before[VALUE_TIME_US] - 1));
-        return;
-    }
     char *sizes = describe_sizes(feature->first_bytes, feature->last_bytes);
     fprintf(stream, "  dip        %s: down to %s, against %s at %s\n", sizes,
             format_rate(after[VALUE_MB_PER_S]).text, format_rate(before[VALUE_MB_PER_S]).text,
@@ -154,10 +157,19 @@ static void write_feature(FILE *stream, const struct feature *feature)
     free(sizes);
 }
 
-static void write_statuses(FILE *stream, const struct curve *curve)
+static const char *noise_meaning(const struct notes *notes)
 {
-    static const char *const meanings[POINT_STATUS_COUNT] = {
-        [POINT_NOISY] = "are wider than --precision; a longer --budget narrows them",
+    if (notes_get(notes, NOTE_DISTURBED))
+        return "are wider than --precision, since other processes had the cores";
+    if (notes_get(notes, "oversubscribed"))
+        return "are wider than --precision, since ranks share cores";
+    return "are wider than --precision; a longer --budget narrows them";
+}
+
+static void write_statuses(FILE *stream, const struct notes *notes, const struct curve *curve)
+{
+    const char *const meanings[POINT_STATUS_COUNT] = {
+        [POINT_NOISY] = noise_meaning(notes),
         [POINT_INCOMPLETE] = "were not finished, and their delivery was not checked",
         [POINT_CORRUPT] = "delivered wrong data",
         [POINT_VERIFY] = "delivered intact in every operation; these times are not timings",
@@ -228,6 +240,39 @@ static void write_rates(FILE *stream, const struct summary *summary)
         write_peak(stream, &summary->peak);
 }
 
+/* A search for steps knows better than the ladder. */
+static void write_features(FILE *stream, const struct result *result, const struct curve *curve,
+                           const struct summary *summary)
+{
+    struct steps steps;
+    bool searched = steps_read(result, curve, &steps);
+    for (size_t i = 0; i < steps.count; i++)
+        write_step(stream, steps.items[i]);
+    free(steps.items);
+    for (size_t i = 0; i < summary->feature_count; i++) {
+        const struct feature *feature = &summary->features[i];
+        if (feature->kind == FEATURE_DIP)
+            write_dip(stream, feature);
+        else if (!searched)
+            write_step(stream, step_between(feature->before, feature->after));
+    }
+}
+
+static void write_extras(FILE *stream, const struct curve *curve)
+{
+    const struct point *point = &curve->points[curve->point_count - 1];
+    const double *values = point->values;
+    if (!point_is_timing(point))
+        return;
+    if (values[VALUE_BUS_MB_PER_S] > 0)
+        fprintf(stream, "  bus rate   %s at %s\n", format_rate(values[VALUE_BUS_MB_PER_S]).text,
+                format_bytes(point->bytes).text);
+    if (isfinite(values[VALUE_OVERLAP_PERCENT]))
+        fprintf(stream, "  overlap    %.0f%% of %s is hidden at %s\n",
+                values[VALUE_OVERLAP_PERCENT], format_time(values[VALUE_TIME_US]).text,
+                format_bytes(point->bytes).text);
+}
+
 static void write_summary(FILE *stream, const struct result *result, const struct curve *curve)
 {
     char *title = curve_title(result, curve);
@@ -240,10 +285,10 @@ static void write_summary(FILE *stream, const struct result *result, const struc
                 format_bytes(summary.latency->bytes).text);
     if (summary.largest)
         write_rates(stream, &summary);
-    for (size_t i = 0; i < summary.feature_count; i++)
-        write_feature(stream, &summary.features[i]);
+    write_extras(stream, curve);
+    write_features(stream, result, curve, &summary);
     free(summary.features);
-    write_statuses(stream, curve);
+    write_statuses(stream, &result->notes, curve);
 }
 
 static void write_lead(FILE *stream, const struct result *result, const struct lead *lead,

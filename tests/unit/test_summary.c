@@ -90,7 +90,7 @@ TEST(a_burst_is_a_peak_at_its_sizes_and_the_true_rate_no_dip)
     struct result result = {0};
     add_model(&result, token_bucket, 0.01);
     expect_summary(&result, LATENCY SUSTAINED HALF_RATE BURST
-                   "  step       3.05 us at 2 KiB, 2.04 us at 4 KiB (-33%)\n");
+                   "  step       3.05 us at 2048 B, 2.04 us at 4096 B (-33%)\n");
     add_model(&result, token_bucket, NAN); /* as imported */
     expect_summary(&result, LATENCY SUSTAINED HALF_RATE BURST);
 }
