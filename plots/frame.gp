@@ -1,66 +1,43 @@
-# Lays out a picture of curves against size: heading, explanation, `panel_count` panels,
-# legend and remarks.
+# Lays out a picture of curves: heading, explanation, `panel_count` panels in `panel_columns` columns,
+# key and remarks. axis_AGAINST.gp sets the horizontal axis, on which a row stands at position(0).
 #
 # Curve i is rows first_rows[i] to last_rows[i] of files[i]. It has titles[i], tints[i] and
-# dashes[i]. After this script, each panel starts with `eval begin_panel(n)`, and frame_end.gp
-# ends the picture.
+# dashes[i], and the key has its own three such arrays. After this script, each panel starts with
+# `eval begin_panel(n)`, and frame_end.gp ends the picture.
 
 load folder . "terminal.gp"
 load folder . "style.gp"
 
-# Sizes. 0 B has no place on a log axis, so it stands one step left of the smallest other size.
+# What the sizes are those of.
+unit_of(module) = module eq "batch" ? "record" : module eq "irregular" ? "item" : "message"
+unit = module_count == 0 ? "message" : ""
+do for [name in "message record item"] {
+    if ((sum [k = 1:module_count] (unit_of(modules[k]) eq name)) > 0) {
+        unit = unit eq "" ? name : strstrt(unit, " or ") ? "message, record or item" : unit . " or " . name
+    }
+}
+
 array point_counts[curves]
-least_bytes = 2.0**62; most_bytes = 0; has_zero = 0
-see_size(bytes) = (has_zero = has_zero || bytes == 0, \
-    least_bytes = bytes > 0 && bytes < least_bytes ? bytes : least_bytes, \
-    most_bytes = bytes > most_bytes ? bytes : most_bytes, bytes)
+least_x = 2.0**62; most_x = 0; has_zero = 0
+see_x(x) = (has_zero = has_zero || x == 0, least_x = x > 0 && x < least_x ? x : least_x, \
+    most_x = x > most_x ? x : most_x, 0)
 do for [i = 1:curves] {
-    stats files[i] every ::first_rows[i]::last_rows[i] using (see_size(column("bytes"))) nooutput
+    stats files[i] every ::first_rows[i]::last_rows[i] using (see_x(position(0))) nooutput
     point_counts[i] = STATS_records
 }
-if (most_bytes == 0) { least_bytes = 1 }
-octaves = most_bytes > 0 ? log(1.0 * most_bytes / least_bytes) / log(2) : 0
-panel_width = as_text ? 8 * picture_width : picture_width / panel_count
-room = panel_width / 48.0
-stride = octaves <= room ? 1 : octaves <= 2 * room ? 2 : 4
-zero_at = least_bytes / 2.0**stride
-
-left = has_zero ? zero_at : least_bytes
-right = most_bytes > 0 ? most_bytes : zero_at
-# At a single size the curves stand side by side, or they would hide each other.
-shift = left == right ? 1.6 / (curves + 12) : 0
-place(bytes) = (bytes > 0 ? bytes : zero_at) * 2.0**(shift * (i - (curves + 1) / 2.0))
-spare = left == right ? 2 : (1.0 * right / left)**0.02
-set logscale x 2
-set xrange [left / spare:right * spare]
-
+panel_width = as_text ? 8 * picture_width : picture_width / panel_columns
 set xtics ()
-if (has_zero) { set xtics add ("0" zero_at) }
-if (octaves >= 2) {
-    do for [power = 0:50:stride] {
-        tick = 2.0**power
-        if (tick >= least_bytes / spare && tick <= right * spare) {
-            set xtics add (size_name(tick) tick)
-        }
-    }
-} else {
-    if (most_bytes > 0) {
-        set xtics add (size_name(least_bytes) least_bytes, size_name(most_bytes) most_bytes)
-    }
-}
+load folder . "axis_" . against . ".gp"
 unset mxtics
 unset key
 
 # How curve i looks.
-array markers[6] = [7, 5, 9, 13, 11, 15]
-array dash_types[4] = [1, 2, 4, 3]
 tint(i) = colour(tints[i])
-dash(i) = dash_types[(dashes[i] - 1) % 4 + 1]
-marker(i) = markers[(i - 1) % 6 + 1]
-marker_size(i) = point_counts[i] <= 4 ? 1.1 : point_counts[i] <= 40 ? 0.65 : 0.3
+marker_stride(i) = point_counts[i] <= (curves > 7 ? 12 : 50) ? 1 : (point_counts[i] + 11) / 12
+marker_size(i) = point_counts[i] <= 4 ? 1.1 : point_counts[i] / marker_stride(i) <= 25 ? 0.8 : 0.6
 marker_scale = medium eq "png" ? 1 : medium eq "svg" ? 0.8 : 0.65
-thickness = (curves > 7 ? 1.3 : 1.8) * (medium eq "pdf" ? 1.3 : 1)
-band_opacity = curves > 7 ? 0.08 : 0.16
+thickness = (curves > 7 ? 1.4 : 1.8) * (medium eq "pdf" ? 1.3 : 1)
+band_opacity = curves > 8 ? 0.07 : curves > 4 ? 0.1 : 0.16
 letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 letter(i) = curves == 1 ? "*" : letters[(i - 1) % 52 + 1:(i - 1) % 52 + 1]
 fitted(text, length) = strlen(text) > length ? text[1:length - 3] . "..." : text
@@ -71,51 +48,64 @@ if (as_text) {
     if (subheading ne "") { print subheading }
     set lmargin 11
     set tmargin 2
-    set xlabel "message size (bytes)"
+    set xlabel x_caption
     begin_panel(n) = ""
 } else {
-    # All in pixels; the picture grows to hold the legend.
+    # All in pixels; the picture grows to hold the key and further rows of panels.
     line = 21.0; character = 7.6; edge = 24.0
     across = int((picture_width - 2 * edge) / character)
     longest = 0
-    do for [i = 1:curves] { longest = strlen(titles[i]) > longest ? strlen(titles[i]) : longest }
+    do for [k = 1:key_count] {
+        longest = strlen(key_titles[k]) > longest ? strlen(key_titles[k]) : longest
+    }
     column_width = (longest + 10 > across ? across : longest + 10) * character
-    legend_columns = int((picture_width - 2 * edge) / column_width)
-    legend_rows = (curves + legend_columns - 1) / legend_columns
-    above = 44 + (heading ne "" ? 26 : 0) + (subheading ne "" ? line : 0)
-    below = 76 + (legend_rows + remark_count) * line
-    picture_height = picture_height + int(below) - 70
+    key_columns = int((picture_width - 2 * edge) / column_width)
+    # The entries that explain dashes come first, and have rows of their own.
+    dash_keys = int(sum [k = 1:key_count] (key_tints[k] == 0))
+    dash_rows = (dash_keys + key_columns - 1) / key_columns
+    tint_rows = (key_count - dash_keys + key_columns - 1) / key_columns
+    key_column(k) = k <= dash_keys ? (k - 1) % key_columns : (k - dash_keys - 1) / tint_rows
+    key_row(k) = k <= dash_keys ? (k - 1) / key_columns \
+        : 1.3 * dash_rows + (k - dash_keys - 1) % tint_rows
+    key_rows = 1.3 * dash_rows + tint_rows
+    beside = 1.35 * strlen(heading) + strlen(explanation) < across
+    head_lines = (subheading ne "") + !beside
+    above = 70 + head_lines * line
+    below = 76 + (key_rows + remark_count) * line
+    panel_rows = (panel_count + panel_columns - 1) / panel_columns
+    panel_height = (panel_rows > 1 ? 300 : picture_height - 160) * (curves > 20 ? 1.6 : curves > 7 ? 1.3 : 1)
+    row_gap = 90
+    picture_height = int(above + panel_rows * (panel_height + row_gap) - row_gap + below)
     load folder . "terminal.gp"
     if (exists("picture")) { set output picture }
 
     X(pixels) = 1.0 * pixels / picture_width
     Y(pixels) = 1.0 * pixels / picture_height
     set label fitted(heading, int(across / 1.35)) at screen X(edge), 1 - Y(24) font font_of(1.35)
-    if (1.35 * strlen(heading) + strlen(explanation) < across) {
-        set label explanation at screen 1 - X(edge), 1 - Y(24) right textcolor rgb "#606060"
-    }
-    set label fitted(subheading, across) at screen X(edge), 1 - Y(above - 43) \
+    set label explanation at screen 1 - X(edge), 1 - Y(beside ? 24 : above - 43) right \
         textcolor rgb "#606060"
-    do for [i = 1:curves] {
-        x = edge + (i - 1) / legend_rows * column_width
-        y = Y(below - 72 - (i - 1) % legend_rows * line)
-        set arrow from screen X(x), y to screen X(x + 40), y nohead linecolor rgb tint(i) \
-            linewidth thickness dashtype dash(i)
-        set label "" at screen X(x + 20), y point linecolor rgb tint(i) pointtype marker(i) \
-            pointsize 0.8 * marker_scale
-        set label fitted(titles[i], across - 7) at screen X(x + 48), y
+    set label fitted(subheading, across) at screen X(edge), 1 - Y(48) textcolor rgb "#606060"
+    do for [k = 1:key_count] {
+        x = edge + key_column(k) * column_width
+        y = Y(below - 72 - key_row(k) * line)
+        set arrow from screen X(x), y to screen X(x + 50), y nohead \
+            linecolor rgb colour(key_tints[k]) linewidth thickness dashtype dash(key_dashes[k])
+        set label "" at screen X(x + 25), y point linecolor rgb colour(key_tints[k]) \
+            pointtype marker(key_tints[k], key_dashes[k]) pointsize 0.9 * marker_scale
+        set label fitted(key_titles[k], across - 8) at screen X(x + 58), y
     }
     do for [i = 1:remark_count] {
         set label fitted(remarks[i], across) at screen X(edge), \
-            Y(below - 72 - (legend_rows + i - 1) * line) textcolor rgb "#b03a00"
+            Y(below - 72 - (key_rows + i - 1) * line) textcolor rgb "#b03a00"
     }
-    set xlabel "message size (bytes)" textcolor rgb "#303030" offset 0, medium eq "svg" ? 0.8 : 0.3
+    set xlabel x_caption textcolor rgb "#303030" offset 0, medium eq "svg" ? 0.8 : 0.3
     if (medium eq "svg") { set xtics offset 0, 0.3 }
-    set tmargin at screen 1 - Y(above)
-    set bmargin at screen Y(below)
     set bars 0.6
     set multiplot
-    begin_panel(n) = sprintf("set lmargin at screen %f; set rmargin at screen %f; %s", \
-        X((n - 1) * panel_width + 96), X(n * panel_width - edge), \
-        n > 1 ? "unset label; unset arrow" : "")
+    panel_left(n) = (n - 1) % panel_columns * panel_width
+    panel_top(n) = 1 - Y(above + (n - 1) / panel_columns * (panel_height + row_gap))
+    begin_panel(n) = sprintf("set lmargin at screen %f; set rmargin at screen %f; " \
+        . "set tmargin at screen %f; set bmargin at screen %f; %s", \
+        X(panel_left(n) + 96), X(panel_left(n) + panel_width - edge - (against eq "date" ? 16 : 0)), \
+        panel_top(n), panel_top(n) - Y(panel_height), n > 1 ? "unset label; unset arrow" : "")
 }

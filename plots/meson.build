@@ -1,7 +1,13 @@
 scripts = files(
+  'axis_date.gp',
+  'axis_ranks.gp',
+  'axis_size.gp',
+  'axis_time.gp',
   'by_hand.gp',
   'frame.gp',
   'frame_end.gp',
+  'measures.gp',
+  'merged.gp',
   'panel.gp',
   'ratio.gp',
   'style.gp',

@@ -3,6 +3,7 @@
 #     gnuplot -c ratio.gp ratios.csv ratio.png         or .svg, .pdf, or nothing for the terminal
 
 folder = ARG0[1:strlen(ARG0) - strlen("ratio.gp")]
+panel_count = 1
 if (!exists("curves")) {
     argument_count = ARGC
     array arguments[ARGC + 1]
@@ -10,7 +11,10 @@ if (!exists("curves")) {
     load folder . "by_hand.gp"
 }
 
+# Makes gnuplot take the first row for the names of the columns.
+set key autotitle columnheader
 cell(name) = strcol(name) eq "" ? NaN : column(name)
+position(row) = column("bytes")
 middle(row) = cell("ratio")
 low(row) = cell("ratio_low")
 high(row) = cell("ratio_high")
@@ -26,11 +30,14 @@ do for [i = 1:curves] {
 }
 least = 1 / most
 from_zero = 0
+axis = "y"
 tick_name(x) = sprintf("%gx", x)
 
-panel_count = 1
+against = "size"
 explanation = ""
 load folder . "frame.gp"
+# Ratios lie close together, so even a few bands hide them.
+banded = curves <= 4
 eval begin_panel(1)
 load folder . "value_axis.gp"
 
@@ -39,15 +46,16 @@ if (as_text) {
     extra = ""
 } else {
     set title sprintf("Time after over time before.  Grey: the %g%% tolerance.  " \
-        . "Shaded: the noise.  Ringed: beyond both", 100 * (limit - 1)) offset 0, -0.5
+        . (banded ? "Shaded: the noise.  Ringed: beyond both" : "Ringed: beyond it and the noise"), \
+        100 * (limit - 1)) offset 0, -0.5
     set object rectangle from graph 0, first 1 / limit to graph 1, first limit behind \
         fillcolor rgb "#f0f0f0" fillstyle solid noborder
     set arrow from graph 0, first 1 to graph 1, first 1 nohead back linecolor rgb "#707070"
     set label "slower" at graph 0.01, 0.97 textcolor rgb "#606060"
     set label "faster" at graph 0.01, 0.03 textcolor rgb "#606060"
     extra = ', for [word in "slower faster"] for [i = 1:curves] files[i] ' \
-        . 'every ::first_rows[i]::last_rows[i] using (place(column("bytes"))):(marked(word)) ' \
-        . 'with points linecolor rgb tint(i) pointtype 6 pointsize 1.7 * marker_scale'
+        . 'every ::first_rows[i]::last_rows[i] using (place(position(0))):(marked(word)) ' \
+        . 'with points linecolor rgb tint(i) pointtype 6 pointsize 1.7 * marker_scale notitle'
 }
 load folder . "panel.gp"
 load folder . "frame_end.gp"

@@ -1,30 +1,31 @@
-# Sets the y axis for values from `least` to `most`: logarithmic, or linear if `from_zero`.
+# Sets `axis` ("x" or "y") for values from `least` to `most`: logarithmic, or linear if `from_zero`.
 # tick_name(x) spells a tick.
 
-set ytics ()
-unset mytics
-spare = (1.0 * most / least)**0.04 * 1.1
+spare = from_zero ? 1.08 : (1.0 * most / least)**0.04 * 1.1
 bottom = from_zero ? 0 : least / spare
-top = from_zero ? most * 1.08 : most * spare
-unset logscale y
-set yrange [bottom:top]
-if (!from_zero) { set logscale y }
+top = most * spare
+eval sprintf("set %stics (); unset m%stics; unset logscale %s", axis, axis, axis)
+eval sprintf("set %srange [bottom:top]", axis)
+if (!from_zero) { eval "set logscale " . axis }
+add_tick = sprintf("set %stics add (tick_name(tick) tick)", axis)
+cramped = as_text || axis eq "x"
 
-if (from_zero || top / bottom < 6) {
+if (from_zero || top / bottom < (cramped ? 6 : 10)) {
     # Round steps, since 1, 2, 5 would give too few.
-    rough = (top - bottom) / (as_text ? 7.0 : 10.0)
+    rough = (top - bottom) / (cramped ? 7.0 : 10.0)
     decade = 10.0**floor(log10(rough))
     step = decade * (rough / decade > 5 ? 10 : rough / decade > 2 ? 5 : 2)
     do for [k = ceil(bottom / step):floor(top / step)] {
-        set ytics add (tick_name(k * step) k * step)
+        tick = k * step
+        eval add_tick
     }
 } else {
-    digits = top / bottom < (as_text ? 300 : 1.5e5) ? "1 2 5" : "1"
+    digits = top / bottom < (cramped ? 300 : 1.5e5) ? "1 2 5" : "1"
     do for [power = floor(log10(bottom)):floor(log10(top))] {
         do for [digit in digits] {
             tick = digit * 10.0**power
             # gnuplot 5.2 draws a tick even if it is outside the range.
-            if (tick >= bottom && tick <= top) { set ytics add (tick_name(tick) tick) }
+            if (tick >= bottom && tick <= top) { eval add_tick }
         }
     }
 }

@@ -1,7 +1,6 @@
 /* pipesweep compare: did it get slower? */
 #include "compare/compare.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,11 +10,10 @@
 #include "cli/inputs.h"
 #include "plot/gnuplot.h"
 
-#define DIVIDER "vs"
-
 struct compare_settings {
     double tolerance;
     bool common;
+    const char *title;
     struct names outputs;
     struct names ignored;
     struct names only;
@@ -31,6 +29,8 @@ static const struct option_spec options[] = {
      "also write the ratios, as a plot (.png, .svg, .pdf, .txt) or as .csv or .json; may be "
      "given several times. - puts the CSV on standard output in place of the table",
      .letter = 'o'},
+    {"title", OPTION_TEXT, FIELD(title), "TEXT",
+     .help = "the plot's heading. Without it: what the curves have in common"},
     {"only", OPTION_LIST, FIELD(only), "WORDS",
      "compare only the curves that have all these words, as in mpi:send or 'stream ranks=4'; may "
      "be given several times",
@@ -70,45 +70,12 @@ static bool choose_ignored(const struct names *lists, bool ignored[KEY_COUNT],
     return chosen;
 }
 
-static int is_launch(const struct dirent *entry)
+static bool find_sides(const struct names *operands, struct inputs *inputs, struct problem *problem)
 {
-    return entry->d_name[0] != '.' && has_extension(entry->d_name, ".csv");
-}
-
-/* A folder stands for the CSV files in it. */
-static bool add_launches(struct names *paths, const char *path, struct problem *problem)
-{
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_launch, versionsort);
-    if (count < 0) {
-        names_add(paths, path);
-        return true;
-    }
-    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-    for (int i = 0; i < count; i++) {
-        *APPEND(paths->items, paths->count) =
-            text_format("%s%s%s", path, slash, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    return count > 0 || REFUSE(problem, "the folder \"%s\" holds no .csv file", path);
-}
-
-/* Lists the files before and then those after. */
-static bool find_launches(const struct names *operands, struct names *paths, size_t *before_count,
-                          struct problem *problem)
-{
-    int divider = names_find(operands, DIVIDER);
-    if (divider < 0 ? operands->count != 2 : divider == 0 || (size_t)divider + 1 == operands->count)
-        return REFUSE(problem, "name the two sides, as in `compare before.csv after.csv`, or for "
-                               "several launches `compare before*.csv " DIVIDER " after*.csv`");
-    for (int i = 0; i < (int)operands->count; i++) {
-        if (i == (divider < 0 ? 1 : divider))
-            *before_count = paths->count;
-        if (i != divider && !add_launches(paths, operands->items[i], problem))
-            return false;
-    }
-    return true;
+    return inputs_find(operands, false, inputs, problem) &&
+           (inputs->side_count == SIDES ||
+            REFUSE(problem, "name the two sides, as in `compare before.csv after.csv`, or for "
+                            "several launches `compare before*.csv " DIVIDER " after*.csv`"));
 }
 
 static bool is_table(const char *path)
@@ -130,11 +97,14 @@ static bool allow_outputs(const struct names *outputs, const struct names *paths
     return true;
 }
 
-static bool write_output(const struct comparison *comparison, const char *path,
+static bool write_output(const struct comparison *comparison, const char *path, const char *title,
                          struct problem *problem)
 {
-    if (!is_table(path))
-        return comparison_plot(comparison, path, problem);
+    if (!is_table(path)) {
+        struct comparison titled = *comparison;
+        titled.shared = title ? (char *)title : titled.shared;
+        return comparison_plot(&titled, path, problem);
+    }
     struct output output;
     if (!output_open(&output, path, problem))
         return false;
@@ -143,27 +113,25 @@ static bool write_output(const struct comparison *comparison, const char *path,
     return output_commit(&output, problem);
 }
 
-static void compare_files(const struct names *paths, size_t before_count,
-                          const struct compare_rules *rules, const struct names *outputs,
-                          struct problem *problem)
+static void compare_sides(const struct inputs *inputs, const struct compare_rules *rules,
+                          const struct compare_settings *settings, struct problem *problem)
 {
-    struct result *results = inputs_read(paths, problem);
-    if (!results)
-        return;
-    const struct launches sides[SIDES] = {
-        {results, paths->items, before_count},
-        {results + before_count, paths->items + before_count, paths->count - before_count},
-    };
+    const struct names *outputs = &settings->outputs;
+    struct launches sides[SIDES];
+    for (int i = 0; i < SIDES; i++) {
+        const struct input_side *side = &inputs->sides[i];
+        sides[i] = (struct launches){inputs->results + side->first,
+                                     inputs->paths.items + side->first, side->count};
+    }
     struct comparison comparison;
     if (compare(sides, rules, &comparison, problem)) {
         if (names_find(outputs, "-") < 0)
             comparison_write(stdout, &comparison);
         for (size_t i = 0; i < outputs->count && !problem->status; i++)
-            write_output(&comparison, outputs->items[i], problem);
+            write_output(&comparison, outputs->items[i], settings->title, problem);
         problem->status = status_worse(problem->status, comparison_status(&comparison));
     }
     comparison_free(&comparison);
-    inputs_free(results, paths->count);
 }
 
 static void run(const void *given, const struct invocation *invocation, struct problem *problem)
@@ -173,13 +141,12 @@ static void run(const void *given, const struct invocation *invocation, struct p
                                   .common = settings->common,
                                   .only = &settings->only,
                                   .pairs = &settings->pairs};
-    struct names paths = {0};
-    size_t before_count = 0;
+    struct inputs inputs = {0};
     if (choose_ignored(&settings->ignored, rules.ignored, problem) &&
-        find_launches(&invocation->operands, &paths, &before_count, problem) &&
-        allow_outputs(&settings->outputs, &paths, problem))
-        compare_files(&paths, before_count, &rules, &settings->outputs, problem);
-    names_free(&paths);
+        find_sides(&invocation->operands, &inputs, problem) &&
+        allow_outputs(&settings->outputs, &inputs.paths, problem) && inputs_read(&inputs, problem))
+        compare_sides(&inputs, &rules, settings, problem);
+    inputs_free(&inputs);
 }
 
 const struct command compare_command = {

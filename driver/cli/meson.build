@@ -6,6 +6,7 @@ mpi_sources += files(
   'compare.c',
   'import.c',
   'inputs.c',
+  'inputs_acceptance.c',
   'modules.c',
   'plot.c',
   'sweep.c',

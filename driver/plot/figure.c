@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/units.h"
+#define REMARKS_SHOWN 6
 
 static int terminal_columns(void)
 {
@@ -15,7 +15,7 @@ static int terminal_columns(void)
     return known ? MIN(MAX(window.ws_col, 60), 140) : 80;
 }
 
-void figure_begin(struct figure *figure, enum picture_format format, int panel_count,
+void figure_begin(struct figure *figure, enum picture_format format, int panel_columns,
                   const char *heading, const char *subheading)
 {
     *figure = (struct figure){0};
@@ -23,33 +23,70 @@ void figure_begin(struct figure *figure, enum picture_format format, int panel_c
     if (format == PICTURE_TEXT)
         gnuplot_begin(plot, format, terminal_columns(), 22);
     else
-        gnuplot_begin(plot, format, MAX(960, 640 * panel_count), 540);
+        gnuplot_begin(plot, format, MAX(960, 640 * panel_columns), 540);
+    gnuplot_number(plot, "panel_columns", panel_columns);
     gnuplot_text(plot, "heading", heading);
     gnuplot_text(plot, "subheading", subheading);
-    static const char *const arrays[] = {"files",  "titles",     "tints",
-                                         "dashes", "first_rows", "last_rows"};
+    static const char *const arrays[] = {"files",      "titles",     "tints",
+                                         "dashes",     "first_rows", "last_rows",
+                                         "key_titles", "key_tints",  "key_dashes"};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        gnuplot_array(plot, arrays[i], FIGURE_LIMIT_CURVES);
+        gnuplot_array(plot, arrays[i], FIGURE_LIMIT_CURVES + FIGURE_DASHES);
 }
 
-static struct label element(const char *array, size_t index)
+FILE *figure_add_unkeyed_curve(struct figure *figure, const char *title, struct look look)
 {
-    struct label name;
-    snprintf(name.text, sizeof name.text, "%s[%zu]", array, index + 1);
-    return name;
+    struct gnuplot *plot = &figure->plot;
+    size_t index = figure->curve_count++;
+    gnuplot_text(plot, gnuplot_element("titles", index).text, title);
+    gnuplot_number(plot, gnuplot_element("tints", index).text, look.tint + 1);
+    gnuplot_number(plot, gnuplot_element("dashes", index).text, (double)look.dash + 1);
+    gnuplot_number(plot, gnuplot_element("first_rows", index).text, 0);
+    gnuplot_number(plot, gnuplot_element("last_rows", index).text, INT32_MAX - 1);
+    return gnuplot_data(plot, gnuplot_element("files", index).text);
+}
+
+void figure_add_key(struct figure *figure, const char *text, struct look look)
+{
+    struct gnuplot *plot = &figure->plot;
+    size_t index = figure->key_count++;
+    gnuplot_text(plot, gnuplot_element("key_titles", index).text, text);
+    gnuplot_number(plot, gnuplot_element("key_tints", index).text, look.tint + 1);
+    gnuplot_number(plot, gnuplot_element("key_dashes", index).text, (double)look.dash + 1);
 }
 
 FILE *figure_add_curve(struct figure *figure, const char *title, size_t look)
 {
-    struct gnuplot *plot = &figure->plot;
-    size_t index = figure->curve_count++;
-    size_t dash = look / FIGURE_TINTS;
-    gnuplot_text(plot, element("titles", index).text, title);
-    gnuplot_number(plot, element("tints", index).text, (double)(look % FIGURE_TINTS + 1));
-    gnuplot_number(plot, element("dashes", index).text, (double)(dash + 1));
-    gnuplot_number(plot, element("first_rows", index).text, 0);
-    gnuplot_number(plot, element("last_rows", index).text, INT32_MAX - 1);
-    return gnuplot_data(plot, element("files", index).text);
+    struct look own = {(int)look, look / FIGURE_TINTS};
+    figure_add_key(figure, title, own);
+    return figure_add_unkeyed_curve(figure, title, own);
+}
+
+void figure_note_module(struct figure *figure, const char *module)
+{
+    sentence_add(&figure->modules, "%s", module);
+}
+
+/* Frees the list. */
+static void set_list(struct gnuplot *plot, const char *array, const char *count, struct names *list)
+{
+    gnuplot_number(plot, count, (double)list->count);
+    gnuplot_array(plot, array, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        gnuplot_text(plot, gnuplot_element(array, i).text, list->items[i]);
+    names_free(list);
+}
+
+static void shorten(struct names *remarks)
+{
+    size_t count = remarks->count;
+    if (count <= REMARKS_SHOWN)
+        return;
+    while (remarks->count >= REMARKS_SHOWN)
+        free(remarks->items[--remarks->count]);
+    remarks->items[REMARKS_SHOWN - 1] =
+        text_format("and %zu more remarks, which the command printed", count - remarks->count);
+    remarks->count++;
 }
 
 bool figure_save(struct figure *figure, const char *script, const char *path,
@@ -57,11 +94,10 @@ bool figure_save(struct figure *figure, const char *script, const char *path,
 {
     struct gnuplot *plot = &figure->plot;
     gnuplot_number(plot, "curves", (double)figure->curve_count);
-    gnuplot_number(plot, "remark_count", (double)figure->remarks.count);
-    gnuplot_array(plot, "remarks", figure->remarks.count);
-    for (size_t i = 0; i < figure->remarks.count; i++)
-        gnuplot_text(plot, element("remarks", i).text, figure->remarks.items[i]);
-    names_free(&figure->remarks);
+    gnuplot_number(plot, "key_count", (double)figure->key_count);
+    shorten(&figure->remarks);
+    set_list(plot, "remarks", "remark_count", &figure->remarks);
+    set_list(plot, "modules", "module_count", &figure->modules);
 
     struct picture picture;
     bool saved =

@@ -76,6 +76,13 @@ void gnuplot_array(struct gnuplot *plot, const char *variable, size_t count)
     fprintf(plot->commands.stream, "array %s[%zu]\n", variable, count ? count : 1);
 }
 
+struct label gnuplot_element(const char *array, size_t index)
+{
+    struct label name;
+    snprintf(name.text, sizeof name.text, "%s[%zu]", array, index + 1);
+    return name;
+}
+
 FILE *gnuplot_data(struct gnuplot *plot, const char *variable)
 {
     fprintf(plot->commands.stream, "%s = '" DATA "'\n", variable, plot->data_count);

@@ -21,6 +21,7 @@
 
 #include "base/memory.h"
 #include "base/problem.h"
+#include "base/units.h"
 
 enum picture_format {
     PICTURE_PNG,
@@ -53,6 +54,8 @@ void gnuplot_text(struct gnuplot *plot, const char *variable, const char *text);
 void gnuplot_number(struct gnuplot *plot, const char *variable, double value);
 /* Declares an array, whose elements count from 1. */
 void gnuplot_array(struct gnuplot *plot, const char *variable, size_t count);
+/* The name of the element at `index`, which counts from 0. */
+struct label gnuplot_element(const char *array, size_t index);
 /* A stream for a data file, whose name the variable will hold. Do not close it. */
 FILE *gnuplot_data(struct gnuplot *plot, const char *variable) __attribute__((returns_nonnull));
 

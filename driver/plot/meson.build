@@ -1,5 +1,9 @@
 plain_sources += files(
   'figure.c',
   'gnuplot.c',
+  'key.c',
+  'lines.c',
+  'merge.c',
+  'panels.c',
   'plot.c',
 )

@@ -4,7 +4,7 @@ import re
 import shutil
 import xml.etree.ElementTree as ElementTree
 
-from fixtures import curve, write_result
+from fixtures import DATA, curve, write_result
 from harness import BRIEF, ROOT, Case, program
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -58,8 +58,9 @@ class Plot(Case):
     def test_files_and_variants_are_overlaid_and_chosen(self):
         for name in "a.csv", "b.csv":
             self.write(name, curve() + curve(variant="ssend"))
-        self.assertLessEqual({"a.csv: mpi:send", "b.csv: mpi:ssend"},
+        self.assertLessEqual({"a.csv", "b.csv", "mpi:send", "mpi:ssend"},
                              set(self.texts("a.csv", "b.csv")))
+        self.assertIn("D  b.csv: mpi:ssend", self.pipesweep("plot", "a.csv", "b.csv").stdout)
         texts = self.texts("a.csv", "b.csv", "--only", "ssend", "--label", "x", "--label", "y")
         self.assertLessEqual({"x", "y", "mpi:ssend, pingpong, bounce buffers, 2 ranks"}, set(texts))
 
@@ -124,11 +125,19 @@ class Plot(Case):
     def test_refusals(self):
         self.write("a.csv", curve())
         self.write("a.txt", curve())
+        (self.folder / "empty").mkdir()
         self.write("new.csv", curve(), format="pipesweep-result 2")
         self.write("twice.csv", curve([8]) + curve([8]))
         (self.folder / "cut.csv").write_text((self.folder / "a.csv").read_text()[:-2])
         for arguments, part in [([], "name a result file"), (["none.csv"], "none.csv"),
-                                (["a.csv", "-o", "a.gif"], ".png"), (["."], "directory"),
+                                (["a.csv", "-o", "a.gif"], ".png"), (["empty"], "no .csv file"),
+                                (["a.csv", "vs"], "between two sides"),
+                                (["a.csv", "--label", "x", "--label", "y"], "each side (1)"),
+                                (["a.csv", "--sizes", "8"], "goes with --against"),
+                                (["a.csv", "--against", "ranks"], "--ranks 2,4,8"),
+                                (["a.csv", "--against", "date"], "a.csv is not drawn: it has no"),
+                                (["a.csv", "--against", "time", "--show", "latency"], "itself"),
+                                ([DATA / "accept-v1"], "is an acceptance"),
                                 (["a.txt", "-o", "a.txt"], "replace an input"),
                                 (["a.csv", "-o", "no/a.png"], "cannot write"),
                                 (["a.csv", "--show", "latncy"], "did you mean latency"),

@@ -1,0 +1,69 @@
+# Draws a panel for each of measures[1:panel_count], which are the words of `pipesweep plot --show`.
+#
+# position(0), middle(0), low(0), high(0) and tail(0) give the current row's values for curve i and
+# panel n, or NaN. panel_sizes[n] names the size, if a panel shows only one.
+
+set datafile separator comma
+
+# The extremes of each panel, found before the axes become logarithmic. One wild interval must not
+# flatten the curves, so a band counts up to a factor of two.
+array leasts[panel_count]; array mosts[panel_count]; array tails[panel_count]
+load folder . "style.gp"
+banded = curves <= most_bands && against ne "time"
+has_band = 0
+see(x) = (least = x < least ? x : least, most = x > most ? x : most)
+see_band(x, below, above) = below == below ? (has_band = 1, see(below < x / 2 ? x / 2 : below), \
+                                              see(above > x * 2 ? x * 2 : above)) : 0
+see_tail(x) = x == x && !as_text ? (tails[n] = 1, see(x)) : 0
+see_row(x) = x == x ? (see(x), banded ? see_band(x, low(0), high(0)) : 0, see_tail(tail(0))) : 0
+do for [n = 1:panel_count] {
+    least = 1e300; most = -1; tails[n] = 0
+    do for [i = 1:curves] {
+        stats files[i] every ::first_rows[i]::last_rows[i] using (see_row(middle(0)), 0) nooutput
+    }
+    leasts[n] = least; mosts[n] = most
+}
+explanation = curves > most_bands ? sprintf("medians; bands are drawn for up to %d curves", most_bands) \
+    : !has_band ? "" : !has_ranges ? "medians and their 95% intervals" \
+    : "medians and ranges of the launches" . (has_intervals ? "; 95% intervals of a single one" : "")
+load folder . "frame.gp"
+
+# gnuplot takes the name of a tick for a format.
+value_name(x) = x == 0 ? "0" : is_time ? time_name(x) : measure eq "overlap" ? sprintf("%g%%%%", x) \
+    : measure eq "messages" ? scaled(x, 1e3, "/s", "k/s", "M/s", "G/s") \
+    : scaled(x, 1.0, "kB/s", "MB/s", "GB/s", "TB/s")
+caption_of(measure, size) = measure eq "throughput" ? "Throughput" : measure eq "bus" ? "Bus bandwidth" \
+    : measure eq "messages" ? (unit eq "record" ? "Record" : unit eq "item" ? "Item" : "Message") . " rate" \
+    : measure eq "overlap" ? "Overlap with computation" \
+    : measure eq "mean" || mean_curves == curves ? "Mean time over ranks" \
+    : is_latency && size eq "" && mean_curves == 0 ? "Latency" : "Time"
+
+do for [n = 1:panel_count] {
+    eval begin_panel(n)
+    measure = measures[n]
+    is_time = measure eq "latency" || measure eq "mean"
+    caption = caption_of(measure, panel_sizes[n]) . (panel_sizes[n] eq "" ? "" : " at " . panel_sizes[n]) \
+        . (is_time ? " (lower is better)" : " (higher is better)")
+    extra = ""
+    if (tails[n]) {
+        caption = caption . "; dotted: 99th percentile"
+        extra = ', for [i = 1:curves] files[i] every ::first_rows[i]::last_rows[i] using ' \
+            . '(place(position(0))):(tail(0)) with linespoints linecolor rgb tint(i) ' \
+            . 'dashtype "." pointtype 1 pointsize 0.5 * marker_scale notitle'
+    }
+    least = leasts[n]; most = mosts[n]
+    if (most < 0) {
+        caption = caption . ": no values"
+        least = most = 1.0
+        # gnuplot 5.4 crashes on a text plot without a point.
+        if (as_text) { print "\n" . caption; continue }
+    }
+    set title caption offset 0, -0.5
+    from_zero = measure eq "overlap" || (!is_time && (linear || against eq "time"))
+    if (measure eq "overlap" && most < 100) { most = 100.0 }
+    axis = "y"
+    tick_name(x) = value_name(x)
+    load folder . "value_axis.gp"
+    load folder . "panel.gp"
+}
+load folder . "frame_end.gp"
