@@ -98,19 +98,21 @@ static void run(const void *given, const struct invocation *invocation, struct p
 
 const struct command import_command = {
     .name = "import",
-    .summary = "turn NetPIPE, OSU, IMB or perftest output into a result file",
+    .summary = "turn NetPIPE, OSU, IMB, perftest or nccl-tests output into a result file",
     .operands = "FILE",
     .description =
         "Reads the output of NetPIPE 3.7 or 5, the OSU micro-benchmarks, the Intel MPI "
-        "Benchmarks or perftest, also from the middle of a job's log, and writes it in our units. "
-        "Tables that "
-        "have no counterpart here are named and passed over. - reads standard input.\n"
+        "Benchmarks, perftest or nccl-tests, also from the middle of a job's log, and writes it in "
+        "our units. Tables that have no counterpart here are named and passed over. - reads "
+        "standard input.\n"
         "plot, compare and judge take such files directly; import is for keeping them, and for "
         "adding what a file does not say.",
     .examples = "pipesweep import np.out --module mpi:send -o old.csv\n"
                 "# from NPtcp -s\n"
                 "pipesweep import np.out --module tcp --pattern stream -o old.csv\n"
                 "pipesweep import slurm-4711.out -o old.csv\n"
+                "# OSU does not print the number of ranks\n"
+                "pipesweep import osu_allreduce.txt --ranks 64 -o old.csv\n"
                 "# one of our own results as JSON\n"
                 "pipesweep import mpi.csv -o mpi.json",
     .options = options,

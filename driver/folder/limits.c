@@ -30,9 +30,16 @@ static const struct {
     const char *name;
     enum point_value value;
 } metrics[] = {
-    {"time_us", VALUE_TIME_US},   {"latency", VALUE_TIME_US},    {"latency_us", VALUE_TIME_US},
-    {"mb_per_s", VALUE_MB_PER_S}, {"bandwidth", VALUE_MB_PER_S}, {"msg_per_s", VALUE_MSG_PER_S},
+    {"time_us", VALUE_TIME_US},
+    {"latency", VALUE_TIME_US},
+    {"latency_us", VALUE_TIME_US},
+    {"mb_per_s", VALUE_MB_PER_S},
+    {"bandwidth", VALUE_MB_PER_S},
+    {"msg_per_s", VALUE_MSG_PER_S},
     {"p99_us", VALUE_P99_US},
+    {"time_mean_us", VALUE_TIME_MEAN_US},
+    {"bus_mb_per_s", VALUE_BUS_MB_PER_S},
+    {"busbw", VALUE_BUS_MB_PER_S},
 };
 
 /* Other than those of bandwidth, which parse_rate knows. */
@@ -49,7 +56,13 @@ static const struct {
 
 bool limit_is_time(const struct limit *limit)
 {
-    return limit->value == VALUE_TIME_US || limit->value == VALUE_P99_US;
+    return limit->value == VALUE_TIME_US || limit->value == VALUE_P99_US ||
+           limit->value == VALUE_TIME_MEAN_US;
+}
+
+bool limit_is_bandwidth(const struct limit *limit)
+{
+    return limit->value == VALUE_MB_PER_S || limit->value == VALUE_BUS_MB_PER_S;
 }
 
 static int either(const struct table *table, enum column column)
@@ -86,7 +99,7 @@ static bool read_metric(struct table *table, enum point_value *value, struct pro
         }
     return TABLE_REFUSE(table, problem,
                         "unknown metric \"%s\" (one of: time_us or latency, mb_per_s or bandwidth, "
-                        "msg_per_s, p99_us)",
+                        "msg_per_s, p99_us, time_mean_us, bus_mb_per_s or busbw)",
                         table_text(table, METRIC));
 }
 
@@ -94,7 +107,7 @@ static bool read_metric(struct table *table, enum point_value *value, struct pro
 static double unit_factor(const struct limit *limit, const char *unit)
 {
     double factor = 0;
-    if (limit->value != VALUE_MB_PER_S) {
+    if (!limit_is_bandwidth(limit)) {
         for (size_t i = 0; i < COUNT_OF(units); i++)
             if (units[i].of_time == limit_is_time(limit) && strcmp(unit, units[i].name) == 0)
                 factor = units[i].factor;
@@ -126,9 +139,9 @@ static bool read_bound(struct table *table, int column, const struct limit *limi
         if (factor == 0)
             return TABLE_REFUSE(table, problem, "\"%.60s\" is no unit of %s (try %s)", given[i],
                                 table_text(table, METRIC),
-                                limit_is_time(limit)             ? "ns, us or ms"
-                                : limit->value == VALUE_MB_PER_S ? "Gb/s for bits or GB/s for bytes"
-                                                                 : "/s, k/s or M/s");
+                                limit_is_time(limit)        ? "ns, us or ms"
+                                : limit_is_bandwidth(limit) ? "Gb/s for bits or GB/s for bytes"
+                                                            : "/s, k/s or M/s");
         if (before > 0 && before != factor)
             return TABLE_REFUSE(table, problem, "%s is in %s, but the row's unit is %s",
                                 columns[column], given[0], given[1]);
@@ -153,7 +166,7 @@ static bool read_limit(struct table *table, struct limits *limits, struct proble
         return TABLE_REFUSE(table, problem, "the row has neither a minimum nor a maximum");
     if (limit.minimum > limit.maximum || limit.maximum == 0)
         return TABLE_REFUSE(table, problem, "no value can lie between this minimum and maximum");
-    if (limit.bytes == 0 && limit.value == VALUE_MB_PER_S)
+    if (limit.bytes == 0 && limit_is_bandwidth(&limit))
         return TABLE_REFUSE(table, problem, "empty messages have no bandwidth");
     for (int key = 0; key < KEY_COUNT; key++)
         limit.keys[key] = text_copy(table_text(table, FIRST_KEY + key));
@@ -204,7 +217,7 @@ void limits_free(struct limits *limits)
 
 const char *limit_unit(const struct limit *limit)
 {
-    return limit_is_time(limit) ? "us" : limit->value == VALUE_MB_PER_S ? "MB/s" : "messages/s";
+    return limit_is_time(limit) ? "us" : limit_is_bandwidth(limit) ? "MB/s" : "messages/s";
 }
 
 bool limit_suits_links(const struct limit *limit)
@@ -212,7 +225,7 @@ bool limit_suits_links(const struct limit *limit)
     for (int key = 0; key < KEY_COUNT; key++)
         if (*limit->keys[key])
             return false;
-    return limit->value != VALUE_P99_US;
+    return limit->value != VALUE_P99_US && limit->value < VALUE_FIRST_EXTRA;
 }
 
 void limits_on_time(const struct limits *limits, uint64_t bytes, double *least_us, double *most_us)

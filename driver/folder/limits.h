@@ -9,7 +9,7 @@
 
 struct limit {
     uint64_t bytes;
-    enum point_value value; /* time_us, p99_us, mb_per_s or msg_per_s */
+    enum point_value value; /* a time or a rate */
     double minimum;         /* NAN for none */
     double maximum;
     char *keys[KEY_COUNT]; /* the curves of a sweep that it is for; "" for any */
@@ -31,6 +31,7 @@ bool limits_read_format_1(const char *path, struct limits *limits, struct proble
 void limits_free(struct limits *limits);
 
 bool limit_is_time(const struct limit *limit);
+bool limit_is_bandwidth(const struct limit *limit);
 /* That of its bounds. */
 const char *limit_unit(const struct limit *limit);
 /* Whether a message's time between two hosts can be held against it. */

@@ -35,6 +35,7 @@ void block_describe(struct block *block, const char *module, const char *variant
     block_set(block, KEY_VARIANT, variant);
     block_set(block, KEY_PATTERN, pattern);
     block_set(block, KEY_BUFFERS, buffers);
+    block->unusable = NULL;
 }
 
 void block_add_option(struct block *block, const char *name, const char *value)
@@ -64,6 +65,19 @@ void block_free(struct block *block)
     free(block->rows);
     names_free(&block->options);
     *block = (struct block){0};
+}
+
+int block_row_width(const struct block *block)
+{
+    return block->column_count + block->row_per_group - block->sizeless;
+}
+
+struct block_row block_row_at(uint64_t bytes)
+{
+    struct block_row row = {bytes};
+    for (int role = 0; role < ROLE_COUNT; role++)
+        row.readings[role] = (struct printed){NAN, NAN};
+    return row;
 }
 
 bool is_whole_number(const char *word)

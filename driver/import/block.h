@@ -16,9 +16,12 @@
 /* What a column holds. */
 enum role {
     ROLE_NONE,
-    ROLE_TIME,
+    ROLE_TIME,     /* of the slowest rank */
+    ROLE_MEAN,     /* of the ranks' times */
     ROLE_RATE,     /* bytes a second */
     ROLE_MESSAGES, /* messages a second, over all ranks */
+    ROLE_BUS,      /* nccl-tests' bus bandwidth */
+    ROLE_OVERLAP,
     ROLE_TAIL,
     ROLE_REPEATS,
     ROLE_VALIDATION,
@@ -37,6 +40,8 @@ struct block_row {
     struct printed readings[ROLE_COUNT]; /* in us, MB/s and messages a second; NAN if absent */
 };
 
+struct collective;
+struct nccl;
 struct scan;
 
 struct block {
@@ -47,6 +52,7 @@ struct block {
         TOOL_OSU,
         TOOL_IMB,
         TOOL_PERFTEST,
+        TOOL_NCCL,
         TOOL_UNKNOWN, /* its rows are only counted */
     } tool;
     char title[120];
@@ -54,16 +60,22 @@ struct block {
     const char *unusable; /* why it has no counterpart here, or NULL */
     struct label keys[KEY_COUNT];
     struct names options;
+    struct label datatype, root;         /* options that follow those; "" for none */
+    const struct collective *collective; /* or NULL */
+    double sends;                        /* in a ring, by each rank in one operation */
 
     int column_count;        /* with the size, which comes first; 0 outside a table */
     int columns[ROLE_COUNT]; /* 0 for none */
-    double to_us, to_mb_per_s;
-    bool rate_of_one;   /* the rate counts one message, and not all that move in the time */
+    double to_us, to_mb_per_s, to_msg_per_s;
+    bool sizeless;      /* a barrier's one row has no size, but its columns count as if it had */
+    double rate_counts; /* this many times the size; 0 for all messages that move in the time */
     double groups;      /* of ranks that ran side by side; a rate counts one of them */
     bool row_per_group; /* each row starts with its group's number */
     double least_pairs, most_pairs; /* that NetPIPE's rates allow */
     /* Optional. Settles what the headings left open, once all rows are there. */
     bool (*settle)(struct scan *scan, struct problem *problem);
+    /* Optional. Takes the place of block_to_curve for a table that holds several curves. */
+    bool (*to_curves)(struct scan *scan, struct problem *problem);
 
     struct block_row *rows;
     size_t row_count;
@@ -91,11 +103,18 @@ struct scan {
     size_t stray_line;      /* the last that had the shape of a row of NetPIPE, outside a table */
     /* What a tool says once, for all its blocks: */
     struct label netpipe_keys[KEY_COUNT];
-    struct label first_device; /* of perftest */
+    struct nccl *nccl; /* NULL until nccl-tests is met */
+    struct {
+        struct label first_device;
+        bool device_memory; /* announced since its last table */
+    } perftest;
     struct {
         bool running; /* between its first and last lines */
         bool command_follows;
         bool cold;
+        bool root_shifts;
+        double version;            /* 2019.1 for 2019 Update 1; 0 if unknown */
+        struct label datatypes[2]; /* for data that is only moved, and for sums */
         struct label window;
         struct label memory;
     } imb;
@@ -103,12 +122,16 @@ struct scan {
 
 void block_free(struct block *block);
 void block_set(struct block *block, enum curve_key key, const char *text);
-/* Sets the module, variant, pattern and buffers. */
+/* Sets the module, variant, pattern and buffers, which makes the block usable. */
 void block_describe(struct block *block, const char *module, const char *variant,
                     const char *pattern, const char *buffers);
 /* Adds "name=value" in lower case, once. */
 void block_add_option(struct block *block, const char *name, const char *value);
 void block_drop_option(struct block *block, const char *name);
+/* The words in a row of the table at hand. */
+int block_row_width(const struct block *block);
+/* A row with no readings. */
+struct block_row block_row_at(uint64_t bytes);
 /* Reads a plain decimal that is not negative, and multiplies it. */
 bool printed_of(const char *word, double factor, struct printed *reading);
 bool is_whole_number(const char *word);

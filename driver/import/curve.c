@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "import/collectives.h"
 #include "results/curve_names.h"
+#include "results/patterns.h"
 
 /* The user's word replaces what is assumed of a tool, but not what shapes its numbers. */
 static bool choose_keys(struct scan *scan, const char *keys[KEY_COUNT], struct problem *problem)
@@ -54,6 +56,23 @@ static char *with_option(char *options, const char *name, const char *value)
     return longer;
 }
 
+/* The caller frees them. */
+static char *join_options(const struct block *block, const char *given)
+{
+    struct block all = {0};
+    for (size_t i = 0; i < block->options.count; i++)
+        names_add(&all.options, block->options.items[i]);
+    if (*block->datatype.text)
+        block_add_option(&all, "datatype", block->datatype.text);
+    if (*block->root.text)
+        block_add_option(&all, "root", block->root.text);
+    if (*given)
+        names_add(&all.options, given);
+    char *options = names_join(&all.options, " ");
+    block_free(&all);
+    return options;
+}
+
 /* A table that comes again is another launch, unless it is another tool's. */
 static struct curve *add_curve(struct scan *scan, const char *keys[KEY_COUNT])
 {
@@ -61,11 +80,10 @@ static struct curve *add_curve(struct scan *scan, const char *keys[KEY_COUNT])
                                              [TOOL_NETPIPE_LOG] = "netpipe-log",
                                              [TOOL_OSU] = "osu",
                                              [TOOL_IMB] = "imb",
-                                             [TOOL_PERFTEST] = "perftest"};
-    struct block *block = &scan->block;
-    if (*keys[KEY_OPTIONS])
-        names_add(&block->options, keys[KEY_OPTIONS]);
-    char *options = names_join(&block->options, " ");
+                                             [TOOL_PERFTEST] = "perftest",
+                                             [TOOL_NCCL] = "nccl-tests"};
+    const struct block *block = &scan->block;
+    char *options = join_options(block, keys[KEY_OPTIONS]);
     keys[KEY_OPTIONS] = options;
     enum tool tool = block->tool;
     size_t runs = count_runs(scan, keys, &tool);
@@ -85,15 +103,27 @@ static struct curve *add_curve(struct scan *scan, const char *keys[KEY_COUNT])
     return curve;
 }
 
-/* How many messages move in time_us, as a sweep counts them; NAN if the ranks are unknown. */
-static double messages_of(const struct curve *curve)
+/* What moves in time_us, as a sweep counts it. What depends on unknown ranks is NAN. */
+struct worth {
+    double messages;
+    double payload; /* in multiples of the size */
+    double bus_factor;
+};
+
+static struct worth worth_of(const struct curve *curve, const struct block *block)
 {
-    if (strcmp(curve->keys[KEY_PATTERN], "group") == 0)
-        return 1;
-    double pairs = floor(strtod(curve->keys[KEY_RANKS], NULL) / 2);
-    if (pairs < 1)
-        pairs = NAN;
-    return pairs * (strcmp(curve->keys[KEY_PATTERN], "bidir") == 0 ? 2 : 1);
+    const struct pattern_rules *pattern = pattern_named(curve->keys[KEY_PATTERN]);
+    double ranks = strtod(curve->keys[KEY_RANKS], NULL);
+    ranks = ranks >= 1 ? ranks : NAN;
+    if (block->collective) {
+        struct traffic traffic = traffic_of(block->collective->traffic, ranks / block->groups);
+        return (struct worth){1, traffic.blocks, traffic.bus_factor};
+    }
+    double pairs = ranks >= 2 ? floor(ranks / 2) : NAN;
+    double messages = pattern->separated   ? 1
+                      : pattern->all_ranks ? ranks * block->sends
+                                           : pairs * (pattern->duplex ? 2 : 1);
+    return (struct worth){messages, messages, NAN};
 }
 
 /* The time in which `amount` passes at this rate. */
@@ -103,11 +133,13 @@ static struct printed time_at(struct printed rate, double amount)
     return (struct printed){time, time * rate.error / rate.value};
 }
 
+/* The slowest rank's time, or the mean where the table has no other. */
 static struct printed plain_time(const struct block_row *row, double messages)
 {
-    return isfinite(row->readings[ROLE_TIME].value)
-               ? row->readings[ROLE_TIME]
-               : time_at(row->readings[ROLE_MESSAGES], messages * 1e6);
+    const struct printed *readings = row->readings;
+    return isfinite(readings[ROLE_TIME].value)   ? readings[ROLE_TIME]
+           : isfinite(readings[ROLE_MEAN].value) ? readings[ROLE_MEAN]
+                                                 : time_at(readings[ROLE_MESSAGES], messages * 1e6);
 }
 
 /* Old versions of IMB count a megabyte as 2^20 bytes; then the time alone is used. */
@@ -124,11 +156,47 @@ static bool rates_agree(const struct block *block, double messages, double count
     return true;
 }
 
+/* The tool's own figure, with more digits where the time and the ranks bear it out. */
+static double bus_rate(struct printed printed, double derived, double rounding)
+{
+    if (isnan(printed.value) || fabs(derived - printed.value) <= printed.error + derived * rounding)
+        return derived;
+    return printed.value > 0 ? printed.value : NAN;
+}
+
+static void fill_point(struct point *point, const struct block_row *row, struct worth worth,
+                       struct printed time)
+{
+    const struct printed *readings = row->readings;
+    struct printed mean = readings[ROLE_MEAN];
+    bool mean_only = isfinite(mean.value) && isnan(readings[ROLE_TIME].value);
+    double either_us = time.value > 0 ? time.value : NAN;
+    double time_us = mean_only ? NAN : either_us;
+    double payload_bytes = worth.payload * (double)row->bytes;
+    double *values = point->values;
+    point->status = row->status;
+    point->rounding = time.value > 0 ? fmin(time.error / time.value, 0.5) : 0;
+    values[VALUE_TIME_US] = time_us;
+    values[VALUE_TIME_MEAN_US] = mean_only ? either_us : mean.value > 0 ? mean.value : NAN;
+    values[VALUE_MB_PER_S] = payload_bytes / time_us;
+    values[VALUE_MSG_PER_S] = worth.messages * 1e6 / time_us;
+    /* Only nccl-tests' own figure may rest on a mean. */
+    values[VALUE_BUS_MB_PER_S] =
+        bus_rate(readings[ROLE_BUS],
+                 worth.bus_factor * payload_bytes /
+                     (isfinite(readings[ROLE_BUS].value) ? either_us : time_us),
+                 point->rounding);
+    values[VALUE_OVERLAP_PERCENT] = readings[ROLE_OVERLAP].value;
+    /* Where OSU gives a mean over ranks, its percentiles are means too. */
+    values[VALUE_P99_US] = isfinite(mean.value) ? NAN : readings[ROLE_TAIL].value;
+    values[VALUE_REPEATS] = floor(readings[ROLE_REPEATS].value);
+}
+
 static void add_points(struct curve *curve, const struct block *block)
 {
-    double messages = messages_of(curve);
-    double in_group = messages / block->groups;
-    double counted = block->rate_of_one ? 1 : in_group;
+    struct worth worth = worth_of(curve, block);
+    double in_group = worth.messages / block->groups;
+    double counted = block->rate_counts > 0 ? block->rate_counts : in_group;
     bool use_rates = rates_agree(block, in_group, counted);
     for (size_t i = 0; i < block->row_count; i++) {
         const struct block_row *row = &block->rows[i];
@@ -137,15 +205,7 @@ static void add_points(struct curve *curve, const struct block *block)
         struct printed other = time_at(row->readings[ROLE_RATE], counted * (double)row->bytes);
         if (use_rates && isfinite(other.value) && !(time.error <= other.error))
             time = other;
-        double time_us = time.value > 0 ? time.value : NAN;
-        struct point *point = curve_add_point(curve, row->bytes);
-        point->values[VALUE_TIME_US] = time_us;
-        point->values[VALUE_P99_US] = row->readings[ROLE_TAIL].value;
-        point->values[VALUE_MB_PER_S] = messages * (double)row->bytes / time_us;
-        point->values[VALUE_MSG_PER_S] = messages * 1e6 / time_us;
-        point->values[VALUE_REPEATS] = floor(row->readings[ROLE_REPEATS].value);
-        point->status = row->status;
-        point->rounding = time.value > 0 ? time.error / time.value : 0;
+        fill_point(curve_add_point(curve, row->bytes), row, worth, time);
     }
 }
 

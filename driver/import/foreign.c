@@ -47,17 +47,24 @@ static bool read_heading(struct scan *scan, const char *text, const struct words
     /* NetPIPE's files have no headings, but people add comments. */
     scan->block.headed_again |= scan->block.row_count > 0 && scan->block.tool != TOOL_NETPIPE_FILE;
     return osu_heading(scan, text, words, problem) && imb_heading(scan, text, words, problem) &&
-           perftest_line(scan, text, words, problem) && block_yield(scan, text, words, problem);
+           perftest_line(scan, text, words, problem) && nccl_heading(scan, text, words, problem) &&
+           block_yield(scan, text, words, problem);
 }
 
 static bool read_other(struct scan *scan, const char *text, const struct words *words,
                        struct problem *problem)
 {
-    if (!perftest_line(scan, text, words, problem) || !block_yield(scan, text, words, problem) ||
-        !netpipe_line(scan, text, words, problem))
+    if (!perftest_line(scan, text, words, problem) || !nccl_line(scan, text, problem) ||
+        !block_yield(scan, text, words, problem) || !netpipe_line(scan, text, words, problem))
         return false;
     return scan->block.tool == TOOL_NETPIPE_FILE || scan->block.tool == TOOL_NETPIPE_LOG ||
            block_take_row(scan, words, problem);
+}
+
+/* IMB under -multi 1, and older versions of osu_ibarrier, print their headings without a `#`. */
+static bool is_bare_heading(const struct words *words)
+{
+    return imb_is_group_heading(words) || strcmp(words->items[0], "Overall(us)") == 0;
 }
 
 static bool scan_line(struct scan *scan, struct prefix *prefix, struct problem *problem)
@@ -68,7 +75,7 @@ static bool scan_line(struct scan *scan, struct prefix *prefix, struct problem *
     char *copy = text_copy(text);
     struct words words = cut_words(copy);
     bool read = words.count == 0 ||
-                (heading || imb_is_group_heading(&words) ? read_heading(scan, text, &words, problem)
+                (heading || is_bare_heading(&words) ? read_heading(scan, text, &words, problem)
                                                          : read_other(scan, text, &words, problem));
     free(copy);
     return read;
@@ -99,6 +106,7 @@ bool foreign_read(struct lines *lines, struct foreign_options *options, struct r
     prefix_free(&prefix);
     bool read =
         !problem->status && block_begin(&scan, TOOL_NONE, "", problem) && conclude(&scan, problem);
+    nccl_end(&scan);
     block_free(&scan.block);
     free(scan.curve_tools);
     if (!read)

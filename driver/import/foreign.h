@@ -1,5 +1,5 @@
-/* Reading what NetPIPE, OSU, IMB and perftest print, also from the middle of a job's log.
- * docs/import.md says what becomes of each benchmark. */
+/* Reading what NetPIPE, OSU, IMB, perftest and nccl-tests print, also from the middle of a job's
+ * log. docs/import.md says what becomes of each benchmark. */
 #ifndef PIPESWEEP_FOREIGN_H
 #define PIPESWEEP_FOREIGN_H
 

@@ -1,8 +1,11 @@
 plain_sources += files(
   'block.c',
+  'collectives.c',
   'curve.c',
   'foreign.c',
   'imb.c',
+  'nccl.c',
+  'nccl_row.c',
   'netpipe.c',
   'osu.c',
   'perftest.c',

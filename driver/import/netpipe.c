@@ -160,7 +160,7 @@ static bool find_file(struct scan *scan, const struct words *words, struct probl
         return true;
     bool again = block->tool == TOOL_NETPIPE_FILE && block->row_count > 0 &&
                  strtoull(words->items[0], NULL, 10) == block->rows[0].bytes;
-    if (block->column_count + block->row_per_group == words->count && !again)
+    if (block_row_width(block) == words->count && !again)
         return true;
     for (const struct form *form = file_forms; form < file_forms + COUNT_OF(file_forms); form++) {
         if (words->count != form->column_count)

@@ -4,25 +4,32 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "import/collectives.h"
 #include "import/scan.h"
 #include "import/tools.h"
+
+#define NONBLOCKING "Non-blocking "
 
 /* By the title's words between "OSU MPI" and "Test", in lower case. */
 static const struct benchmark {
     const char *name;
     const char *module, *variant, *pattern, *ranks;
+    const char *datatype; /* of an atomic, in versions that do not print it */
 } benchmarks[] = {
     {"latency", "mpi", "send", "pingpong", "2"},
     {"bandwidth", "mpi", "send", "stream", "2"},
     {"bi-directional bandwidth", "mpi", "send", "bidir", "2"},
     {"multiple bandwidth / message rate", "mpi", "send", "stream", ""},
     {"multi latency", "mpi", "send", "pingpong", ""},
-    {"broadcast latency", "bcast", "native", "group", ""},
     {"put latency", "rma", "put", "", "2"},
     {"get latency", "rma", "get", "", "2"},
     {"put bandwidth", "rma", "put", "stream", "2"},
     {"get bandwidth", "rma", "get", "stream", "2"},
     {"put bi-directional bandwidth", "rma", "put", "bidir", "2"},
+    {"accumulate latency", "rma", "accumulate", "", "2", "char"},
+    {"get_accumulate latency", "rma", "get-accumulate", "", "2", "char"},
+    {"fetch_and_op latency", "rma", "fetch-and-op", "", "2", "long"},
+    {"compare_and_swap latency", "rma", "compare-and-swap", "", "2", "long"},
 };
 
 /* Where the target takes part, a latency is half a round trip. */
@@ -42,9 +49,12 @@ static const struct {
     const char *part;
     enum role role;
 } headings[] = {
-    {"P99 Tail Lat", ROLE_TAIL},     {"Tail", ROLE_NONE},          {"Min", ROLE_NONE},
-    {"Latency", ROLE_TIME},          {"MB/s", ROLE_RATE},          {"Messages/s", ROLE_MESSAGES},
-    {"Validation", ROLE_VALIDATION}, {"Iterations", ROLE_REPEATS},
+    {"P99 Tail Lat", ROLE_TAIL},  {"Tail", ROLE_NONE},           {"Min", ROLE_NONE},
+    {"Max", ROLE_TIME},           {"Latency", ROLE_MEAN},        {"Comm.", ROLE_MEAN},
+    {"Overlap", ROLE_OVERLAP},    {"Overall", ROLE_NONE},        {"Compute", ROLE_NONE},
+    {"Coll. Init", ROLE_NONE},    {"MPI_Test", ROLE_NONE},       {"MPI_Wait", ROLE_NONE},
+    {"MB/s", ROLE_RATE},          {"Messages/s", ROLE_MESSAGES}, {"Validation", ROLE_VALIDATION},
+    {"Iterations", ROLE_REPEATS},
 };
 
 /* The text up to the first of `ends`. */
@@ -53,6 +63,20 @@ static struct label up_to(const char *text, const char *ends)
     struct label part;
     snprintf(part.text, sizeof part.text, "%.*s", (int)strcspn(text, ends), text);
     return part;
+}
+
+/* "Allreduce Latency", "Non-blocking All-to-Allv Personalized Exchange Latency" */
+static void describe_collective(struct block *block, const char *name)
+{
+    /* Of versions that do not print them. */
+    static const struct label datatypes[] = {{"byte"}, {"float"}};
+    bool nonblocking = strncasecmp(name, NONBLOCKING, strlen(NONBLOCKING)) == 0;
+    name += nonblocking ? strlen(NONBLOCKING) : 0;
+    const struct collective *collective = collective_named(up_to(name, " ").text);
+    const char *rest = name + strcspn(name, " ");
+    if (collective &&
+        (strcmp(rest, " Latency") == 0 || strcmp(rest, " Personalized Exchange Latency") == 0))
+        block_describe_collective(block, collective, nonblocking, datatypes);
 }
 
 /* "OSU MPI-CUDA Latency Test v5.6.3", "OSU MPI_Put Bandwidth Test v7.4" */
@@ -76,9 +100,12 @@ static void describe(struct block *block)
         if (strcasecmp(name + 1, known->name) == 0) {
             block_describe(block, known->module, known->variant, known->pattern, "reuse");
             block_set(block, KEY_RANKS, known->ranks);
-            block->unusable = NULL;
+            snprintf(block->datatype.text, sizeof block->datatype.text, "%s",
+                     known->datatype ? known->datatype : "");
         }
     }
+    if (*name)
+        describe_collective(block, name + 1);
 }
 
 static void synchronize(struct block *block, const char *call)
@@ -87,7 +114,7 @@ static void synchronize(struct block *block, const char *call)
         if (strcmp(call, synchronizations[i].call) != 0)
             continue;
         char *variant =
-            text_format("%.3s-%s", block->keys[KEY_VARIANT].text, synchronizations[i].name);
+            text_format("%s-%s", block->keys[KEY_VARIANT].text, synchronizations[i].name);
         block_set(block, KEY_VARIANT, variant);
         free(variant);
         if (!*block->keys[KEY_PATTERN].text)
@@ -105,40 +132,43 @@ static bool ends_heading(const char *word)
     return word[strlen(word) - 1] == ')';
 }
 
-static void add_column(struct block *block, const char *heading, bool *slowest)
+static void add_column(struct block *block, const char *heading)
 {
+    block->sizeless |= block->column_count == 0 && strcmp(heading, "Size") != 0;
+    block->column_count += block->column_count == 0 && block->sizeless;
     int column = block->column_count++;
     size_t i = 0;
     while (i < COUNT_OF(headings) && !strstr(heading, headings[i].part))
         i++;
     if (column > 0 && (i == COUNT_OF(headings) || column >= BLOCK_LIMIT_COLUMNS))
         block->unusable = "it has a column that has no counterpart here";
-    else if (column > 0 && !(*slowest && headings[i].role == ROLE_TIME))
+    else if (column > 0)
         block->columns[headings[i].role] = column;
-    *slowest |= strstr(heading, "Max Latency") != NULL;
 }
 
 static void read_columns(struct block *block, const char *text)
 {
     struct names words = names_split(text, " \t");
     struct names heading = {0};
-    bool slowest = false;
     for (size_t i = 0; i < words.count; i++) {
         if (*words.items[i])
             names_add(&heading, words.items[i]);
         if (*words.items[i] && (ends_heading(words.items[i]) || i + 1 == words.count)) {
             char *joined = names_join(&heading, " ");
-            add_column(block, joined, &slowest);
+            add_column(block, joined);
             free(joined);
             names_free(&heading);
         }
     }
     names_free(&heading);
     names_free(&words);
-    /* A sweep's time is the slowest rank's, so a mean is another curve. */
-    if (block->columns[ROLE_TIME] && !slowest && !*block->keys[KEY_RANKS].text)
-        block_add_option(block, "time", "mean-of-ranks");
-    if (!block->columns[ROLE_TIME] && !block->columns[ROLE_RATE] && !block->unusable)
+    int *columns = block->columns;
+    /* A test of two ranks has only one time, whatever its heading. */
+    if (*block->keys[KEY_RANKS].text && !columns[ROLE_TIME]) {
+        columns[ROLE_TIME] = columns[ROLE_MEAN];
+        columns[ROLE_MEAN] = 0;
+    }
+    if (!columns[ROLE_TIME] && !columns[ROLE_MEAN] && !columns[ROLE_RATE] && !block->unusable)
         block->unusable = "it has neither times nor rates";
 }
 
@@ -146,16 +176,22 @@ static void read_columns(struct block *block, const char *text)
 static bool next_table(struct scan *scan, struct problem *problem)
 {
     struct block *block = &scan->block;
-    struct block before = *block;
-    struct names options = {0};
-    for (size_t i = 0; i < block->options.count; i++)
-        names_add(&options, block->options.items[i]);
-    bool begun = block_begin(scan, TOOL_OSU, before.title, problem);
-    memcpy(block->keys, before.keys, sizeof block->keys);
-    names_free(&block->options);
-    block->options = options;
+    if (!block_again(scan, problem))
+        return false;
+    block->column_count = 0;
+    block->sizeless = false;
+    memset(block->columns, 0, sizeof block->columns);
     block_drop_option(block, "datatype");
-    return begun;
+    return true;
+}
+
+/* Where a sweep has no such option, only an unusual datatype sets a curve apart. */
+static void read_datatype(struct block *block, const char *name)
+{
+    if (*block->datatype.text)
+        block->datatype = datatype_named(name, !block->collective || block->collective->sums);
+    else if (strncmp(name, "MPI_CHAR", 8) != 0)
+        block_add_option(block, "datatype", up_to(name, ".").text);
 }
 
 /* From "(D)" and the like. */
@@ -218,13 +254,14 @@ bool osu_heading(struct scan *scan, const char *text, const struct words *words,
     if (block->tool != TOOL_OSU || block->unusable)
         return true;
     bool datatype = strcmp(first, "Datatype:") == 0;
-    bool columns = strcmp(first, "Size") == 0;
+    bool columns = strcmp(first, "Size") == 0 || strcmp(first, "Overall(us)") == 0 ||
+                   strstr(text, "Avg Latency") == text;
     if ((datatype || columns) && block->row_count > 0 && !next_table(scan, problem))
         return false;
     if (columns && !block->column_count)
         read_columns(block, text);
-    else if (datatype && strncmp(last, "MPI_CHAR", 8) != 0)
-        block_add_option(block, "datatype", up_to(last, ".").text);
+    else if (datatype)
+        read_datatype(block, last);
     else if (strstr(text, "Window creation: MPI_Win_") == text && words->count == 3)
         block_add_option(block, "rma-window", last + strlen("MPI_Win_"));
     else if (strstr(text, "Send Buffer on ") == text || strstr(text, "Rank 0 Memory on ") == text)

@@ -6,19 +6,29 @@
 #include "import/scan.h"
 #include "import/tools.h"
 
-/* A read's latency is its whole time; the others' is half a round trip. */
+/* By the start of the title. */
 static const struct {
-    const char *title, *variant, *pattern;
-} benchmarks[] = {
-    {"Send Latency Test", "send", "pingpong"},
-    {"Send BW Test", "send", "stream"},
-    {"Send Bidirectional BW Test", "send", "bidir"},
-    {"RDMA_Write Latency Test", "write", "pingpong"},
-    {"RDMA_Write BW Test", "write", "stream"},
-    {"RDMA_Write Bidirectional BW Test", "write", "bidir"},
-    {"RDMA_Read Latency Test", "read", "oneway"},
-    {"RDMA_Read BW Test", "read", "stream"},
-    {"RDMA_Read Bidirectional BW Test", "read", "bidir"},
+    const char *words, *variant;
+    bool answered; /* then a latency is half a round trip, and else the whole time */
+} verbs[] = {
+    {"Send ", "send", true},
+    {"Send_imm ", "send-imm", true},
+    {"RDMA_Write ", "write", true},
+    {"RDMA_Write_imm ", "write-imm", true},
+    {"RDMA_Read ", "read"},
+    {"Atomic FETCH_AND_ADD ", "fetch-and-add"},
+    {"Atomic CMP_AND_SWAP ", "compare-and-swap"},
+};
+
+/* What sets a curve apart, where it is not as usual. */
+static const struct {
+    const char *name, *usual;
+    const char *option;
+} settings[] = {
+    {"Number of qps", "1", "qps"},
+    {"Connection type", "RC", "connection"},
+    {"Post List", "1", "post-list"},
+    {"Dual-port", "OFF", "dual-port"},
 };
 
 /* Its MB is 2^20 bytes, which newer versions call MiB. */
@@ -34,6 +44,7 @@ static const struct {
     {"average[MB/sec]", ROLE_RATE, 0x1p20 / 1e6},
     {"average[MiB/sec]", ROLE_RATE, 0x1p20 / 1e6},
     {"average[Gb/sec]", ROLE_RATE, 125},
+    {"MsgRate[Mpps]", ROLE_MESSAGES},
 };
 
 static bool begin(struct scan *scan, const char *title, struct problem *problem)
@@ -42,13 +53,18 @@ static bool begin(struct scan *scan, const char *title, struct problem *problem)
     if (!block_begin(scan, TOOL_PERFTEST, title, problem))
         return false;
     block->unusable = NO_COUNTERPART;
-    for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
-        if (strcmp(title, benchmarks[i].title) == 0) {
-            block_describe(block, "verbs", benchmarks[i].variant, benchmarks[i].pattern, "reuse");
-            block_set(block, KEY_RANKS, "2");
-            block->unusable = NULL;
-        }
+    for (size_t i = 0; i < COUNT_OF(verbs) && !strstr(title, "forwarding"); i++) {
+        if (strstr(title, verbs[i].words) != title)
+            continue;
+        const char *pattern = strstr(title, " Latency ") ? verbs[i].answered ? "pingpong" : "oneway"
+                              : strstr(title, " Bidirectional ") ? "bidir"
+                                                                 : "stream";
+        block_describe(block, "verbs", verbs[i].variant, pattern, "reuse");
     }
+    block_set(block, KEY_RANKS, "2");
+    block->to_msg_per_s = 1e6;
+    if (strstr(title, " Multicast "))
+        block_add_option(block, "multicast", "on");
     notes_set(&scan->result->notes, NOTE_SOURCE, "perftest");
     return true;
 }
@@ -66,8 +82,8 @@ static void read_columns(struct block *block, const struct words *words)
                 block->to_mb_per_s = headings[i].to_mb_per_s;
         }
         /* These only start a heading of two words. */
-        block->column_count +=
-            strcmp(text, "BW") != 0 && strcmp(text, "tps") != 0 && text[strlen(text) - 1] != '%';
+        block->column_count += strcmp(text, "BW") != 0 && strcmp(text, "MsgRate") != 0 &&
+                               strcmp(text, "tps") != 0 && text[strlen(text) - 1] != '%';
     }
     if (!block->columns[ROLE_TIME] && !block->columns[ROLE_RATE])
         block->unusable = "it has neither times nor rates";
@@ -83,29 +99,47 @@ static struct label setting(const char *text, const char *name)
     return value;
 }
 
+static void read_settings(struct scan *scan, const char *text)
+{
+    struct block *block = &scan->block;
+    for (size_t i = 0; i < COUNT_OF(settings) && !strstr(text, "Recv "); i++) {
+        struct label value = setting(text, settings[i].name);
+        if (*value.text && strcmp(value.text, settings[i].usual) != 0)
+            block_add_option(block, settings[i].option, value.text);
+    }
+    /* Another adapter is no repeat of the first. */
+    struct label device = setting(text, "Device");
+    struct label *first = &scan->perftest.first_device;
+    *first = *first->text ? *first : device;
+    if (*device.text && strcmp(device.text, first->text) != 0)
+        block_add_option(block, "device", device.text);
+}
+
+static bool is_title(const char *text)
+{
+    return (strstr(text, "RDMA_") == text || strstr(text, "Send") == text ||
+            strstr(text, "Atomic ") == text) &&
+           (strstr(text, " BW ") || strstr(text, " Latency ")) && strstr(text, " Test");
+}
+
 bool perftest_line(struct scan *scan, const char *text, const struct words *words,
                    struct problem *problem)
 {
     struct block *block = &scan->block;
-    const char *first = words->items[0];
-    if ((strstr(first, "RDMA_") == first || strcmp(first, "Send") == 0 ||
-         strcmp(first, "Atomic") == 0) &&
-        (strstr(text, " BW Test") || strstr(text, " Latency Test")))
+    /* These come before the title or after it, by version. */
+    scan->perftest.device_memory |= strstr(text, "initializing CUDA") ||
+                                    strstr(text, "allocated GPU buffer") ||
+                                    strcmp(setting(text, "Use ROCm memory").text, "ON") == 0;
+    if (is_title(text))
         return begin(scan, text, problem);
     if (block->tool != TOOL_PERFTEST || block->column_count || block->unusable)
         return true;
-    struct label queue_pairs = setting(text, "Number of qps");
-    struct label connection = setting(text, "Connection type");
-    if (*queue_pairs.text && strcmp(queue_pairs.text, "1") != 0)
-        block_add_option(block, "qps", queue_pairs.text);
-    if (*connection.text && strcmp(connection.text, "RC") != 0)
-        block_add_option(block, "connection", connection.text);
-    /* Another adapter is no repeat of the first. */
-    struct label device = setting(text, "Device");
-    scan->first_device = *scan->first_device.text ? scan->first_device : device;
-    if (*device.text && strcmp(device.text, scan->first_device.text) != 0)
-        block_add_option(block, "device", device.text);
-    if (strcmp(first, "bytes") == 0)
-        read_columns(block, words);
+    read_settings(scan, text);
+    if (strcmp(words->items[0], "bytes") != 0)
+        return true;
+    if (scan->perftest.device_memory)
+        block_add_option(block, "memory", "device");
+    scan->perftest.device_memory = false;
+    read_columns(block, words);
     return true;
 }

@@ -12,12 +12,13 @@
 #define GAP "[ \t]+"
 #define DECIMAL(places) GAP "[0-9]+\\.[0-9]{" places "}"
 
-/* The titles of OSU, IMB and perftest, and the rows of NetPIPE, which has no title. */
+/* The titles of OSU, IMB, perftest and nccl-tests, and the rows of NetPIPE, which has no title. */
 static const char known_starts[] =
     "# *OSU .* Test"
     "|# *Intel.* MPI Benchmark"
     "|# *Benchmarking [^ ]+$"
-    "|(RDMA_|Send |Atomic ).*(BW|Latency) Test$"
+    "|(RDMA_|Send |Send_imm |Atomic ).*(BW|Latency) (Multicast )?Test$"
+    "|# +(Collective test starting|nThread [0-9]+ nGpus|size +count +type)"
     "|[0-9]+ bytes" GAP "[0-9]+ times -->"
     "|[0-9]+" DECIMAL("6") DECIMAL("8,") "$"
                                          "|[0-9]+(" DECIMAL("3") "){3}" DECIMAL("2") "$";

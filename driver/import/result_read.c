@@ -48,7 +48,7 @@ static bool read_either(const struct text_builder *copy, const char *name,
     if (!read && !problem->status)
         problem_set(problem, as_table.status, "%s%s", as_table.text,
                     strstr(as_table.text, TABLE_NO_HEADER)
-                        ? ", and no table of NetPIPE, OSU, IMB or perftest"
+                        ? ", and no table of NetPIPE, OSU, IMB, perftest or nccl-tests"
                         : "");
     return read;
 }

@@ -13,7 +13,7 @@
 /* Not the line itself, which can hold anything. */
 #define UNKNOWN_TITLE "a table"
 
-static void pass_over(struct scan *scan, const char *why)
+void block_pass_over(struct scan *scan, const char *why)
 {
     const struct block *block = &scan->block;
     struct notes *notes = &scan->result->notes;
@@ -35,11 +35,11 @@ static bool block_end(struct scan *scan, struct problem *problem)
         notes_set(&scan->result->notes, NOTE_SHORTFALL,
                   "is incomplete: \"%s\" at line %zu lacks rows", block->title, block->line);
     if (block->tool == TOOL_UNKNOWN)
-        pass_over(scan, "it is a table of an unknown tool");
+        block_pass_over(scan, "it is a table of an unknown tool");
     else if (block->unusable || block->row_count == 0)
-        pass_over(scan, block->unusable ? block->unusable : "it has no table of sizes");
+        block_pass_over(scan, block->unusable ? block->unusable : "it has no table of sizes");
     else
-        return block_to_curve(scan, problem);
+        return (block->to_curves ? block->to_curves : block_to_curve)(scan, problem);
     return true;
 }
 
@@ -49,10 +49,28 @@ bool block_begin(struct scan *scan, enum tool tool, const char *title, struct pr
     if (!block_end(scan, problem))
         return false;
     block_free(block);
-    *block = (struct block){
-        .tool = tool, .line = scan->lines->number, .to_us = 1, .to_mb_per_s = 1, .groups = 1};
+    *block = (struct block){.tool = tool,
+                            .line = scan->lines->number,
+                            .to_us = 1,
+                            .to_mb_per_s = 1,
+                            .to_msg_per_s = 1,
+                            .groups = 1};
     snprintf(block->title, sizeof block->title, "%s", title);
     scan->recognized |= tool != TOOL_NONE && tool != TOOL_UNKNOWN;
+    return true;
+}
+
+bool block_again(struct scan *scan, struct problem *problem)
+{
+    struct block *block = &scan->block;
+    if (!block_end(scan, problem))
+        return false;
+    free(block->rows);
+    block->rows = NULL;
+    block->row_count = 0;
+    block->group_rows = 0;
+    block->line = scan->lines->number;
+    block->headed_again = false;
     return true;
 }
 
@@ -76,13 +94,27 @@ bool looks_like_row(const struct words *words)
     return words->count == 2 || strchr(words->items[1], '.') || is_numeric(words->items[2]);
 }
 
-/* The line without the number of its group. */
+static bool is_sizeless_row(const struct block *block, const struct words *cells)
+{
+    bool decimals = false;
+    for (int i = 0; i < cells->count && i < BLOCK_LIMIT_COLUMNS; i++)
+        decimals |= is_numeric(cells->items[i]) && strchr(cells->items[i], '.');
+    return block->sizeless && block->group_rows < (block->row_per_group ? block->groups : 1) &&
+           cells->count == block->column_count - 1 && is_numeric(cells->items[0]) && decimals;
+}
+
+/* The line without the number of its group, and with a size. */
 static struct words cells_of(const struct block *block, const struct words *words)
 {
     struct words cells = *words;
     if (block->row_per_group && cells.count > 1 && is_whole_number(cells.items[0])) {
         memmove(cells.items, cells.items + 1, sizeof cells.items - sizeof *cells.items);
         cells.count--;
+    }
+    if (is_sizeless_row(block, &cells)) {
+        memmove(cells.items + 1, cells.items, sizeof cells.items - sizeof *cells.items);
+        cells.items[0] = "0";
+        cells.count++;
     }
     return cells;
 }
@@ -121,6 +153,13 @@ bool block_yield(struct scan *scan, const char *text, const struct words *words,
            block_begin(scan, TOOL_UNKNOWN, UNKNOWN_TITLE, problem);
 }
 
+/* OSU's one-sided tests have words of their own, and skip the check of some datatypes. */
+static bool is_valid(const char *word)
+{
+    return strcasecmp(word, "Pass") == 0 || strcmp(word, "passed") == 0 ||
+           strcmp(word, "skipped") == 0;
+}
+
 static bool read_cells(struct scan *scan, const struct words *words, struct block_row *row,
                        struct problem *problem)
 {
@@ -138,11 +177,14 @@ static bool read_cells(struct scan *scan, const struct words *words, struct bloc
         if (!block->columns[role])
             continue;
         const char *word = words->items[block->columns[role]];
-        double factor = role == ROLE_TIME   ? block->to_us
-                        : role == ROLE_RATE ? block->to_mb_per_s
-                                            : 1;
+        double factor = role == ROLE_TIME       ? block->to_us
+                        : role == ROLE_RATE     ? block->to_mb_per_s
+                        : role == ROLE_MESSAGES ? block->to_msg_per_s
+                                                : 1;
         if (role == ROLE_VALIDATION)
-            row->status = strcasecmp(word, "Pass") == 0 ? POINT_OK : POINT_CORRUPT;
+            row->status = is_valid(word) ? POINT_OK : POINT_CORRUPT;
+        else if (role == ROLE_OVERLAP && strstr(word, "nan"))
+            continue; /* a share of no time at all */
         else if (!printed_of(word, factor, &row->readings[role]))
             return LINES_REFUSE(lines, problem, "\"%.60s\" is %s", word,
                                 *word == '-' ? "negative" : "not a number");
@@ -178,18 +220,22 @@ bool block_take_row(struct scan *scan, const struct words *line, struct problem 
         return true;
     bool failed = words->count > 1 && is_failure(words->items[1]);
     bool stump = words->count == 1 && !lines->terminated && block->last_line + 1 == lines->number;
-    if (!failed && !stump && !looks_like_row(words))
+    bool is_row = block->sizeless ? cells.count > line->count - block->row_per_group
+                                  : stump || looks_like_row(words);
+    if (!failed && !is_row)
         return true;
 
-    struct block_row row = {strtoull(words->items[0], NULL, 10),
-                            failed ? POINT_INCOMPLETE : POINT_OK};
-    for (int role = 0; role < ROLE_COUNT; role++)
-        row.readings[role] = (struct printed){NAN, NAN};
+    struct block_row row = block_row_at(strtoull(words->items[0], NULL, 10));
+    row.status = failed ? POINT_INCOMPLETE : POINT_OK;
     if (failed)
         notes_set(&scan->result->notes, NOTE_SHORTFALL, "is incomplete: %s gave up at %s (%.*s)",
                   block->title, format_bytes(row.bytes).text, (int)strcspn(words->items[1], ".;"),
                   words->items[1]);
     else if (!read_cells(scan, words, &row, problem))
+        return false;
+    /* With --run_infinitely, perftest measures one size again and again. */
+    if (block->tool == TOOL_PERFTEST && block->row_count == 1 && block->rows->bytes == row.bytes &&
+        !block_again(scan, problem))
         return false;
     add_row(block, &row);
     block->interrupted = false;

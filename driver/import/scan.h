@@ -6,6 +6,10 @@
 
 /* Ends the block at hand, and starts one for this tool, or none. */
 bool block_begin(struct scan *scan, enum tool tool, const char *title, struct problem *problem);
+/* Names the table at hand as one that is not read. */
+void block_pass_over(struct scan *scan, const char *why);
+/* Ends the table at hand, and starts another with the same description. */
+bool block_again(struct scan *scan, struct problem *problem);
 /* Ends the table at hand if the line starts one that no reader has claimed. */
 bool block_yield(struct scan *scan, const char *text, const struct words *words,
                  struct problem *problem);

@@ -41,21 +41,32 @@ SPREAD = "t_min[usec] t_max[usec] t_avg[usec]"
 GROUPS = imb_groups("PingPong", "t[usec] Mbytes/sec", "1.00 1024.00", "2.00 512.00", "1.60 640.00")
 WRITE_BW = perftest("RDMA_Write BW", "BW peak[MB/sec]  BW average[MB/sec]  MsgRate[Mpps]",
                     "990.00  976.56  1.000000")
+THREADED = osu("MPI Multi-threaded Latency", "Latency (us)", "9.00")
 WINDOW = "# Window creation: MPI_Win_allocate"
 
 
-class Import(Case):
+class Logs(Case):
     def load(self, text, *options, status=0):
         (self.folder / "in.txt").write_text(text, encoding="utf-8")
         self.done = self.pipesweep("import", "in.txt", "-o", "out.csv", *options, status=status)
         return read_rows(self.folder / "out.csv") if status == 0 else None
 
+    def compare(self, before, after, *options, status=0):
+        """As they are, and once imported."""
+        for name, text in ("before", before), ("after", after):
+            (self.folder / name).write_text(text)
+            self.pipesweep("import", name, "-o", name + ".csv")
+        for suffix in "", ".csv":
+            self.pipesweep("compare", "before" + suffix, "after" + suffix, *options, status=status)
+
     def assert_row(self, row, keys, time_us, mb_per_s):
         self.assertEqual(",".join(row[key] for key in KEYS), keys)
         self.assertEqual(row["bytes"], "1024")
-        self.assertAlmostEqual(float(row["time_us"]), time_us, places=4)
+        self.assertAlmostEqual(float(row["time_us"]), time_us, delta=time_us * 1e-5)
         self.assertAlmostEqual(float(row["mb_per_s"] or 0), mb_per_s, places=1)
 
+
+class Import(Logs):
     def test_every_benchmark_has_its_units_and_keys(self):
         rate = "Bandwidth (MB/s)"
         for text, keys, time_us, mb_per_s in [
@@ -71,8 +82,6 @@ class Import(Case):
              "mpi,send,,bidir,reuse,,2", 4, 512),
             (osu("MPI Multiple Bandwidth / Message Rate", "MB/s  Messages/s", "2048.00 2000000.00",
                  "# [ pairs: 4 ] [ window size: 32 ]"), "mpi,send,,stream,reuse,32,8", 2, 2048),
-            (osu("MPI Multi Latency", "Avg Latency(us)", "2.00"),
-             "mpi,send,time=mean-of-ranks,pingpong,reuse,,", 2, 0),
             (osu("MPI-CUDA Latency", "Latency (us)", "2.00"),
              "mpi,send,accelerator=cuda,pingpong,reuse,,2", 2, 512),
             (osu("MPI_Put Latency", "Latency (us)", "2.00", WINDOW,
@@ -127,6 +136,26 @@ class Import(Case):
             with self.subTest(text):
                 self.assert_row(self.load(text)[-1], keys, time_us, mb_per_s)
 
+    def test_perftest_s_other_forms(self):
+        rates = "BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]"
+        ports = rates + " BW Port1[Gb/sec] MsgRate Port1[Mpps] BW Port2[Gb/sec] MsgRate Port2[Mpps]"
+        for text, keys, time_us in [
+            (perftest("Atomic FETCH_AND_ADD Latency", "t_avg[usec] tps average CPU_Util[%]",
+                      "2.00 500000.00 9.00"), "verbs,fetch-and-add,,oneway,reuse,,2", 2),
+            (perftest("Atomic CMP_AND_SWAP BW", rates, "0.00 0.08 0.010240"),
+             "verbs,compare-and-swap,,stream,reuse,,2", 97.65625),
+            (perftest("RDMA_Write_imm Post List BW", ports,
+                      "9.00 8.19 1.000000 4.10 0.500000 4.10 0.500000", " Dual-port : ON",
+                      " Post List : 16", " Recv Post List : 8"),
+             "verbs,write-imm,dual-port=on post-list=16,stream,reuse,,2", 1),
+            ("initializing CUDA\n" + WRITE_BW, "verbs,write,memory=device,stream,reuse,,2", 1),
+            ("initializing CUDA\n" + WRITE_BW * 2, "verbs,write,,stream,reuse,,2", 1),
+            (WRITE_BW[:-6] + " 1024 5000 0.00 488.28 0.500000\n",
+             "verbs,write,run=2,stream,reuse,,2", 2),
+        ]:
+            with self.subTest(text):
+                self.assert_row(self.load(text)[-1], keys, time_us, 1024 / time_us)
+
     def test_options_say_what_the_file_does_not(self):
         rows = self.load(NETPIPE, "--module", "tcp:x", "--pattern", "stream", "--buffers", "cold")
         self.assert_row(rows[-1], "tcp,x,,stream,cold,,2", 2, 512)
@@ -146,12 +175,11 @@ class Import(Case):
     def test_a_job_log_with_several_tools(self):
         tagged = "".join(f" 0: {line}\r\n" for line in LATENCY.splitlines())
         rows = self.load("Job 4711 starts\n2 nodes\n" + tagged + "[warn] 12 3.5\n4 2 left over\n0\n"
-                         + osu("MPI Allreduce Latency", "Avg Latency(us)", "9.00")
-                         + imb_run(imb("Alltoall", SPREAD, "1.00 1.00 1.00"), PINGPONG)
+                         + THREADED + imb_run(imb("Reduce_local", SPREAD, "1.00 1.00 1.00"), PINGPONG)
                          + "2027-01-01 done\n" + NETPIPE)
         self.assertEqual([(row["module"], row["options"], row["time_us"]) for row in rows],
                          [("mpi", "", "2"), ("mpi", "tool=imb", "2"), ("", "", "1"), ("", "", "2")])
-        self.assertRegex(self.done.stderr, '(?s)passed over "OSU MPI Allreduce.*over "Alltoall"')
+        self.assertRegex(self.done.stderr, '(?s)passed over "OSU MPI Multi-thr.*over "Reduce_local"')
         self.assertIn("Latency", self.pipesweep("plot", "in.txt").stdout)
 
     def test_any_prefix_on_every_line(self):
@@ -170,19 +198,11 @@ class Import(Case):
                 self.assertEqual(self.load(text), plain)
         self.assertEqual(self.load("now running " + log), plain)
 
-    def compare(self, before, after, *options, status=0):
-        """As they are, and once imported."""
-        for name, text in ("before", before), ("after", after):
-            (self.folder / name).write_text(text)
-            self.pipesweep("import", name, "-o", name + ".csv")
-        for suffix in "", ".csv":
-            self.pipesweep("compare", "before" + suffix, "after" + suffix, *options, status=status)
-
     def test_a_table_that_is_not_read_joins_no_other_and_is_missed(self):
         for table in ("# size  count  type  time\n4096  1024  float  7.50\n",
                       "bytes  usec\n4096  7.50\n", "Our own test\n8  7.50\n4096  9.00\n",
                       "Our own test\n4096  7.50  1.00  3\n",
-                      osu("MPI Allreduce Latency", "Avg Latency(us)", "9.00")):
+                      THREADED):
             with self.subTest(table):
                 self.assertEqual([row["bytes"] for row in self.load(LATENCY + table)], ["1024"])
                 self.compare(LATENCY + table, LATENCY, status=3)
@@ -231,7 +251,7 @@ class Import(Case):
                             ":2: the rate is not"),
                            (NETPIPE + "2048 1.000000 0.00000200\n", ":3: the rate is not"),
                            ("0 nan nan\n" + NETPIPE, ":1: the rate and the time"),
-                           (imb("Alltoall", SPREAD, "1.00 1.00 1.00"), "no counterpart"),
+                           (imb("Reduce_local", SPREAD, "1.00 1.00 1.00"), "no counterpart"),
                            ("", "empty"), ("1 2.0 3.0\n", "no table of NetPIPE"),
                            ("a\0b", "not plain text"), ("src,dst,bytes,time_us\n", "judge")]:
             with self.subTest(text):
