@@ -159,7 +159,9 @@ static bool rates_agree(const struct block *block, double messages, double count
 /* The tool's own figure, with more digits where the time and the ranks bear it out. */
 static double bus_rate(struct printed printed, double derived, double rounding)
 {
-    if (isnan(printed.value) || fabs(derived - printed.value) <= printed.error + derived * rounding)
+    double error = derived * rounding;
+    if (isnan(printed.value) ||
+        (error < printed.error && fabs(derived - printed.value) <= printed.error + error))
         return derived;
     return printed.value > 0 ? printed.value : NAN;
 }

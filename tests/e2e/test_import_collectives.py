@@ -36,11 +36,11 @@ def nccl(*rows, name="", ranks=4, headings=HEADINGS, end="0 OK"):
 
 
 def nccl_row(start, busbw, checks=("0", "0")):
-    return f"4096 {start}  2.00 2.05 {busbw} {checks[0]}  4.00 1.02 {busbw / 2:.2f} {checks[1]}"
+    return f"4096 {start}  4.00 1.02 {busbw} {checks[0]}  8.00 0.51 {busbw / 2:.2f} {checks[1]}"
 
 
-ALLREDUCE = nccl_row("1024 float sum -1", 3.07)
-LARGER = "8192 2048 float sum -1  4.00 2.05 3.07 0  8.00 1.02 1.54 0"
+ALLREDUCE = nccl_row("1024 float sum -1", 1.54)
+LARGER = "8192 2048 float sum -1  8.00 1.02 1.54 0  16.00 0.51 0.77 0"
 
 
 class Tables(Logs):
@@ -138,6 +138,10 @@ class Mpi(Tables):
         self.assertEqual(described(self.load(log.replace("2021.3", "2018"))),
                          described(read_rows(self.folder / "ours.csv")))
 
+    def test_a_mean_is_compared_with_a_mean(self):
+        self.compare(MEAN_ONLY.replace("2.00", "1.50"), imb_of_four("Allreduce"))
+        self.compare(MEAN_ONLY.replace("2.00", "1.00"), imb_of_four("Allreduce"), status=1)
+
     def test_a_mean_can_fail_a_limit_for_the_slowest_rank_but_not_pass_it(self):
         self.assertIn("only a mean over ranks", self.judge(MEAN_ONLY, "1K,time_us,,9", 3))
         self.assertIn("time_mean_us of", self.judge(MEAN_ONLY, "1K,time_us,,1.9", 1))
@@ -154,41 +158,41 @@ class Nccl(Tables):
         unchecked = ("N/A", "N/A")
         old = "size count type redop time algbw busbw error time algbw busbw error"
         self.assert_tables([
-            (nccl(ALLREDUCE), "nccl,allreduce,datatype=float,group,4", "4096,,2,,3072,"),
-            (nccl(ALLREDUCE, ranks=0), "nccl,allreduce,datatype=float,group,", "4096,,2,,3070,"),
-            (nccl(ALLREDUCE, ranks=2), "nccl,allreduce,datatype=float,group,", "4096,,2,,3070,"),
-            (nccl(nccl_row("2048 half max", 3.07, ("2e-04", "0e+00")), headings=old),
-             "nccl,allreduce,redop=max datatype=half,group,4", "4096,,2,,3072,"),
-            (nccl(nccl_row("256 float sum -1", 1.54)), "nccl,reduce-scatter,datatype=float,group,4",
-             "4096,,2,,1536,"),
+            (nccl(ALLREDUCE), "nccl,allreduce,datatype=float,group,4", "4096,,4,,1536,"),
+            (nccl(ALLREDUCE, ranks=0), "nccl,allreduce,datatype=float,group,", "4096,,4,,1540,"),
+            (nccl(ALLREDUCE, ranks=2), "nccl,allreduce,datatype=float,group,", "4096,,4,,1540,"),
+            (nccl(nccl_row("2048 half max", 1.54, ("2e-04", "0e+00")), headings=old),
+             "nccl,allreduce,redop=max datatype=half,group,4", "4096,,4,,1536,"),
+            (nccl(nccl_row("256 float sum -1", 0.77)), "nccl,reduce-scatter,datatype=float,group,4",
+             "4096,,4,,768,"),
             (nccl("0 0 float none -1 1.00 0.00 0.00 0 1.00 0.00 0.00 0",
-                  nccl_row("256 float none -1", 1.54), ranks=0),
-             "nccl,allgather,datatype=float,group,4", "1024,,2,,1536,"),
-            (nccl(nccl_row("256 float", 1.54, ("0e+00", "N/A")), headings=old),
-             "nccl,alltoall,datatype=float,group,4", "1024,,2,,1536,"),
-            (nccl(nccl_row("256 float none -1", 1.54, unchecked)),
-             "nccl,allgather-or-alltoall,datatype=float,group,4", "1024,,2,,1536,"),
-            (nccl(nccl_row("256 float none 2", 1.54), name="scatter"),
-             "nccl,scatter,datatype=float root=2,group,4", "1024,,2,,1536,"),
-            (nccl(nccl_row("1024 float none 0", 2.05)),
-             "nccl,broadcast,datatype=float root=0,group,4", "4096,,2,,2048,"),
-            (nccl(nccl_row("1024 float sum -1", 2.05, ("0", "N/A")), ranks=2),
-             "nccl,sendrecv,datatype=float,group,2", "4096,,2,,2048,"),
-            (nccl(nccl_row("1024 float sum -1", 2.05)).replace("3 Group 0", "3 Group 1"),
-             "nccl,allreduce,groups=2 datatype=float,group,4", "4096,,2,,2048,"),
+                  nccl_row("256 float none -1", 0.77), ranks=0),
+             "nccl,allgather,datatype=float,group,4", "1024,,4,,768,"),
+            (nccl(nccl_row("256 float", 0.77, ("0e+00", "N/A")), headings=old),
+             "nccl,alltoall,datatype=float,group,4", "1024,,4,,768,"),
+            (nccl(nccl_row("256 float none -1", 0.77, unchecked)),
+             "nccl,allgather-or-alltoall,datatype=float,group,4", "1024,,4,,768,"),
+            (nccl(nccl_row("256 float none 2", 0.77), name="scatter"),
+             "nccl,scatter,datatype=float root=2,group,4", "1024,,4,,768,"),
+            (nccl(nccl_row("1024 float none 0", 1.02)),
+             "nccl,broadcast,datatype=float root=0,group,4", "4096,,4,,1024,"),
+            (nccl(nccl_row("1024 float sum -1", 1.02, ("0", "N/A")), ranks=2),
+             "nccl,sendrecv,datatype=float,group,2", "4096,,4,,1024,"),
+            (nccl(nccl_row("1024 float sum -1", 1.02)).replace("3 Group 0", "3 Group 1"),
+             "nccl,allreduce,groups=2 datatype=float,group,4", "4096,,4,,1024,"),
             (nccl("16000000000 4000000000 float sum -1 1e+07 1.28 1.92 0 1.2e+07 1.28 1.92 0"),
              "nccl,allreduce,datatype=float,group,4", "16000000000,,1.25e+07,,1920,"),
         ], row=0)
-        self.load(nccl(nccl_row("256 float none -1", 2.05)), status=2)
+        self.load(nccl(nccl_row("256 float none -1", 1.02)), status=2)
         self.assertIn("no known collective", self.done.stderr)
 
     def test_places_datatypes_and_cycles_are_curves(self):
         rows = self.load(nccl(ALLREDUCE, LARGER, ALLREDUCE, LARGER.replace("float", "int32")))
         self.assertEqual([(row["options"], row["time_mean_us"]) for row in rows], [
-            ("datatype=float", "2"), ("datatype=float", "4"), ("in-place=yes datatype=float", "4"),
-            ("in-place=yes datatype=float", "8"), ("datatype=float run=2", "2"),
-            ("in-place=yes datatype=float run=2", "4"), ("datatype=int32", "4"),
-            ("in-place=yes datatype=int32", "8")])
+            ("datatype=float", "4"), ("datatype=float", "8"), ("in-place=yes datatype=float", "8"),
+            ("in-place=yes datatype=float", "16"), ("datatype=float run=2", "4"),
+            ("in-place=yes datatype=float run=2", "8"), ("datatype=int32", "8"),
+            ("in-place=yes datatype=int32", "16")])
 
     def test_a_row_in_pieces(self):
         log = nccl(ALLREDUCE, LARGER)
@@ -201,14 +205,14 @@ class Nccl(Tables):
                          plain)
 
     def test_only_a_whole_and_correct_run_passes(self):
-        limit = "4K,busbw,1.5GB/s,,nccl"
+        limit = "4K,busbw,0.7GB/s,,nccl"
         self.judge(nccl(ALLREDUCE, LARGER), limit, 0)
-        self.judge(nccl(ALLREDUCE), "4K,busbw,2GB/s,", 1)
-        self.assertIn("module nccl", self.judge(nccl(ALLREDUCE), "4K,busbw,1.5GB/s,", 3))
+        self.judge(nccl(ALLREDUCE), "4K,busbw,1GB/s,", 1)
+        self.assertIn("module nccl", self.judge(nccl(ALLREDUCE), "4K,busbw,0.7GB/s,", 3))
         for log, status in [(nccl(ALLREDUCE, end=""), 3),
                             (nccl(ALLREDUCE, end="") + nccl(ALLREDUCE), 3),
                             (nccl(ALLREDUCE, LARGER[:-12]), 3),
-                            (nccl(ALLREDUCE, LARGER.replace("4.00", "nan")), 3),
+                            (nccl(ALLREDUCE, LARGER.replace("8.00", "nan")), 3),
                             (nccl(ALLREDUCE, LARGER.replace("float", "flo")), 3),
                             (nccl(ALLREDUCE, LARGER[:-1] + "12", end=""), 1),
                             (nccl(ALLREDUCE, end="1 FAILED"), 1)]:
