@@ -30,7 +30,7 @@ struct panel {
 
 struct chart {
     const struct plot_request *request;
-    struct line lines[FIGURE_LIMIT_CURVES];
+    struct line lines[FIGURE_LIMIT_CURVES]; /* by side */
     size_t line_count;
     struct panel panels[CHART_LIMIT_PANELS];
     size_t panel_count;

@@ -86,7 +86,10 @@ static char *line_title(const struct chart *chart, const struct kinds *kinds,
 static void add_short_key(const struct chart *chart, const struct kinds *kinds,
                           const struct names *marks, struct figure *figure)
 {
-    for (size_t side = 0; side < marks->count; side++) {
+    for (size_t i = 0; i < chart->line_count; i++) {
+        size_t side = chart->lines[i].side;
+        if (i > 0 && side == chart->lines[i - 1].side)
+            continue;
         char *text = text_format("%s%s", chart->request->sides[side].name, marks->items[side]);
         figure_add_key(figure, text, (struct look){FIGURE_NO_TINT, side});
         free(text);

@@ -9,6 +9,9 @@
 #include "results/curve_names.h"
 #include "results/result_table.h"
 
+/* Earlier releases imported a mean over ranks as time_us, and marked it with this option. */
+#define MEAN_AS_TIME "time=mean-of-ranks"
+
 /* One result of a side. */
 struct launch {
     size_t side;
@@ -54,7 +57,7 @@ static double parse_date(const char *text)
     for (size_t i = 0; text && i < COUNT_OF(forms); i++) {
         struct tm date = {0};
         const char *end = strptime(text, forms[i], &date);
-        if (end && !*end)
+        if (end && !*end && timegm(&date) > 0)
             return (double)timegm(&date);
     }
     return NAN;
@@ -166,7 +169,8 @@ static bool add_points(struct chart *chart, const struct launch *launch, const s
                        bool means)
 {
     const struct point *end = curve->points + curve->point_count;
-    struct line *line = line_of(chart, launch->side, curve, means);
+    struct line *line =
+        line_of(chart, launch->side, curve, means || curve_is_named(curve, MEAN_AS_TIME));
     if (!line)
         return false;
     enum plot_axis against = chart->request->against;
@@ -252,8 +256,8 @@ static bool add_side(struct chart *chart, size_t index)
         struct launch launch = {index, &side->results[i],
                                 side->count > 1 ? side->paths[i] : side->name, parse_date(date)};
         if (chart->request->against == AGAINST_DATE && isnan(launch.date))
-            REMARK(chart, "%s is not drawn: %s a note such as \"# date: 2027-01-31\"", launch.name,
-                   date ? "its date is not that of" : "it has no date; give it");
+            REMARK(chart, "%s is not drawn: %s; give it a note such as \"# date: 2027-01-31\"",
+                   launch.name, date ? "its date cannot be read" : "it has no date");
         else if (!add_launch(chart, &launch))
             return false;
     }

@@ -26,7 +26,7 @@ static char *describe_set_up(const struct chart *chart)
     return text;
 }
 
-/* What the lines share. If that is not even a module, it says little, and the side's name leads. */
+/* What the lines share. If that is not even a module, it says little, and the sides' names lead. */
 static char *describe_shared(const struct chart *chart)
 {
     struct curve *names = allocate(chart->line_count, sizeof *names);
@@ -35,9 +35,11 @@ static char *describe_shared(const struct chart *chart)
         names[i] = chart->lines[i].name;
         named |= strcmp(names[i].keys[KEY_MODULE], names[0].keys[KEY_MODULE]) != 0;
     }
-    named &= chart->request->side_count == 1;
+    const struct plot_side *sides = chart->request->sides;
+ named &= chart->request->side_count <= 2;
+ bool both = named && chart->request->side_count == 2;
     char *shared = curves_describe(names, chart->line_count);
-    char *text = text_format("%s%s%s", named ? chart->request->sides->name : "",
+    char *text = text_format("%s%s%s%s%s", named ? sides[0].name : "", both ? " vs " : "", both ? sides[1].name : "",
                              named && *shared ? ": " : "", shared);
     free(shared);
     free(names);

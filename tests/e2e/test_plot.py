@@ -3,16 +3,35 @@ import itertools
 import re
 import shutil
 import xml.etree.ElementTree as ElementTree
+from unittest import mock
 
-from fixtures import DATA, curve, write_result
+from fixtures import COLUMNS, DATA, curve, write_result
 from harness import BRIEF, ROOT, Case, program
 
 SVG = "{http://www.w3.org/2000/svg}"
+EXTRAS = "time_mean_us", "bus_mb_per_s", "overlap_percent"
+ALLREDUCE = dict(module="collective", variant="allreduce", pattern="group", buffers="reuse")
 
 
-class Plot(Case):
+def flat(time_us, sizes=(8, 1024), **cells):
+    return curve(sizes, lambda size: time_us / (1 + size / 1e4), **cells)
+
+
+class Pictures(Case):
     def write(self, name, rows, **notes):
-        write_result(self.folder / name, rows, **notes)
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        extras = [column for column in EXTRAS if any(column in row for row in rows)]
+        with mock.patch("fixtures.COLUMNS", COLUMNS + extras):
+            write_result(self.folder / name, rows, **notes)
+
+    def levels(self, *arguments):
+        """For each curve of a text plot, from left to right, the ticks at which its points lie."""
+        text = self.pipesweep("plot", *arguments).stdout
+        points = sorted((column, tick.strip(), mark)
+                        for tick, row in re.findall(r"(?m)^([^|+\n]*)[|+](.*)", text)
+                        for column, mark in enumerate(row))
+        return {title: [tick for _, tick, mark in points if mark == letter]
+                for letter, title in re.findall(r"(?m)^  (\S)  (\S.*)", text)}
 
     def texts_of(self, name):
         root = ElementTree.parse(self.folder / name).getroot()
@@ -22,6 +41,8 @@ class Plot(Case):
         self.pipesweep("plot", *arguments, "-o", "out.svg")
         return self.texts_of("out.svg")
 
+
+class Plot(Pictures):
     def test_every_format_of_a_real_sweep(self):
         self.sweep("mpi", "--quick", "--label", "first try", *BRIEF, "-o", "a.csv")
         for name, start in ("a.png", b"\x89PNG"), ("a.PDF", b"%PDF"), ("a.svg", b"<?xml"):
@@ -107,6 +128,8 @@ class Plot(Case):
         self.pipesweep("plot", name, "b" + name, "--title", label + "!", "-o", "|touch w.svg")
         self.assertLessEqual({label, label + "!", "b" + name.replace("\n", " ")},
                              set(self.texts_of("|touch w.svg")))
+        self.pipesweep("compare", name, "b" + name, "--title", label, "-o", "|touch w.svg")
+        self.assertIn(label, self.texts_of("|touch w.svg"))
         self.assertEqual(len(list(self.folder.iterdir())), 3)
 
     def test_a_copy_of_the_program_draws_and_leaves_nothing(self):
@@ -156,3 +179,125 @@ class Plot(Case):
                               "b.csv: mpi:send pingpong bounce ranks=2"},
                              set(self.texts_of("a.svg")))
         self.assertIn("Throughput", self.execute([*script, "a.csv"]).stdout)
+
+
+class Launches(Pictures):
+    def test_a_side_is_drawn_at_its_median(self):
+        for n, time in enumerate([1, 2, 9]):
+            self.write(f"old/{n}.csv", flat(time))
+            self.write(f"new/{n}.csv", flat(10 * time))
+        self.assertEqual(self.levels("old", "new", "--show", "latency"),
+                         {"old (3 launches)": ["2 us"] * 2, "new (3 launches)": ["20 us"] * 2})
+        files = "old/0.csv", "old/1.csv", "old/2.csv", "vs", "new/0.csv"
+        self.assertEqual(self.levels(*files, "--show", "latency"),
+                         {"0.csv and 2 more (3 launches)": ["2 us"] * 2, "0.csv": ["10 us"] * 2})
+
+    def test_the_band_spans_the_launches(self):
+        for n, time in enumerate([1, 1, 1.9]):
+            self.write(f"a/{n}.csv", flat(time), mpi=f"MPICH {n}")
+        self.assertLessEqual({"1.8 µs", "medians and ranges of the launches", "3 launches",
+                              "a: the launches differ in their `mpi` note"}, set(self.texts("a")))
+
+    def test_a_curve_keeps_its_colour_and_many_have_no_bands(self):
+        curves = [flat(n + 1, options=f"block={n}") for n in range(13)]
+        self.write("a.csv", sum(curves, []))
+        self.write("b.csv", sum(curves[::-1], []))
+        texts = self.texts("a.csv", "b.csv", "--show", "latency")
+        self.assertEqual(texts.count("mpi:send block=12"), 1)
+        picture = (self.folder / "out.svg").read_text()
+        self.assertNotIn("<polygon", picture)
+        lines = re.findall(r"<path stroke='(rgb[^']*)' *(stroke-dasharray\S*)? +d='(M\S+ L\S+)",
+                           picture[picture.index("gnuplot_plot_1"):])
+        solid, dashed = ({path: colour for colour, dash, path in lines if bool(dash) == wanted}
+                         for wanted in (False, True))
+        self.assertEqual(len(set(dashed.values())), 13)
+        self.assertLessEqual(dashed.items(), solid.items())
+
+    def test_a_mean_is_not_merged_with_the_slowest_rank(self):
+        self.write("a/own.csv", flat(10, time_mean_us=5, **ALLREDUCE))
+        means = [{**row, "time_us": "", "mb_per_s": "", "msg_per_s": ""}
+                 for row in flat(1, spread=None, time_mean_us=1, **ALLREDUCE)]
+        self.write("a/osu.csv", means)
+        for panel, own in ("latency", "10 us"), ("mean", "5 us"):
+            self.assertEqual(self.levels("a", "--show", panel),
+                             {"collective:allreduce": [own] * 2,
+                              "collective:allreduce (mean over ranks)": ["1 us"] * 2})
+        self.write("released.csv", flat(1, options="time=mean-of-ranks"))
+        for done in (self.pipesweep("plot", "a/osu.csv"), self.pipesweep("plot", "released.csv"),
+                     self.execute(["gnuplot", "-c", ROOT / "plots/sweep.gp", "a/osu.csv"])):
+            self.assertIn("Mean time over ranks", done.stdout)
+
+
+class Axes(Pictures):
+    def test_captions_say_what_is_meant(self):
+        barrier = curve([0], **{**ALLREDUCE, "variant": "barrier"})
+        for rows, said, unsaid in [(curve(module="batch"), "record size", "message size"),
+                                   (curve(module="irregular"), "item size", "message size"),
+                                   (curve(pattern="ring"), "Time (", "Latency"),
+                                   (barrier, "Time (", "Throughput"),
+                                   (curve(overlap_percent=0), "Overlap", "no values")]:
+            self.write("a.csv", rows)
+            text = self.pipesweep("plot", "a.csv").stdout
+            self.assertIn(said, text)
+            self.assertNotIn(unsaid, text)
+
+    def test_bus_bandwidth_and_overlap(self):
+        self.write("a.csv", flat(1, spread=None, bus_mb_per_s=500, overlap_percent=40))
+        for panel, tick in ("bus", "500 MB/s"), ("overlap", "40%"):
+            self.assertEqual(self.levels("a.csv", "--show", panel), {"mpi:send": [tick] * 2})
+
+    def test_against_ranks(self):
+        rows = {ranks: flat(time, [8], ranks=ranks, **ALLREDUCE)
+                + flat(10 * time, [2**20], ranks=ranks, **ALLREDUCE)
+                + flat(1, [0], ranks=ranks, **{**ALLREDUCE, "variant": "barrier"})
+                for ranks, time in ((16, 10), (2, 1), (6, 5))}
+        self.write("all.csv", sum(rows.values(), []))
+        for ranks in rows:
+            self.write(f"{ranks}.csv", rows[ranks])
+        for files in ["all.csv"], ["16.csv", "2.csv", "6.csv"]:
+            self.assertEqual(self.levels(*files, "--against", "ranks", "--sizes", "1M"),
+                             {"collective:allreduce": ["10 us", "50 us", "100 us"]})
+        shutil.copy(self.folder / "all.csv", self.folder / "other.csv")
+        self.assertLessEqual({"ranks", "6", "all.csv", "other.csv", "Time at 0 B (lower is better)",
+                              "Time at 1 MiB (lower is better)"},
+                             set(self.texts("all.csv", "other.csv", "--against", "ranks")))
+        done = self.pipesweep("plot", "all.csv", "--against", "ranks", "--sizes", "9", status=2)
+        self.assert_said_once(done, "nearest size is 8")
+
+    def test_the_signature(self):
+        self.write("a.csv", flat(1, [1000]) + flat(10, [2000]) + flat(5, [3000]))
+        self.assertEqual(self.levels("a.csv", "--against", "time"),
+                         {"mpi:send": ["1 GB/s", "600 MB/s", "200 MB/s"]})
+        self.assertRegex(self.execute(["gnuplot", "-e", "against='time'", "-c",
+                                       ROOT / "plots/sweep.gp", "a.csv"]).stdout, "1 us .* 10 us")
+
+    def test_a_trend_goes_by_the_date(self):
+        for name, time, date in [("a", 10, "2027-03-01T02:00:00Z"), ("b", 1, "2027-01-01"),
+                                 ("c", 5, "Mon Feb  1 02:00:00 2027"), ("d", 2, "yesterday")]:
+            self.write(f"nightly/{name}.csv", flat(time, [8, 2**20]), date=date)
+        self.write("nightly/e.csv", flat(2))
+        self.assertEqual(self.levels("nightly", "--against", "date", "--sizes", "8"),
+                         {"mpi:send": ["1 us", "5 us", "10 us"]})
+        texts = "\n".join(self.texts("nightly", "--against", "date"))
+        for part in ("2027-02-", "Throughput at 1 MiB", "d.csv is not drawn: its date cannot",
+                     "e.csv is not drawn: it has no date"):
+            self.assertIn(part, texts)
+
+    def test_a_trend_of_acceptances(self):
+        """A sound fabric, a bad receiver, a bad pair, one that its retest clears, all slow."""
+        faults = [lambda src, dst: 1, lambda src, dst: 5 if dst == 2 else 1,
+                  lambda src, dst: 10 if (src, dst) == (0, 1) else 1,
+                  lambda src, dst: 10 if (src, dst) == (4, 5) else 1, lambda src, dst: 2]
+        for day, fault in enumerate(faults, 1):
+            folder = self.folder / "runs" / str(day)
+            folder.mkdir(parents=True)
+            run = (DATA / "accept-v1-passed/run.csv").read_text()
+            (folder / "run.csv").write_text(re.sub("(?m)^date,.*", f"date,2027-01-0{day}", run))
+            rows = [f"n{src},n{dst},8,{fault(src, dst)},"
+                    for src, dst in itertools.permutations(range(6), 2)]
+            rows += ["n4,n5,8,1,retest"] if day == 4 else []
+            (folder / "links.csv").write_text("\n".join(["src,dst,bytes,time_us,phase", *rows, ""]))
+        for name, times in (("median-pair", [1, 1, 1, 1, 2]), ("worst-host", [1, 5, 1, 1, 2]),
+                            ("worst-pair", [1, 5, 10, 1, 2])):
+            self.assertEqual(self.levels("runs", "--against", "date", "--only", name),
+                             {f"accept:{name}": [f"{time} us" for time in times]})
