@@ -1,5 +1,5 @@
-# The horizontal axis for numbers of ranks from least_x to most_x. Those that were measured are named,
-# as far as there is room.
+# The horizontal axis for numbers of ranks from least_x to most_x. Those that were measured are
+# named, as far as there is room.
 
 place(x) = x
 span = most_x > least_x ? 1.0 * most_x / least_x : 2.0

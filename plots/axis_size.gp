@@ -20,7 +20,9 @@ if (has_zero) { set xtics add ("0" zero_at) }
 if (octaves >= 2) {
     do for [power = 0:50:stride] {
         tick = 2.0**power
-        if (tick >= least_x / spare && tick <= right * spare) { set xtics add (size_name(tick) tick) }
+        if (tick >= least_x / spare && tick <= right * spare) {
+            set xtics add (size_name(tick) tick)
+        }
     }
 } else {
     if (most_x > 0) { set xtics add (size_name(least_x) least_x, size_name(most_x) most_x) }

@@ -6,7 +6,8 @@ extension(path) = strlen(path) > 4 ? path[strlen(path) - 3:] : ""
 medium = "text"
 file_count = argument_count
 if (argument_count > 0) {
-    if (extension(arguments[argument_count]) eq ".png" || extension(arguments[argument_count]) eq ".svg" \
+    if (extension(arguments[argument_count]) eq ".png" \
+        || extension(arguments[argument_count]) eq ".svg" \
         || extension(arguments[argument_count]) eq ".pdf") {
         picture = arguments[argument_count]
         medium = extension(picture)[2:]
@@ -32,7 +33,8 @@ is_mean(row) = has_cell(header, "time_mean_us") && strcol("time_us") eq ""
 part(prefix, name) = strcol(name) eq "" ? "" : prefix . strcol(name)
 row_title(file) = (file_count > 1 ? file . ": " : "") . strcol("module") . part(":", "variant") \
     . part(" ", "options") . part(" ", "pattern") . part(" ", "buffers") \
-    . part(" window=", "window") . part(" ranks=", "ranks") . (is_mean(0) ? " (mean over ranks)" : "")
+    . part(" window=", "window") . part(" ranks=", "ranks") \
+    . (is_mean(0) ? " (mean over ranks)" : "")
 start_curve(file, title) = (curves = curves + 1, files[curves] = file, titles[curves] = title, \
     first_rows[curves] = int(column(0)), headers[curves] = header, are_means[curves] = is_mean(0), \
     modules[curves] = strcol("module"), patterns[curves] = strcol("pattern"), previous = title, 0)

@@ -1,5 +1,6 @@
-# Lays out a picture of curves: heading, explanation, `panel_count` panels in `panel_columns` columns,
-# key and remarks. axis_AGAINST.gp sets the horizontal axis, on which a row stands at position(0).
+# Lays out a picture of curves: heading, explanation, `panel_count` panels in `panel_columns`
+# columns, key and remarks. axis_AGAINST.gp sets the horizontal axis, on which a row stands at
+# position(0).
 #
 # Curve i is rows first_rows[i] to last_rows[i] of files[i]. It has titles[i], tints[i] and
 # dashes[i], and the key has its own three such arrays. After this script, each panel starts with
@@ -13,7 +14,8 @@ unit_of(module) = module eq "batch" ? "record" : module eq "irregular" ? "item" 
 unit = module_count == 0 ? "message" : ""
 do for [name in "message record item"] {
     if ((sum [k = 1:module_count] (unit_of(modules[k]) eq name)) > 0) {
-        unit = unit eq "" ? name : strstrt(unit, " or ") ? "message, record or item" : unit . " or " . name
+        unit = unit eq "" ? name \
+            : strstrt(unit, " or ") ? "message, record or item" : unit . " or " . name
     }
 }
 
@@ -73,7 +75,8 @@ if (as_text) {
     above = 70 + head_lines * line
     below = 76 + (key_rows + remark_count) * line
     panel_rows = (panel_count + panel_columns - 1) / panel_columns
-    panel_height = (panel_rows > 1 ? 300 : picture_height - 160) * (curves > 20 ? 1.6 : curves > 7 ? 1.3 : 1)
+    panel_height = (panel_rows > 1 ? 300 : picture_height - 160) \
+        * (curves > 20 ? 1.6 : curves > 7 ? 1.3 : 1)
     row_gap = 90
     picture_height = int(above + panel_rows * (panel_height + row_gap) - row_gap + below)
     load folder . "terminal.gp"
@@ -102,10 +105,11 @@ if (as_text) {
     if (medium eq "svg") { set xtics offset 0, 0.3 }
     set bars 0.6
     set multiplot
+    overhang = against eq "date" ? 16 : 0
     panel_left(n) = (n - 1) % panel_columns * panel_width
     panel_top(n) = 1 - Y(above + (n - 1) / panel_columns * (panel_height + row_gap))
     begin_panel(n) = sprintf("set lmargin at screen %f; set rmargin at screen %f; " \
         . "set tmargin at screen %f; set bmargin at screen %f; %s", \
-        X(panel_left(n) + 96), X(panel_left(n) + panel_width - edge - (against eq "date" ? 16 : 0)), \
+        X(panel_left(n) + 96), X(panel_left(n) + panel_width - edge - overhang), \
         panel_top(n), panel_top(n) - Y(panel_height), n > 1 ? "unset label; unset arrow" : "")
 }

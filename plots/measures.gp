@@ -23,17 +23,21 @@ do for [n = 1:panel_count] {
     }
     leasts[n] = least; mosts[n] = most
 }
-explanation = curves > most_bands ? sprintf("medians; bands are drawn for up to %d curves", most_bands) \
+explanation = curves > most_bands \
+    ? sprintf("medians; bands are drawn for up to %d curves", most_bands) \
     : !has_band ? "" : !has_ranges ? "medians and their 95% intervals" \
-    : "medians and ranges of the launches" . (has_intervals ? "; 95% intervals of a single one" : "")
+    : "medians and ranges of the launches" \
+    . (has_intervals ? "; 95% intervals of a single one" : "")
 load folder . "frame.gp"
 
 # gnuplot takes the name of a tick for a format.
-value_name(x) = x == 0 ? "0" : is_time ? time_name(x) : measure eq "overlap" ? sprintf("%g%%%%", x) \
+value_name(x) = x == 0 ? "0" : is_time ? time_name(x) \
+    : measure eq "overlap" ? sprintf("%g%%%%", x) \
     : measure eq "messages" ? scaled(x, 1e3, "/s", "k/s", "M/s", "G/s") \
     : scaled(x, 1.0, "kB/s", "MB/s", "GB/s", "TB/s")
-caption_of(measure, size) = measure eq "throughput" ? "Throughput" : measure eq "bus" ? "Bus bandwidth" \
-    : measure eq "messages" ? (unit eq "record" ? "Record" : unit eq "item" ? "Item" : "Message") . " rate" \
+counted = unit eq "record" ? "Record" : unit eq "item" ? "Item" : "Message"
+caption_of(measure, size) = measure eq "throughput" ? "Throughput" \
+    : measure eq "bus" ? "Bus bandwidth" : measure eq "messages" ? counted . " rate" \
     : measure eq "overlap" ? "Overlap with computation" \
     : measure eq "mean" || mean_curves == curves ? "Mean time over ranks" \
     : is_latency && size eq "" && mean_curves == 0 ? "Latency" : "Time"
@@ -42,7 +46,8 @@ do for [n = 1:panel_count] {
     eval begin_panel(n)
     measure = measures[n]
     is_time = measure eq "latency" || measure eq "mean"
-    caption = caption_of(measure, panel_sizes[n]) . (panel_sizes[n] eq "" ? "" : " at " . panel_sizes[n]) \
+    caption = caption_of(measure, panel_sizes[n]) \
+        . (panel_sizes[n] eq "" ? "" : " at " . panel_sizes[n]) \
         . (is_time ? " (lower is better)" : " (higher is better)")
     extra = ""
     if (tails[n]) {

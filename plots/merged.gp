@@ -1,4 +1,5 @@
-# Draws what `pipesweep plot` has merged from its inputs. To draw result files by hand, use sweep.gp.
+# Draws what `pipesweep plot` has merged from its inputs. To draw result files by hand, use
+# sweep.gp.
 #
 # A row is a position, and then four cells for each panel: middle, low, high and 99th percentile.
 

@@ -1,5 +1,6 @@
-# Draws one panel of a frame: for every curve the line middle(0), and if `banded` a band from low(0) to
-# high(0). These are functions of the current row, which give NaN for a point that is not to be drawn.
+# Draws one panel of a frame: for every curve the line middle(0), and if `banded` a band from low(0)
+# to high(0). These are functions of the current row, which give NaN for a point that is not to be
+# drawn.
 # `extra` is a further part of the plot command, or "".
 
 rows = 'for [i = 1:curves] files[i] every ::first_rows[i]::last_rows[i] '
@@ -10,8 +11,9 @@ if (as_text) {
     band = rows . at_x . ':(low(0)):(high(0)) with filledcurves fillcolor rgb tint(i) ' \
         . 'fillstyle transparent solid band_opacity noborder notitle, '
     # Every point has a dot, which shows between two gaps. On a dense curve only some have a marker.
-    lines = rows . at_x . ':(middle(0)) with linespoints linecolor rgb tint(i) linewidth thickness ' \
-        . 'dashtype dash(dashes[i]) pointtype 7 pointsize (curves > 7 ? 0.02 : 0.15) notitle, '
+    lines = rows . at_x . ':(middle(0)) with linespoints linecolor rgb tint(i) ' \
+        . 'linewidth thickness dashtype dash(dashes[i]) ' \
+        . 'pointtype 7 pointsize (curves > 7 ? 0.02 : 0.15) notitle, '
     marked = ' with points linecolor rgb tint(i) pointtype marker(tints[i], dashes[i]) ' \
         . 'pointsize marker_size(i) * marker_scale notitle'
     marks = 'for [i = 1:curves] files[i] every marker_stride(i)' \
@@ -20,7 +22,9 @@ if (as_text) {
     # A curve of a single point lies on top, on a white disc, and has a bar in place of a band.
     lone = 'for [i = 1:curves] files[i] every ::first_rows[i]::first_rows[i] ' . at_x \
         . ':(point_counts[i] == 1 ? middle(0) : NaN)'
-    disc = lone . ' with points linecolor rgb "white" pointtype 7 pointsize 1.9 * marker_scale notitle, '
+    disc = lone . ' with points linecolor rgb "white" pointtype 7 ' \
+        . 'pointsize 1.9 * marker_scale notitle, '
     bar = lone . ':(low(0)):(high(0)) with yerrorbars linecolor rgb tint(i) pointtype 0 notitle, '
-    eval 'plot ' . (banded ? band : '') . lines . marks . disc . (banded ? bar : '') . lone . marked . extra
+    eval 'plot ' . (banded ? band : '') . lines . marks . disc . (banded ? bar : '') . lone \
+        . marked . extra
 }

@@ -46,8 +46,8 @@ if (as_text) {
     extra = ""
 } else {
     set title sprintf("Time after over time before.  Grey: the %g%% tolerance.  " \
-        . (banded ? "Shaded: the noise.  Ringed: beyond both" : "Ringed: beyond it and the noise"), \
-        100 * (limit - 1)) offset 0, -0.5
+        . (banded ? "Shaded: the noise.  Ringed: beyond both" \
+                  : "Ringed: beyond it and the noise"), 100 * (limit - 1)) offset 0, -0.5
     set object rectangle from graph 0, first 1 / limit to graph 1, first limit behind \
         fillcolor rgb "#f0f0f0" fillstyle solid noborder
     set arrow from graph 0, first 1 to graph 1, first 1 nohead back linecolor rgb "#707070"

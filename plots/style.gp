@@ -5,8 +5,10 @@ if (!exists("medium")) { medium = GPVAL_TERM eq "dumb" ? "text" : GPVAL_TERM }
 as_text = medium eq "text"
 set termoption noenhanced
 
-# First Okabe and Ito's colours, which stay apart for colour-blind readers, without their pale yellow.
-# 14 colours and 5 markers repeat together only after 70 curves. Tint 0 is that of a key to the dashes.
+# First Okabe and Ito's colours, which stay apart for colour-blind readers, without their pale
+# yellow.
+# 14 colours and 5 markers repeat together only after 70 curves. Tint 0 is that of a key to the
+# dashes.
 array colours[14] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000, \
                      0x7b3fbf, 0x8c510a, 0xe0115f, 0x8fb000, 0x8a8a8a, 0x1a237e, 0x00c2b8]
 array markers[5] = [7, 5, 9, 13, 11]

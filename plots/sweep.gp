@@ -45,7 +45,8 @@ high(row) = bound("time_high_us", "time_low_us")
 tail(row) = names[n] eq "time_us" ? cell("p99_us") : NaN
 
 mean_curves = sum [i = 1:curves] are_means[i]
-is_latency = (sum [i = 1:curves] (strstrt("||pingpong|oneway|", "|" . patterns[i] . "|") > 0)) == curves
+is_latency = (sum [i = 1:curves] (strstrt("||pingpong|oneway|", "|" . patterns[i] . "|") > 0)) \
+    == curves
 has_ranges = 0
 has_intervals = 1
 load folder . "measures.gp"

@@ -36,11 +36,11 @@ static char *describe_shared(const struct chart *chart)
         named |= strcmp(names[i].keys[KEY_MODULE], names[0].keys[KEY_MODULE]) != 0;
     }
     const struct plot_side *sides = chart->request->sides;
- named &= chart->request->side_count <= 2;
- bool both = named && chart->request->side_count == 2;
+    named &= chart->request->side_count <= 2;
+    bool both = named && chart->request->side_count == 2;
     char *shared = curves_describe(names, chart->line_count);
-    char *text = text_format("%s%s%s%s%s", named ? sides[0].name : "", both ? " vs " : "", both ? sides[1].name : "",
-                             named && *shared ? ": " : "", shared);
+    char *text = text_format("%s%s%s%s%s", named ? sides[0].name : "", both ? " vs " : "",
+                             both ? sides[1].name : "", named && *shared ? ": " : "", shared);
     free(shared);
     free(names);
     return text;
