@@ -109,9 +109,9 @@ void chart_add_lines(struct chart *chart, struct figure *figure)
     size_t side_count = chart->request->side_count;
     struct kinds kinds = {0};
     find_kinds(chart, &kinds);
-    struct names marks = {0};
+    struct names marks = {allocate(side_count, sizeof(char *)), side_count};
     for (size_t side = 0; side < side_count; side++)
-        *APPEND(marks.items, marks.count) = side_marks(chart, side);
+        marks.items[side] = side_marks(chart, side);
 
     /* With a single kind, the colours are free to tell the sides apart. */
     size_t kind_count = kinds.names.curve_count;
