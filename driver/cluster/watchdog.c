@@ -135,8 +135,8 @@ static _Noreturn void end_job(const struct problem *cause, double delay_s)
             notify("%s: gave up writing the results; does the file system answer?", dog.who);
         sleep_until(earliest);
     }
-    /* MPI_Abort keeps the status where _exit loses it. */
-    if (dog.mpi_running)
+    /* MPI_Abort keeps the status where _exit loses it. In SimGrid it is the other way round. */
+    if (dog.mpi_running && platform.real_hosts)
         MPI_Abort(MPI_COMM_WORLD, (int)worst->status);
     _exit((int)worst->status);
 }

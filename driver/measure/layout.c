@@ -88,6 +88,13 @@ void regions_include(struct regions *regions, const struct layout *layout,
     widen(&regions->to_bytes, (double)layout->to_step * (double)layout->to_slots);
 }
 
+void regions_merge(struct regions *regions, const struct regions *other)
+{
+    widen(&regions->scratch_bytes, other->scratch_bytes);
+    widen(&regions->from_bytes, other->from_bytes);
+    widen(&regions->to_bytes, other->to_bytes);
+}
+
 double regions_total(const struct regions *regions)
 {
     return regions->scratch_bytes + regions->from_bytes + regions->to_bytes;

@@ -78,6 +78,8 @@ struct regions {
 /* Widens the regions to hold one more size. */
 void regions_include(struct regions *regions, const struct layout *layout,
                      const struct module_needs *needs);
+/* Widens them to hold another curve's too. */
+void regions_merge(struct regions *regions, const struct regions *other);
 double regions_total(const struct regions *regions);
 
 struct pool {

@@ -78,9 +78,22 @@ static void add_trials(struct sweep *sweep, struct track *track)
     }
 }
 
+/* Curves that share the pool cut it alike, so that what one receives or packs never becomes what
+ * another adds up: small integers are denormal floats. Gives the pool's size. */
+static double share_regions(struct sweep *sweep)
+{
+    struct regions shared = {0};
+    for (size_t i = 0; i < sweep->track_count; i++)
+        if (!sweep->tracks[i].series->method.module->AllocatePool)
+            regions_merge(&shared, &sweep->tracks[i].lane.regions);
+    for (size_t i = 0; i < sweep->track_count; i++)
+        if (!sweep->tracks[i].series->method.module->AllocatePool)
+            sweep->tracks[i].lane.regions = shared;
+    return regions_total(&shared);
+}
+
 static bool allocate_pools(struct sweep *sweep, struct problem *problem)
 {
-    double shared = 0;
     double supplied = 0;
     double own = 0;
     double largest = 0;
@@ -93,14 +106,13 @@ static bool allocate_pools(struct sweep *sweep, struct problem *problem)
         double bytes = regions_total(&track->lane.regions);
         if (track->lane.module->AllocatePool)
             supplied += bytes;
-        else
-            shared = fmax(shared, bytes);
         own += track->lane.own_bytes;
         if (bytes + track->lane.own_bytes > largest) {
             largest = bytes + track->lane.own_bytes;
             shrink = sweep->trials[last - 1].needs.shrink;
         }
     }
+    double shared = share_regions(sweep);
     watchdog_doing("allocating buffers");
     if (!job_check_memory(sweep->job, shared + supplied + own, supplied, shrink, problem))
         return false;

@@ -65,6 +65,11 @@ class Rows(GroupCase):
                 self.assert_close(row["bus_mb_per_s"],
                                   1000 / 3 if row["variant"] == "reduce" else 1000)
 
+    def test_other_curves_leave_no_denormals_to_add_up(self):
+        self.sweep("collective:allreduce", "collective:scatter", "batch", "irregular", "strided",
+                   "--sizes", "64K", "--samples", 3, "--repeats", 1,
+                   fault="picky,0,65536 picky,1,65536")
+
     def test_only_the_two_forms_of_an_operation_are_ranked(self):
         done = self.simulate(leaf_and_spine([4]), *named("gather", "igather", "scatter"),
                              "--sizes", "1K,1M")

@@ -8,7 +8,9 @@
  *   swapped     blocks 0 and `number` change places after an MPI_Gather or MPI_Allgather
  *   misplaced   they do so in the send buffer of an MPI_Alltoall, MPI_Scatter or MPI_Reduce_scatter
  *   unawaited   a barrier does not wait for rank `number`; give it to every rank
+ *   picky       no fault, but an MPI_Allreduce ends the job on a float that is not normal
  */
+#include <math.h>
 #include <mpi.h>
 #include <string.h>
 
@@ -35,6 +37,10 @@ static bool due(const char *kind, int count, MPI_Datatype datatype)
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm)
 {
+    if (datatype == MPI_FLOAT && due("picky", count, datatype))
+        for (int i = 0; i < count; i++)
+            if (!isnormal(((const float *)sendbuf)[i]))
+                PMPI_Abort(comm, 9);
     if (sendbuf != MPI_IN_PLACE && due("lost", count, datatype))
         sendbuf = spare;
     if (sendbuf != MPI_IN_PLACE && due("doubled", count, datatype)) {
