@@ -76,7 +76,7 @@ static bool scan_line(struct scan *scan, struct prefix *prefix, struct problem *
     struct words words = cut_words(copy);
     bool read = words.count == 0 ||
                 (heading || is_bare_heading(&words) ? read_heading(scan, text, &words, problem)
-                                                         : read_other(scan, text, &words, problem));
+                                                    : read_other(scan, text, &words, problem));
     free(copy);
     return read;
 }

@@ -67,8 +67,8 @@ static void set_pattern(struct block *block, const char *pattern)
 static bool take_log_row(struct scan *scan, const struct words *words, struct problem *problem)
 {
     struct block *block = &scan->block;
-    bool again =
-        block->row_count > 0 && strtoull(words->items[0], NULL, 10) <= block->rows[0].bytes;
+    bool again = block->tool == TOOL_NETPIPE_LOG && block->row_count > 0 &&
+                 strtoull(words->items[0], NULL, 10) <= block->rows[0].bytes;
     if (block->tool != TOOL_NETPIPE_LOG || again) {
         if (!begin(scan, TOOL_NETPIPE_LOG, &log_form, problem))
             return false;

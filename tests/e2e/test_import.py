@@ -175,11 +175,12 @@ class Import(Logs):
     def test_a_job_log_with_several_tools(self):
         tagged = "".join(f" 0: {line}\r\n" for line in LATENCY.splitlines())
         rows = self.load("Job 4711 starts\n2 nodes\n" + tagged + "[warn] 12 3.5\n4 2 left over\n0\n"
-                         + THREADED + imb_run(imb("Reduce_local", SPREAD, "1.00 1.00 1.00"), PINGPONG)
+                         + THREADED
+                         + imb_run(imb("Reduce_local", SPREAD, "1.00 1.00 1.00"), PINGPONG)
                          + "2027-01-01 done\n" + NETPIPE)
         self.assertEqual([(row["module"], row["options"], row["time_us"]) for row in rows],
                          [("mpi", "", "2"), ("mpi", "tool=imb", "2"), ("", "", "1"), ("", "", "2")])
-        self.assertRegex(self.done.stderr, '(?s)passed over "OSU MPI Multi-thr.*over "Reduce_local"')
+        self.assertRegex(self.done.stderr, '(?s)passed over "OSU MPI Multi-.*over "Reduce_local"')
         self.assertIn("Latency", self.pipesweep("plot", "in.txt").stdout)
 
     def test_any_prefix_on_every_line(self):
