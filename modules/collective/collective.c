@@ -1,7 +1,6 @@
 /* The library's own collectives, blocking and non-blocking. Its broadcasts are in bcast. */
 #include <limits.h>
 #include <malloc.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -11,18 +10,7 @@
 #include "modules/module.h"
 #include "modules/support/group.h"
 #include "modules/support/platform.h"
-
-enum operation {
-    ALLREDUCE,
-    REDUCE,
-    REDUCE_SCATTER,
-    ALLGATHER,
-    ALLTOALL,
-    GATHER,
-    SCATTER,
-    BARRIER,
-    OPERATIONS
-};
+#include "modules/traffic.h"
 
 /* An operation is two variants: the blocking ones come first. */
 #define ANY_GROUP (MODULE_GROUP | MODULE_ALONE)
@@ -147,12 +135,10 @@ static size_t part_bytes(const struct state *self, size_t bytes, size_t rank)
     return part_offset(self, bytes, rank + 1) - part_offset(self, bytes, rank);
 }
 
-/* What an operation is on this rank: its two buffers, and the two figures of nccl-tests. */
+/* What an operation is on this rank: its two buffers. */
 struct shape {
     size_t from_bytes;
     size_t to_bytes;
-    double payload_bytes;
-    double bus_factor;
 };
 
 static struct shape shape_of(const struct state *self, size_t bytes)
@@ -160,29 +146,28 @@ static struct shape shape_of(const struct state *self, size_t bytes)
     const struct module_config *config = self->config;
     bool at_root = config->rank == self->root;
     size_t blocks = size_product(bytes, config->ranks);
-    double one = (double)bytes;
-    double all = one * config->ranks;
-    double others = (config->ranks - 1.0) / config->ranks;
     const struct shape shapes[] = {
-        [ALLREDUCE] = {bytes, bytes, one, 2 * others},
-        [REDUCE] = {bytes, at_root ? bytes : 0, one, 1},
-        [REDUCE_SCATTER] = {bytes, part_bytes(self, bytes, config->rank), one, others},
-        [ALLGATHER] = {bytes, blocks, all, others},
-        [ALLTOALL] = {blocks, blocks, all, others},
-        [GATHER] = {bytes, at_root ? blocks : 0, all, others},
-        [SCATTER] = {at_root ? blocks : 0, bytes, all, others},
-        [BARRIER] = {0, 0, NAN, NAN},
+        [ALLREDUCE] = {bytes, bytes},
+        [REDUCE] = {bytes, at_root ? bytes : 0},
+        [REDUCE_SCATTER] = {bytes, part_bytes(self, bytes, config->rank)},
+        [ALLGATHER] = {bytes, blocks},
+        [ALLTOALL] = {blocks, blocks},
+        [GATHER] = {bytes, at_root ? blocks : 0},
+        [SCATTER] = {at_root ? blocks : 0, bytes},
+        [BARRIER] = {0, 0},
     };
     return shapes[self->operation];
 }
 
 static void Needs(void *state, size_t bytes, struct module_needs *needs)
 {
-    struct shape shape = shape_of(state, bytes);
+    const struct state *self = state;
+    struct shape shape = shape_of(self, bytes);
+    struct traffic traffic = traffic_of(self->operation, self->config->ranks);
     needs->from_bytes = shape.from_bytes;
     needs->to_bytes = shape.to_bytes;
-    needs->payload_bytes = shape.payload_bytes;
-    needs->bus_bytes = shape.payload_bytes * shape.bus_factor;
+    needs->payload_bytes = traffic.blocks * (double)bytes;
+    needs->bus_bytes = needs->payload_bytes * traffic.bus_factor;
 }
 
 static void Prepare(void *state, size_t bytes, void *scratch)
