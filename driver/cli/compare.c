@@ -100,11 +100,8 @@ static bool allow_outputs(const struct names *outputs, const struct names *paths
 static bool write_output(const struct comparison *comparison, const char *path, const char *title,
                          struct problem *problem)
 {
-    if (!is_table(path)) {
-        struct comparison titled = *comparison;
-        titled.shared = title ? (char *)title : titled.shared;
-        return comparison_plot(&titled, path, problem);
-    }
+    if (!is_table(path))
+        return comparison_plot(comparison, path, title, problem);
     struct output output;
     if (!output_open(&output, path, problem))
         return false;
@@ -159,7 +156,8 @@ const struct command compare_command = {
         "tolerance and the noise; then the exit status is 1. It is 0 only if nothing is slower, "
         "and 3 if the noise leaves that open, if something was not compared, or if a run is not "
         "whole.\n"
-        "A side is a result file, the output of NetPIPE, OSU, IMB or perftest, several launches, "
+        "A side is a result file, the output of NetPIPE, OSU, IMB, perftest or nccl-tests, several "
+        "launches, "
         "or a folder "
         "of .csv files. With several launches the noise is the spread between them, which a single "
         "launch cannot show, and one odd launch is left out.",

@@ -1,9 +1,11 @@
 /* Whether one size got slower, given each side's launches. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "compare/compare.h"
+#include "results/patterns.h"
 
 /* From here on, the spread between launches is known well enough to stand alone. */
 #define MANY_LAUNCHES 9
@@ -45,10 +47,10 @@ static struct point point_as(const struct launch *launch, struct point point,
                              enum point_value compared)
 {
     double *values = point.values;
-    if (launch->mean_as_time) {
-        values[VALUE_TIME_MEAN_US] = values[VALUE_TIME_US];
-        values[VALUE_TIME_US] = NAN;
-    }
+    /* One pair is its own mean. */
+    char *const *keys = launch->curve->keys;
+    if (!pattern_named(keys[KEY_PATTERN])->all_ranks && strcmp(keys[KEY_RANKS], "2") == 0)
+        values[VALUE_TIME_MEAN_US] = fmax(values[VALUE_TIME_US], values[VALUE_TIME_MEAN_US]);
     double share = values[compared] / values[VALUE_TIME_US];
     values[VALUE_TIME_US] = values[compared];
     values[VALUE_TIME_LOW_US] *= share;

@@ -72,7 +72,6 @@ struct step_change {
 struct launch {
     const struct result *result;
     const struct curve *curve;
-    bool mean_as_time; /* an earlier release imported it, and its time_us is a mean over ranks */
 };
 
 /* A curve of one side, in each launch that has it. */
@@ -131,8 +130,8 @@ void compare_steps(struct pairing *pairing);
 void comparison_write(FILE *stream, const struct comparison *comparison);
 void comparison_write_csv(FILE *stream, const struct comparison *comparison);
 void comparison_write_json(FILE *stream, const struct comparison *comparison);
-/* The ratio plot, in the format that the path's extension names. */
-bool comparison_plot(const struct comparison *comparison, const char *path,
+/* The ratio plot, in the format that the path's extension names. `title` may be NULL. */
+bool comparison_plot(const struct comparison *comparison, const char *path, const char *title,
                      struct problem *problem);
 /* "a.csv", or "a.csv and 2 more launches". The caller frees it. */
 char *launches_name(const struct launches *launches);

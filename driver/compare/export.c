@@ -149,13 +149,15 @@ static void add_ratios(struct figure *figure, const struct pairing *pairing, dou
             continue;
         if (!stream) {
             stream = figure_add_curve(figure, pairing->title, figure->curve_count);
+            figure_note_module(figure, pairing->tracks[AFTER]->name.keys[KEY_MODULE]);
             write_heading(stream);
         }
         write_change(stream, change, tolerance);
     }
 }
 
-bool comparison_plot(const struct comparison *comparison, const char *path, struct problem *problem)
+bool comparison_plot(const struct comparison *comparison, const char *path, const char *title,
+                     struct problem *problem)
 {
     enum picture_format format;
     if (!picture_format_of(path, &format, problem))
@@ -166,7 +168,7 @@ bool comparison_plot(const struct comparison *comparison, const char *path, stru
     char *after = launches_name(&comparison->sides[AFTER]);
     char *sides = text_format("before: %s  |  after: %s", before, after);
     struct figure figure;
-    figure_begin(&figure, format, 1, comparison->shared, sides);
+    figure_begin(&figure, format, 1, title ? title : comparison->shared, sides);
     free(before);
     free(after);
     free(sides);

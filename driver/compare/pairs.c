@@ -7,9 +7,6 @@
 #include "results/curve_names.h"
 #include "results/patterns.h"
 
-/* Earlier releases imported a mean over ranks as time_us, and marked it with this option. */
-#define MEAN_AS_TIME "time=mean-of-ranks"
-
 static const char *const side_names[SIDES] = {"before", "after"};
 
 /* A log's repeats are launches of one curve, unless --pair picks among them. */
@@ -25,17 +22,7 @@ static bool merges_runs(const struct compare_rules *rules)
 static char *own_options(const char *options, bool merge_runs)
 {
     size_t length = merge_runs ? options_length_without_run(options) : strlen(options);
-    char *text = text_format("%.*s", (int)length, options);
-    struct names all = names_split(text, " ");
-    struct names kept = {0};
-    for (size_t i = 0; i < all.count; i++)
-        if (strcmp(all.items[i], MEAN_AS_TIME) != 0)
-            names_add(&kept, all.items[i]);
-    free(text);
-    text = names_join(&kept, " ");
-    names_free(&all);
-    names_free(&kept);
-    return text;
+    return text_format("%.*s", (int)length, options);
 }
 
 static struct track *track_of(struct comparison *comparison, enum side side,
@@ -67,8 +54,7 @@ static void gather_tracks(struct comparison *comparison, enum side side,
             if (!curve_is_chosen(curve, rules->only))
                 continue;
             struct track *track = track_of(comparison, side, curve, imported && merges_runs(rules));
-            *APPEND(track->launches, track->count) =
-                (struct launch){result, curve, curve_is_named(curve, MEAN_AS_TIME)};
+            *APPEND(track->launches, track->count) = (struct launch){result, curve};
             track->imported |= imported;
         }
     }

@@ -106,7 +106,7 @@ static void write_set_ups(FILE *stream, const struct comparison *comparison)
              result++) {
             for (size_t i = 0; i < result->notes.count; i++) {
                 const char *key = result->notes.items[i].key;
-                if (names_find(&seen, key) >= 0 || strstr(key, "steps") == key)
+                if (names_find(&seen, key) >= 0 || steps_are_in(&result->notes.items[i]))
                     continue;
                 names_add(&seen, key);
                 char *values[SIDES] = {values_of(&sides[BEFORE], key),

@@ -20,6 +20,8 @@
 /* With less than this budget for a curve, the caches get only so many passes to settle. */
 #define HURRIED_BUDGET_S 0.5
 #define HURRIED_PASSES 4
+/* Beside this, the traffic between two samples is nothing. */
+#define LONG_TRIP_S 200e-6
 /* The search for steps can add this much to the time of the rounds. */
 #define STEPS_SHARE 0.25
 
@@ -65,6 +67,14 @@ static void calibrate(struct course *course, struct trial *trial)
         sweep_record(course->sweep, trial, timing, NAN);
     size_t settling = settling_operations(settling_passes(course->sweep, trial), trial->bytes,
                                           trial_window(trial), trial->operation_s);
+    /* Several pairs start only roughly together, and so keep their long samples. */
+    const struct sampling *sampling = &course->sweep->sampling;
+    bool free_to_cut = platform.noisy && !sampling->samples && !sampling->repeats &&
+                       !sampling->verify && trial->track->series->copies == 1;
+    trial->visits =
+        free_to_cut ? samples_in_round(trial->repeats, settling, trial->operation_s) : 1;
+    trial->repeats = howmany(trial->repeats, trial->visits);
+    trial->warm = howmany(trial->warm, trial->visits);
     trial->settling = platform.noisy
                           ? MIN(MAX(settling, trial->warm), trial->most_operations - trial->repeats)
                           : 1;
@@ -80,7 +90,13 @@ static bool same_footprint(const struct trial *trial, const struct trial *other)
 
 static size_t warm_up_after(const struct trial *trial, const struct trial *previous)
 {
-    return same_footprint(trial, previous) ? trial->warm : trial->settling;
+    if (!same_footprint(trial, previous))
+        return trial->settling;
+    /* A long round trip through memory is as warm as its neighbour's last one left it. */
+    bool warm = platform.noisy && trial_pattern(trial)->round_trip &&
+                trial->operation_s > LONG_TRIP_S &&
+                is_memory_bound((double)trial->bytes, trial->operation_s);
+    return warm ? 0 : trial->warm;
 }
 
 /* Gives the expected length of a round. */
@@ -97,7 +113,7 @@ static double calibrate_all(struct course *course)
     for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
         struct trial *trial = &sweep->trials[i];
         calibrate(course, trial);
-        round_s += trial->operation_s *
+        round_s += trial->operation_s * (double)trial->visits *
                    (double)(warm_up_after(trial, i ? trial - 1 : NULL) + trial->repeats);
         done_bytes += (double)trial->bytes + 0x1p18;
         report(course, "calibrating", round_s * all_bytes / done_bytes * (rounds + 1));
@@ -137,13 +153,29 @@ static void take_sample(struct course *course, struct trial *trial, size_t warm)
     sweep_record(course->sweep, trial, timing, hidden);
 }
 
+/* A round before it is shuffled: each trial as often as it is visited. */
+static struct trial **list_visits(const struct sweep *sweep, size_t *count)
+{
+    struct trial **visits = NULL;
+    *count = 0;
+    for (size_t lap = 0, before = SIZE_MAX; *count != before; lap++) {
+        before = *count;
+        for (size_t i = 0; i < sweep->trial_count; i++)
+            if (lap < sweep->trials[i].visits)
+                *APPEND(visits, *count) = &sweep->trials[i];
+    }
+    return visits;
+}
+
 static void sample_in_rounds(struct course *course, double round_s)
 {
     struct sweep *sweep = course->sweep;
-    size_t *order = allocate(sweep->trial_count, sizeof *order);
-    bool *continues = allocate(sweep->trial_count, sizeof *continues);
-    for (size_t i = 1; i < sweep->trial_count; i++)
-        continues[i] = same_footprint(&sweep->trials[i], &sweep->trials[i - 1]);
+    size_t count;
+    struct trial **visits = list_visits(sweep, &count);
+    size_t *order = allocate(count, sizeof *order);
+    bool *continues = allocate(count, sizeof *continues);
+    for (size_t i = 1; i < count; i++)
+        continues[i] = visits[i] > visits[i - 1] && same_footprint(visits[i], visits[i - 1]);
     const struct trial *previous = NULL;
     uint64_t random = sweep->sampling.seed;
     double began_s = course->sampler.elapsed_s;
@@ -151,9 +183,9 @@ static void sample_in_rounds(struct course *course, double round_s)
     for (size_t done = 0;
          sampler_going_on(&course->sampler) && rounds_left(course, done, round_s) > 0;) {
         double end_s = course->sampler.elapsed_s + rounds_left(course, done, round_s) * round_s;
-        shuffle_runs(&random, continues, sweep->trial_count, order);
-        for (size_t i = 0; i < sweep->trial_count && sampler_going_on(&course->sampler); i++) {
-            struct trial *trial = &sweep->trials[order[i]];
+        shuffle_runs(&random, continues, count, order);
+        for (size_t i = 0; i < count && sampler_going_on(&course->sampler); i++) {
+            struct trial *trial = visits[order[i]];
             take_sample(course, trial, warm_up_after(trial, previous));
             previous =
                 report(course, "measuring", end_s - course->sampler.elapsed_s) ? NULL : trial;
@@ -167,6 +199,7 @@ static void sample_in_rounds(struct course *course, double round_s)
     }
     free(continues);
     free(order);
+    free(visits);
 }
 
 /* An operation of many messages has only their mean. A group's units are rank 0's to say. */

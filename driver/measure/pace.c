@@ -13,6 +13,7 @@
 #define SHORTEST_SAMPLE_S 50e-6
 #define LONGEST_SAMPLE_S 2e-3
 #define SAMPLES_IN_BUDGET 64
+#define MOST_SAMPLES_IN_ROUND 4
 #define MOST_REPEATS 1000000
 
 /* At rates below this, the caches' state is an ever smaller part of an operation's time. */
@@ -33,6 +34,14 @@ double sample_seconds(double budget_s, size_t points)
 {
     return clamp(budget_s / SAMPLES_IN_BUDGET / (double)points, SHORTEST_SAMPLE_S,
                  LONGEST_SAMPLE_S);
+}
+
+size_t samples_in_round(size_t repeats, size_t settling, double operation_s)
+{
+    double long_enough = fmin(operation_s / SHORTEST_SAMPLE_S, 1) * (double)repeats;
+    /* Every sample is settled anew, which must not take the time over. */
+    double worth_settling = MOST_SAMPLES_IN_ROUND * (double)repeats / (double)settling;
+    return (size_t)clamp(fmin(long_enough, worth_settling), 1, MOST_SAMPLES_IN_ROUND);
 }
 
 size_t most_warm_operations(size_t repeats)

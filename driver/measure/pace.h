@@ -35,6 +35,10 @@ struct calibration calibration_start(double sample_s, size_t fixed_repeats, size
 /* Takes the time per operation of the last batch; true if another is needed. */
 bool calibration_step(struct calibration *calibration, double operation_s);
 
+/* Into how many samples to cut a size's `repeats` in a round, each after `settling` untimed
+ * operations. More samples narrow an interval, and a longer one does not. */
+size_t samples_in_round(size_t repeats, size_t settling, double operation_s);
+
 /* The most that `warm` can be, for a sample of this many repeats. */
 size_t most_warm_operations(size_t repeats);
 

@@ -134,6 +134,15 @@ static enum point_status check(struct sampler *sampler, struct trial *trial, siz
     return POINT_CORRUPT;
 }
 
+/* 0 for a trial without a mean over ranks. */
+static int clocks_in_mean(const struct trial *trial)
+{
+    const struct series *series = trial->track->series;
+    if (trial_pattern(trial)->all_ranks)
+        return series->ranks;
+    return trial_pattern(trial)->answered && series->copies > 1 ? series->copies : 0;
+}
+
 struct timing sampler_sample(struct sampler *sampler, struct trial *trial, size_t warm,
                              size_t repeats)
 {
@@ -154,9 +163,10 @@ struct timing sampler_sample(struct sampler *sampler, struct trial *trial, size_
         timing.wall_s = timing.measured_s = own_s = lane_time(&track->lane, repeats);
     }
     start_waiting(sampler, trial, warm + repeats);
-    if (trial_pattern(trial)->all_ranks && !sampler->verify) {
+    int clocks = clocks_in_mean(trial);
+    if (clocks > 0 && !sampler->verify) {
         control_sum(sampler->control, &own_s, 1);
-        timing.mean_s = own_s / track->series->ranks;
+        timing.mean_s = own_s / clocks;
     }
     timing = share(sampler, timing);
     double count = (double)repeats;

@@ -33,7 +33,7 @@ struct track {
 /* What a sample gives. One that is not measured is NAN. */
 enum figure {
     FIGURE_OPERATION_S, /* on the slowest rank */
-    FIGURE_MEAN_S,      /* over the ranks of a group or ring */
+    FIGURE_MEAN_S,      /* over the ranks of a group or ring, or over several pairs */
     FIGURE_HIDDEN,      /* the share of an operation's time that computation hides */
     FIGURE_COUNT,
 };
@@ -49,6 +49,7 @@ struct trial {
     size_t warm;        /* untimed operations before a sample, */
     size_t settling;    /* or this many, if the sample before used the caches differently */
     size_t repeats;
+    size_t visits; /* its samples in a round of a sweep */
     double *samples[FIGURE_COUNT];
     size_t sample_count;
     double p99_s;
@@ -82,7 +83,7 @@ struct sampler {
 struct timing {
     double measured_s;
     double wall_s; /* in a group, with the barriers */
-    double mean_s; /* over the ranks of a group or ring; else NAN */
+    double mean_s; /* over the ranks of a group or ring, or over several pairs; else NAN */
 };
 
 bool sampler_going_on(const struct sampler *sampler);

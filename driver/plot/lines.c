@@ -9,9 +9,6 @@
 #include "results/curve_names.h"
 #include "results/result_table.h"
 
-/* Earlier releases imported a mean over ranks as time_us, and marked it with this option. */
-#define MEAN_AS_TIME "time=mean-of-ranks"
-
 /* One result of a side. */
 struct launch {
     size_t side;
@@ -169,8 +166,7 @@ static bool add_points(struct chart *chart, const struct launch *launch, const s
                        bool means)
 {
     const struct point *end = curve->points + curve->point_count;
-    struct line *line =
-        line_of(chart, launch->side, curve, means || curve_is_named(curve, MEAN_AS_TIME));
+    struct line *line = line_of(chart, launch->side, curve, means);
     if (!line)
         return false;
     enum plot_axis against = chart->request->against;

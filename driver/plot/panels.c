@@ -132,5 +132,9 @@ bool chart_choose_panels(struct chart *chart, struct problem *problem)
         if ((request->against != AGAINST_TIME || usual[i] == MEASURE_THROUGHPUT) &&
             chart_shows(chart, (struct panel){usual[i]}))
             chart->panels[chart->panel_count++].measure = usual[i];
+    /* nccl-tests' logs have no other rate. */
+    if (request->measure_count == 0 && !chart_shows(chart, (struct panel){MEASURE_THROUGHPUT}) &&
+        chart_shows(chart, (struct panel){MEASURE_BUS}))
+        chart->panels[chart->panel_count++].measure = MEASURE_BUS;
     return chart->panel_count > 0 || REFUSE(problem, "nothing to draw: no curve has a throughput");
 }

@@ -187,6 +187,32 @@ static bool fill_curves(struct reader *reader, struct problem *problem)
     return true;
 }
 
+/* Version 0.1.0 imported a mean over ranks as time_us, and marked it with this option. */
+static void move_mean(const struct result *result, struct curve *curve)
+{
+    struct names options = names_split(curve->keys[KEY_OPTIONS], " ");
+    struct names kept = {0};
+    for (size_t i = 0; i < options.count; i++)
+        if (strcmp(options.items[i], "time=mean-of-ranks") != 0)
+            names_add(&kept, options.items[i]);
+    for (size_t i = 0; kept.count < options.count && i < curve->point_count; i++) {
+        double *values = curve->points[i].values;
+        values[VALUE_TIME_MEAN_US] = fmax(values[VALUE_TIME_US], values[VALUE_TIME_MEAN_US]);
+        values[VALUE_TIME_US] = NAN;
+    }
+    /* The option stays where it is all that tells two curves apart. */
+    struct curve plain = *curve;
+    plain.keys[KEY_OPTIONS] = names_join(&kept, " ");
+    bool taken = kept.count == options.count;
+    for (size_t i = 0; i < result->curve_count && !taken; i++)
+        taken = curve_order(&plain, &result->curves[i]) == 0;
+    free((taken ? &plain : curve)->keys[KEY_OPTIONS]);
+    if (!taken)
+        *curve = plain;
+    names_free(&options);
+    names_free(&kept);
+}
+
 /* `format` and `rows` describe the file and not the run, and result_write makes them anew. */
 static void take_notes(struct reader *reader)
 {
@@ -226,6 +252,8 @@ bool result_read_table(struct lines *lines, struct result *result, struct proble
     else
         result_free(result);
     tdestroy(reader.known_curves, free);
+    for (size_t i = 0; i < result->curve_count; i++)
+        move_mean(result, &result->curves[i]);
     free(reader.entries);
     table_close(reader.table);
     return read;

@@ -17,7 +17,7 @@ struct step step_between(const struct point *before, const struct point *after)
                          after->values[VALUE_TIME_US]};
 }
 
-static bool is_steps(const struct note *note)
+bool steps_are_in(const struct note *note)
 {
     return strncmp(note->key, KEY, strlen(KEY)) == 0;
 }
@@ -26,7 +26,7 @@ void steps_note(struct result *result, const struct curve *curve, const struct s
 {
     size_t number = 1;
     for (size_t i = 0; i < result->notes.count; i++)
-        number += is_steps(&result->notes.items[i]);
+        number += steps_are_in(&result->notes.items[i]);
     struct text_builder list;
     FILE *stream = text_begin(&list);
     for (size_t i = 0; i < steps->count; i++) {
@@ -82,7 +82,7 @@ bool steps_read(const struct result *result, const struct curve *curve, struct s
     bool read = false;
     for (size_t i = 0; i < result->notes.count && !read; i++) {
         char *at = result->notes.items[i].value;
-        read = is_steps(&result->notes.items[i]) && skip(&at, name) && skip(&at, ": ") &&
+        read = steps_are_in(&result->notes.items[i]) && skip(&at, name) && skip(&at, ": ") &&
                read_list(at, steps);
     }
     free(name);

@@ -26,6 +26,7 @@ struct steps {
 struct step step_between(const struct point *before, const struct point *after);
 
 void steps_note(struct result *result, const struct curve *curve, const struct steps *steps);
+bool steps_are_in(const struct note *note);
 /* False, with no steps, if the curve was not searched or its note cannot be read. */
 bool steps_read(const struct result *result, const struct curve *curve, struct steps *steps);
 

@@ -257,6 +257,12 @@ class Collectives(Sides):
                 text = self.against_import(imported, swept, status=status).stdout
                 self.assertEqual("means over ranks" in text, expected[0] == "time_mean_us")
 
+    def test_one_pair_is_its_own_mean(self):
+        pair = {"module": "mpi", "variant": "send", "pattern": "pingpong"}
+        for ranks, status in (2, 0), (4, 2):
+            self.against_import(collective(None, 5, ranks=ranks, **pair),
+                                collective(5, ranks=ranks, **pair), status=status)
+
     def test_a_mean_has_the_relative_interval_of_the_slowest_time(self):
         text = self.against_import(collective(None, 5), collective(20, 6, spread=0.25), status=3)
         self.assertRegex(text.stdout, r"1\.200 +0\.90 to 1\.50 +maybe slower \(means over ranks\)")

@@ -29,6 +29,13 @@ class RankCounts(GroupCase):
             self.assert_close(row["mb_per_s"], 500 * int(row["ranks"]))
         self.assertEqual(read_notes(self.folder / "rows.csv")["unpaired"].count("sits out"), 2)
 
+    def test_one_slow_pair_sets_the_time_and_only_its_share_of_the_mean(self):
+        fabric = leaf_and_spine([4], rate=1e9)
+        fabric.hosts[1].send_rate = 2.5e8
+        row, = self.simulated_rows(fabric, "--sizes", "1M", "--pattern", "stream", *ONCE)
+        self.assert_close(row["time_us"], 4 * 1048.6)
+        self.assert_close(row["time_mean_us"], 2.5 * 1048.6)
+
     def test_every_module_delivers_among_fewer_ranks_than_were_started(self):
         rows = self.sweep_rows("all", "--sizes", "1000", "--ranks", "2,4", *CHECKED, ranks=5,
                                mpi="openmpi")

@@ -33,6 +33,14 @@ TEST(fixed_repeats_and_bounds_hold)
     }
 }
 
+TEST(only_many_short_operations_are_cut_into_several_samples)
+{
+    assert_int_equal(samples_in_round(200, 4, 1e-6), 4);
+    assert_int_equal(samples_in_round(60, 4, 1e-6), 1);
+    assert_int_equal(samples_in_round(1, 1, 70e-3), 1);
+    assert_int_equal(samples_in_round(6, 20, 35e-6), 1);
+}
+
 TEST(caches_settle_fully_in_memory_and_barely_on_a_slow_wire)
 {
     assert_int_equal(settling_operations(20, 4 << 20, 1, 0.8e-3), 20);
@@ -98,6 +106,7 @@ int main(void)
         cmocka_unit_test(one_disturbance_does_not_shorten_the_samples),
         cmocka_unit_test(slow_and_timeless_operations_run_once_after_a_warm_up),
         cmocka_unit_test(fixed_repeats_and_bounds_hold),
+        cmocka_unit_test(only_many_short_operations_are_cut_into_several_samples),
         cmocka_unit_test(caches_settle_fully_in_memory_and_barely_on_a_slow_wire),
         cmocka_unit_test(a_far_pair_gets_a_long_window_and_a_near_one_does_not),
         cmocka_unit_test(a_window_is_bounded_in_messages_bytes_and_time),
