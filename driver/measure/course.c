@@ -23,7 +23,7 @@
 /* Beside this, the traffic between two samples is nothing. */
 #define LONG_TRIP_S 200e-6
 /* The search for steps can add this much to the time of the rounds. */
-#define STEPS_SHARE 0.25
+#define STEPS_SHARE 0.15
 
 struct course {
     struct sweep *sweep;

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "modules/support/random.h"
 
@@ -10,6 +11,10 @@
 #define FRACTION_BITS 63
 #define WHOLE ((uint64_t)1 << FRACTION_BITS)
 #define LOW_SEVEN_BITS 0x7f7f7f7f7f7f7f7fU
+
+/* The items repeat, so that a long vector is quick to write. No block's length is likely to be a
+ * multiple of this prime. */
+#define PERIOD 16381
 
 __extension__ typedef unsigned __int128 wide;
 
@@ -51,7 +56,7 @@ static inline void store(enum datatype datatype, char *items, size_t index, int6
 /* The check's number is added last, so that even one byte differs from the 63 checks before. */
 static inline uint64_t lot_of(struct sums sums, size_t item)
 {
-    return random_stream(0, item) + sums.check * 0x9e3779b97f4a7c15U;
+    return random_stream(0, item % PERIOD) + sums.check * 0x9e3779b97f4a7c15U;
 }
 
 static inline int64_t total_of(struct sums sums, uint64_t lot)
@@ -86,11 +91,14 @@ void sums_write_shares(struct sums sums, int rank, char *items, size_t count)
 {
     struct cut begin = cut_before(rank, sums.ranks);
     struct cut end = cut_before(rank + 1, sums.ranks);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < MIN(count, PERIOD); i++) {
         uint64_t lot = lot_of(sums, i);
         int64_t total = total_of(sums, lot);
         store(sums.datatype, items, i, sum_before(end, total, lot) - sum_before(begin, total, lot));
     }
+    size_t item_bytes = datatype_bytes(sums.datatype);
+    for (size_t i = PERIOD; i < count; i += PERIOD)
+        memcpy(items + i * item_bytes, items, MIN(count - i, PERIOD) * item_bytes);
 }
 
 void sums_write_totals(struct sums sums, size_t first, char *items, size_t count)

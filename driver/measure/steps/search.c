@@ -12,7 +12,7 @@
 /* Shorter than a sweep's samples, since neighbours in time are what is compared. */
 #define PROBE_S 20e-6
 /* About what narrowing one step takes. A gap is not begun without the time for them. */
-#define PROBES_FOR_STEP 150
+#define PROBES_FOR_STEP 100
 
 struct prober {
     struct sampler *sampler;
