@@ -17,9 +17,12 @@
 #include "results/statistics.h"
 
 #define CHECKPOINT_EVERY_S 1.0
-/* With less than this budget for a curve, the caches get only so many passes to settle. */
+/* With less than this budget for a curve, reused buffers get few passes to settle: the faster an
+ * operation, the more a cache miss weighs in it, and the more passes it gets. */
 #define HURRIED_BUDGET_S 0.5
-#define HURRIED_PASSES 4
+#define HURRIED_LEAST_PASSES 2
+#define HURRIED_MOST_PASSES 4
+#define HURRIED_BYTES_PER_S_AND_PASS 1.4e9
 /* Beside this, the traffic between two samples is nothing. */
 #define LONG_TRIP_S 200e-6
 /* The search for steps can add this much to the time of the rounds. */
@@ -50,11 +53,15 @@ static bool report(struct course *course, const char *doing, double left_s)
 static double settling_passes(const struct sweep *sweep, const struct trial *trial)
 {
     static const double passes[] = {[BUFFERS_BOUNCE] = 4, [BUFFERS_REUSE] = 20, [BUFFERS_COLD] = 2};
-    double wanted = passes[trial->track->series->method.buffers];
+    enum buffers buffers = trial->track->series->method.buffers;
     /* A window makes several passes at once, so it has little to save. */
-    bool hurried = !trial_pattern(trial)->windowed &&
+    bool hurried = buffers == BUFFERS_REUSE && !trial_pattern(trial)->windowed &&
                    sweep->sampling.budget_s < HURRIED_BUDGET_S * (double)sweep->track_count;
-    return hurried ? fmin(wanted, HURRIED_PASSES) : wanted;
+    if (!hurried)
+        return passes[buffers];
+    double by_rate =
+        round((double)trial->bytes / trial->operation_s / HURRIED_BYTES_PER_S_AND_PASS);
+    return fmin(fmax(by_rate, HURRIED_LEAST_PASSES), HURRIED_MOST_PASSES);
 }
 
 static void calibrate(struct course *course, struct trial *trial)
