@@ -59,8 +59,8 @@ static double settling_passes(const struct sweep *sweep, const struct trial *tri
                    sweep->sampling.budget_s < HURRIED_BUDGET_S * (double)sweep->track_count;
     if (!hurried)
         return passes[buffers];
-    double by_rate =
-        round((double)trial->bytes / trial->operation_s / HURRIED_BYTES_PER_S_AND_PASS);
+    double bytes = (double)trial->bytes * (trial_pattern(trial)->round_trip ? 2 : 1);
+    double by_rate = round(bytes / trial->operation_s / HURRIED_BYTES_PER_S_AND_PASS);
     return fmin(fmax(by_rate, HURRIED_LEAST_PASSES), HURRIED_MOST_PASSES);
 }
 
