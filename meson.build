@@ -117,7 +117,7 @@ plain = declare_dependency(
   include_directories: includes,
   dependencies: libraries,
 )
-program_dependencies = [plain, mpi, dependency('threads')]
+program_dependencies = [plain, mpi, dependency('threads'), cc.find_library('dl')]
 driver = declare_dependency(
   link_with: static_library('driver', mpi_sources, dependencies: program_dependencies),
   dependencies: program_dependencies,

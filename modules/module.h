@@ -59,6 +59,8 @@ enum module_flag {
     MODULE_ALONE = 1 << 16,
     /* `sweep all` runs it, as it does every module's first variant. */
     MODULE_MAIN = 1 << 17,
+    /* Never touches a buffer itself, outside Fill, so buffers can be in a GPU's memory. */
+    MODULE_ANY_MEMORY = 1 << 18,
 };
 
 struct module_variant {
@@ -112,6 +114,8 @@ struct module_config {
     size_t max_bytes;                                /* the largest size of the run */
     int ranks;                                       /* in `comm` */
     uint64_t seed;                                   /* for whatever a module draws by lot */
+    /* NULL unless some buffer is in a GPU's memory. Copies between any two, to the end. */
+    void (*device_copy)(void *to, const void *from, size_t bytes);
 
     /* From here on, not yet set for Refuse. */
     MPI_Comm comm; /* In `group` and `ring`, the ranks that take part. Otherwise all ranks of the

@@ -14,14 +14,14 @@ enum {
     ANYSOURCE
 };
 
-#define PLAIN (MODULE_PINGPONG | MODULE_WINDOWS | MODULE_SLIDING)
+#define PLAIN (MODULE_PINGPONG | MODULE_WINDOWS | MODULE_SLIDING | MODULE_ANY_MEMORY)
 
 static const struct module_variant variants[] = {
     [SEND] = {"send", "blocking send and receive", PLAIN},
     [PREPOST] = {"prepost", "the receive is posted before the message is sent",
-                 MODULE_PINGPONG | MODULE_WINDOWS | MODULE_PREPOST},
+                 MODULE_PINGPONG | MODULE_WINDOWS | MODULE_PREPOST | MODULE_ANY_MEMORY},
     [BURST] = {"burst", "all of a sample's receives are posted beforehand",
-               MODULE_PINGPONG | MODULE_BURST},
+               MODULE_PINGPONG | MODULE_BURST | MODULE_ANY_MEMORY},
     [SSEND] = {"ssend", "synchronous send", PLAIN},
     [ANYSOURCE] = {"anysource", "receives from MPI_ANY_SOURCE", PLAIN},
     {0},

@@ -8,10 +8,12 @@ enum {
     EXCHANGE
 };
 
+#define PLAIN (MODULE_RING | MODULE_ANY_MEMORY)
+
 static const struct module_variant variants[] = {
-    [SENDRECV] = {"sendrecv", "MPI_Sendrecv to the right and from the left", MODULE_RING,
+    [SENDRECV] = {"sendrecv", "MPI_Sendrecv to the right and from the left", PLAIN,
                   "one way round"},
-    [EXCHANGE] = {"exchange", "a message to and from each of the two neighbours", MODULE_RING,
+    [EXCHANGE] = {"exchange", "a message to and from each of the two neighbours", PLAIN,
                   "both ways round"},
     {0},
 };

@@ -1,6 +1,7 @@
 subdir('paper')
 
 subdir('adapters')
+subdir('gpu')
 subdir('roll')
 subdir('report')
 

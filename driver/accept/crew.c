@@ -41,6 +41,7 @@ static void set_up_pairs(struct crew *crew)
     *setup = (struct pair_setup){
         .job = *crew->job,
         .module = workload->module,
+        .memory = workload->memory,
         .max_bytes = workload->sizes[workload->size_count - 1],
         .fixed_repeats = workload->repeats,
         .line_mb_per_s = workload->line_mb_per_s,
@@ -67,17 +68,16 @@ bool crew_open(struct crew *crew, const struct members *members, const struct wo
     set_up_pairs(crew);
     double bytes = 0;
     for (int size = 0; crew->members->member && size < crew->workload.size_count; size++)
-        bytes = fmax(bytes, pair_pool_bytes(&crew->setup, crew->workload.sizes[size]));
-    if (!job_check_memory(job, bytes, 0, "--sizes", problem))
+        bytes = fmax(bytes, pair_reserve(&crew->setup, crew->workload.sizes[size]));
+    if (!job_check_memory(job, bytes + pools_host_bytes(&crew->setup.pools), 0, "--sizes", problem))
         return false;
-    crew->pool_bytes = (size_t)bytes;
-    pool_create(&crew->setup.pool, crew->pool_bytes, problem);
+    pools_create(&crew->setup.pools, problem);
     return control_agree(&job->control, problem);
 }
 
 void crew_close(struct crew *crew)
 {
-    pool_destroy(&crew->setup.pool, crew->pool_bytes);
+    pools_destroy(&crew->setup.pools);
     free(crew->order);
     MPI_Comm_free(&crew->setup.comm);
 }

@@ -10,6 +10,7 @@
 /* The same on every member. */
 struct workload {
     const struct module *module;
+    struct residence memory;
     uint64_t sizes[READING_SIZES_MAX];
     int size_count;
     uint64_t repeats; /* 0: chosen by time */
@@ -31,7 +32,6 @@ struct crew {
     bool shared_cores;
     struct workload workload;
     struct pair_setup setup;
-    size_t pool_bytes;
     struct order *order;
     size_t order_bytes;
     bool failure_known; /* to every rank of the job */

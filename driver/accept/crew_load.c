@@ -54,8 +54,10 @@ static void gather(void *context, int member, const void *data)
 static struct load own_part(const struct crew *crew, const struct flow *flows, int turn)
 {
     const struct pair_setup *setup = &crew->setup;
-    struct load load = {&setup->job, setup->comm, setup->pool.memory, crew->pool_bytes,
-                        message_bytes(crew)};
+    const struct pool *from = &setup->pools.plain[setup->memory.kinds[0]];
+    const struct pool *to = &setup->pools.plain[setup->memory.kinds[1]];
+    struct load load = {&setup->job, setup->comm, from->memory,
+                        to->memory,  to->bytes,   message_bytes(crew)};
     int member = crew->control.rank;
     for (size_t i = 0; i < crew->order->flows; i++) {
         const struct flow *flow = &flows[i];

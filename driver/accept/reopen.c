@@ -114,6 +114,11 @@ static bool check_unchanged(const struct session *session, struct problem *probl
                       "new folder",
                       session->folder, run->adapters ? "" : "no ",
                       run->adapters ? run->adapters : "option");
+    if (strcmp(request->memory, run_memory(run)) != 0)
+        return REFUSE(
+            problem,
+            "--resume: the run in \"%s\" has --memory %s; give that, or start a new folder",
+            session->folder, run_memory(run));
     if (request->duration_s > 0 && fabs(run->duration_s / request->duration_s - 1) > ROUNDING)
         return refuse_change(session, "another --duration", problem);
     char *had =
@@ -132,8 +137,12 @@ bool session_open_folder(struct session *session, struct problem *problem)
     const char *folder = session->folder = text_copy(request->folder ? request->folder : name);
     if (strcmp(folder, "-") == 0 || (access(folder, F_OK) == 0 && !is_folder(folder)))
         return REFUSE(problem, "-o: \"%s\" is not a folder", folder);
-    if (is_empty(folder))
+    if (is_empty(folder)) {
+        struct run *run = &session->acceptance.run;
+        if (strcmp(request->memory, run_memory(run)) != 0)
+            notes_set(&run->setup, NOTE_MEMORY, "%s", request->memory);
         return acceptance_read(&session->acceptance, NULL, &request->criteria, problem);
+    }
 
     if (!request->resume)
         return REFUSE(problem,

@@ -20,6 +20,7 @@ struct request {
     const char *host;
     double duration_s;
     const char *adapters;
+    const char *memory;
     bool per_rank;
     const char *sizes;
     uint64_t repeats;

@@ -31,6 +31,12 @@ void notes_set(struct notes *notes, const char *key, const char *format, ...)
     note->value = text_end(&value);
 }
 
+void notes_set_all(struct notes *notes, const struct notes *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        notes_set(notes, from->items[i].key, "%s", from->items[i].value);
+}
+
 const char *notes_get(const struct notes *notes, const char *key)
 {
     const struct note *note = find_note(notes, key);

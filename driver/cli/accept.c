@@ -10,6 +10,7 @@
 #include "cli/command.h"
 #include "cli/criteria.h"
 #include "cli/sweep.h"
+#include "cluster/memory/devices.h"
 #include "cluster/watchdog.h"
 
 #define MODULE_NAME "mpi"
@@ -37,6 +38,10 @@ static const struct option_spec options[] = {
     {"adapter", OPTION_TEXT, FIELD(adapters), "NAME[,NAME]",
      .help = "the adapters to use and judge, with a rank on each host for each. Without it: all of "
              "a host's fastest kind"},
+    {"memory", OPTION_TEXT, FIELD(memory), "KIND",
+     "where the buffers are: host, cuda, or one for senders and one for receivers, as in "
+     "host-to-cuda and cuda-to-host",
+     .fallback = "host"},
     {"per-rank", OPTION_FLAG, FIELD(per_rank),
      .help = "make every rank an endpoint, not one rank of each host"},
     {"sizes", OPTION_TEXT, FIELD(sizes), "LIST",
@@ -53,7 +58,7 @@ static const struct option_spec options[] = {
     {"timeout", OPTION_SECONDS, FIELD(timeout_s), "SECONDS",
      "end the run after this long without progress", "60", .heading = "Safety"},
     {"oversubscribe", OPTION_FLAG, FIELD(oversubscribe),
-     .help = "with --per-rank, run even if ranks have to share cores"},
+     .help = "run even if ranks have to share GPUs or, with --per-rank, cores"},
     {0},
 };
 
@@ -118,17 +123,30 @@ static void allow_for_reading(const struct job *job, const struct request *reque
     watchdog_waiting(expected_s, !reader);
 }
 
+static bool open_devices(const struct members *members, const struct request *request,
+                         struct residence memory, struct notes *notes, struct problem *problem)
+{
+    enum memory_use uses[MEMORY_KINDS] = {0};
+    uses[memory.kinds[0]] = uses[memory.kinds[1]] = members->member ? MEMORY_SENT : MEMORY_UNUSED;
+    return residence_is_host(memory) ||
+           devices_open(members->job, uses, request->oversubscribe, notes, problem);
+}
+
 static void accept_cluster(const struct members *members, const char *command,
-                           const struct request *request, struct problem *problem)
+                           const struct request *request, struct residence memory,
+                           struct problem *problem)
 {
     const struct job *job = members->job;
     struct stock **stocks = members->member ? members_take_stock(members, false) : NULL;
     struct notes notes = {0};
     job_describe(job, command, NULL, &notes);
-    struct workload workload = {find_module(MODULE_NAME, problem), .timeout_s = request->timeout_s};
+    struct workload workload = {find_module(MODULE_NAME, problem), memory,
+                                .timeout_s = request->timeout_s};
     struct session session = {0};
+    bool opened = open_devices(members, request, memory, &notes, problem);
     allow_for_reading(job, request);
-    if (job->control.rank == 0 && session_prepare(&session, stocks, request, &workload, problem))
+    if (opened && job->control.rank == 0 &&
+        session_prepare(&session, stocks, request, &workload, problem))
         record_setup(&session, &notes);
     notes_free(&notes);
     stocks_free(stocks);
@@ -140,10 +158,11 @@ static void accept_cluster(const struct members *members, const char *command,
 static void run(const void *untyped, const struct invocation *invocation, struct problem *problem)
 {
     const struct request *request = untyped;
+    struct residence memory = {0};
     if (invocation->operands.count > 0)
         problem_set(problem, STATUS_USAGE, "accept takes no \"%s\"; name the folder with -o",
                     invocation->operands.items[0]);
-    else
+    else if (residence_parse(request->memory, &memory, problem))
         criteria_options_check(&request->criteria, invocation, problem);
     char *command = invocation_text(invocation);
     struct job job;
@@ -156,7 +175,7 @@ static void run(const void *untyped, const struct invocation *invocation, struct
         bool may_share = request->oversubscribe || !request->per_rank;
         if (job_place(&job, members.member, may_share, problem)) {
             members.control.crowded = job.control.crowded;
-            accept_cluster(&members, command, request, problem);
+            accept_cluster(&members, command, request, memory, problem);
         }
         members_close(&members);
     }

@@ -51,6 +51,10 @@ static const struct option_spec options[] = {
      .help = "send the bytes just received (as NetPIPE does), one unchanged buffer (as OSU and IMB "
              "do), or walk a pool larger than the cache; a list gives a curve each. Without it: "
              "bounce for pingpong, else reuse"},
+    {"memory", OPTION_TEXT, FIELD(memory), "KIND",
+     "where the buffers are: host, cuda, or one for each end, as in host-to-cuda and cuda-to-host; "
+     "a list gives a curve each",
+     .fallback = "host"},
     {"ranks", OPTION_TEXT, FIELD(ranks), "N[,N]",
      .help = "a curve for each of these numbers of ranks: the job's first ranks, or its first "
              "pairs. Without it: all"},
@@ -91,8 +95,8 @@ static const struct option_spec options[] = {
 
     {"timeout", OPTION_SECONDS, FIELD(timeout_s), "SECONDS",
      "end the run after this long without progress", "60", .heading = "Safety"},
-    {"oversubscribe", OPTION_FLAG, FIELD(oversubscribe),
-     .help = "run even if ranks have to share cores"},
+    {"oversubscribe", OPTION_FLAG, FIELD(sampling.oversubscribe),
+     .help = "run even if ranks have to share cores or GPUs"},
 
     {"prepost", OPTION_FLAG, FIELD(netpipe.prepost), .help = "mpi:prepost", .letter = 'a',
      .heading = "NetPIPE's switches, and what they stand for"},
@@ -217,8 +221,7 @@ static void measure_and_count(struct sweep *sweep, struct sweep_output *output,
                  &notes);
     /* Until now, the watchdog may have been reading the output's notes. */
     watchdog_on_danger(NULL, NULL);
-    for (size_t i = 0; i < notes.count; i++)
-        notes_set(&output->notes, notes.items[i].key, "%s", notes.items[i].value);
+    notes_set_all(&output->notes, &notes);
     notes_free(&notes);
 }
 
@@ -236,6 +239,7 @@ static void measure(const struct job *job, const char *command, const struct mat
         for (size_t i = 0; reporter && i < plan->skipped.count; i++)
             notify("skipping %s", plan->skipped.items[i]);
         describe_modules(&sweep, &output.notes);
+        notes_set_all(&output.notes, &sweep.devices);
         sweep.progress.shown = reporter && !settings->quiet;
         if (reporter)
             sweep_output_attach(&output, &sweep);
@@ -301,7 +305,7 @@ static void run(const void *untyped, const struct invocation *invocation, struct
                         (int)matching.count, problem))
             check_output(&job, &settings, &plan, problem);
         if (control_agree(&job.control, problem) &&
-            job_place(&job, true, settings.oversubscribe, problem))
+            job_place(&job, true, settings.sampling.oversubscribe, problem))
             measure(&job, command, &matching, &plan, &settings, problem);
         free(matching.pairs);
     }

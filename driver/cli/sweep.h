@@ -21,6 +21,7 @@ struct sweep_settings {
 
     const char *patterns;
     const char *buffers;
+    const char *memory;
     const char *ranks;
     bool overlap;
     uint64_t window;
@@ -31,7 +32,6 @@ struct sweep_settings {
 
     struct sampling sampling;
     double timeout_s;
-    bool oversubscribe;
 
     struct netpipe_switches {
         bool prepost, burst, ssend, anysource, get, no_fence, stream, bidir, cold;

@@ -21,8 +21,7 @@ static struct result collect(struct sweep_output *output, const struct problem *
                                                  : "incomplete");
     if (outcome->status != STATUS_DONE)
         notes_set(&result.notes, "cause", "%s", outcome->text);
-    for (size_t i = 0; i < output->notes.count; i++)
-        notes_set(&result.notes, output->notes.items[i].key, "%s", output->notes.items[i].value);
+    notes_set_all(&result.notes, &output->notes);
     sweep_collect(output->sweep, &result);
     return result;
 }

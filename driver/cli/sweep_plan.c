@@ -54,6 +54,11 @@ static char *options_text(const struct method *method, bool with_tuning)
         names_add(&parts, part);
         free(part);
     }
+    if (!residence_is_host(method->memory)) {
+        char *name = residence_name(method->memory);
+        sentence_add(&parts, "memory=%s", name);
+        free(name);
+    }
     char *text = names_join(&parts, " ");
     names_free(&parts);
     return text;
@@ -275,6 +280,15 @@ static bool add_variant(struct planner *planner, struct method method)
     return true;
 }
 
+/* What a module's name alone stands for: its first variant that suits the memory, or its first. */
+static int default_variant(struct method method)
+{
+    for (method.variant = 0; method.module->variants[method.variant].name; method.variant++)
+        if (residence_is_host(method.memory) || method_has(&method, MODULE_ANY_MEMORY))
+            return method.variant;
+    return 0;
+}
+
 static bool add_everything(struct planner *planner, struct method method)
 {
     bool ok = true;
@@ -282,7 +296,7 @@ static bool add_everything(struct planner *planner, struct method method)
     for (const struct module *const *module = all_modules; *module; module++) {
         method.module = *module;
         for (method.variant = 0; ok && (*module)->variants[method.variant].name; method.variant++)
-            if (method.variant == 0 || method_has(&method, MODULE_MAIN))
+            if (method.variant == default_variant(method) || method_has(&method, MODULE_MAIN))
                 ok = add_variant(planner, method);
     }
     return ok;
@@ -301,7 +315,7 @@ static bool add_operand(struct planner *planner, struct method method, const cha
         names_add(&variants, method.module->variants[i].name);
     int all = (int)variants.count;
     names_add(&variants, "all");
-    int chosen = 0;
+    int chosen = ok ? default_variant(method) : 0;
     ok = ok && (!variant || names_choose(&variants, "variant", variant, &chosen, planner->problem));
     planner->may_skip = chosen == all;
     for (method.variant = 0; ok && method.variant < all; method.variant++)
@@ -391,8 +405,12 @@ bool plan_create(struct plan *plan, const struct sweep_settings *settings,
         .burst = repeats ? repeats + most_warm_operations(repeats) : 0,
     };
     bool ok = read_offsets(settings->offsets, &common, problem) && read_rank_counts(&planner);
+    struct names memories = names_split(settings->memory, ",");
     for (size_t i = 0; ok && i < operands->count; i++)
-        ok = add_operand(&planner, common, operands->items[i]);
+        for (size_t j = 0; ok && j < memories.count; j++)
+            ok = residence_parse(memories.items[j], &common.memory, problem) &&
+                 add_operand(&planner, common, operands->items[i]);
+    names_free(&memories);
     if (ok && plan->count == 0)
         ok = REFUSE(problem, "nothing is left to measure: %s", plan->skipped.items[0]);
     ok = ok && all_options_matter(&planner);

@@ -2,3 +2,4 @@ plain_sources += files('cores.c', 'environment.c', 'launcher.c', 'pairs.c', 'roo
 mpi_sources += files('contention.c', 'control.c', 'describe.c', 'job.c', 'placement.c',
   'watchdog.c')
 subdir('adapters')
+subdir('memory')

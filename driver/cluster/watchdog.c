@@ -141,15 +141,13 @@ static _Noreturn void end_job(const struct problem *cause, double delay_s)
     _exit((int)worst->status);
 }
 
-void watchdog_give_way(void)
-{
-    watchdog_pulse();
-    if (platform.real_hosts)
-        sleep_until(from_now(2 * grace_s()));
-}
-
 void watchdog_abort(const struct problem *cause)
 {
+    /* What one rank refuses, all are likely to; once is enough. */
+    if (cause->status == STATUS_USAGE && dog.launcher.rank != 0 && platform.real_hosts) {
+        watchdog_pulse();
+        sleep_until(from_now(2 * grace_s()));
+    }
     if (platform.real_hosts)
         pthread_mutex_lock(&dog.lock);
     end_job(cause, grace_s());

@@ -67,9 +67,6 @@ void watchdog_on_danger(watchdog_save *save, void *context);
 bool watchdog_interrupted(void);
 void watchdog_winding_up(void);
 
-/* Waits for as long as another rank takes to report a problem and abort the job. */
-void watchdog_give_way(void);
-
 /* Reports a problem that the ranks cannot agree on in order, with who this is and what it was
  * doing, saves, and aborts the job with the problem's status. */
 _Noreturn void watchdog_abort(const struct problem *cause);

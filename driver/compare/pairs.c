@@ -7,6 +7,8 @@
 #include "results/curve_names.h"
 #include "results/patterns.h"
 
+#define MEMORY "memory="
+
 static const char *const side_names[SIDES] = {"before", "after"};
 
 /* A log's repeats are launches of one curve, unless --pair picks among them. */
@@ -83,21 +85,47 @@ static bool has_option(const struct names *options, const char *setting)
     return false;
 }
 
-/* Another tool's file may leave out any option of a sweep. Between two such files an option marks a
- * difference, except that not every tool prints a collective's datatype and root. */
+/* Another tool's file may leave out any option of a sweep, except that its buffers are then in host
+ * memory. Between two such files an option marks a difference, except that not every tool prints a
+ * collective's datatype and root. */
 static bool may_leave_out(const struct track *track, const struct track *other, const char *setting)
 {
     bool seldom_printed =
         pattern_named(track->name.keys[KEY_PATTERN])->all_ranks &&
         (strstr(setting, "datatype=") == setting || strstr(setting, "root=") == setting);
-    return track->imported && (!other->imported || seldom_printed);
+    return track->imported && (!other->imported || seldom_printed) &&
+           strstr(setting, MEMORY) != setting;
+}
+
+/* As other tools' files would have them, which say "device" and name its maker apart. */
+static struct names settings_of(const struct track *track)
+{
+    struct names settings = names_split(track->name.keys[KEY_OPTIONS], " ");
+    for (size_t i = 0, count = settings.count; i < count && !track->imported; i++) {
+        if (strstr(settings.items[i], MEMORY) != settings.items[i])
+            continue;
+        struct names words = names_split(settings.items[i] + strlen(MEMORY), "-");
+        for (size_t end = 0; end < words.count; end += 2) {
+            if (strcmp(words.items[end], "host") == 0)
+                continue;
+            sentence_add(&settings, "accelerator=%s", words.items[end]);
+            free(words.items[end]);
+            words.items[end] = text_copy("device");
+        }
+        char *memory = names_join(&words, "-");
+        free(settings.items[i]);
+        settings.items[i] = text_format(MEMORY "%s", memory);
+        free(memory);
+        names_free(&words);
+    }
+    return settings;
 }
 
 /* Whether `track` has each of the other's options, or does not say. */
 static bool allows_options(const struct track *track, const struct track *other)
 {
-    struct names own = names_split(track->name.keys[KEY_OPTIONS], " ");
-    struct names wanted = names_split(other->name.keys[KEY_OPTIONS], " ");
+    struct names own = settings_of(track);
+    struct names wanted = settings_of(other);
     bool allows = true;
     for (size_t i = 0; i < wanted.count; i++) {
         const char *setting = wanted.items[i];

@@ -49,7 +49,8 @@ struct adapter {
         double gt_per_s;
         int lanes;
     } pcie, pcie_most;
-    int numa_node; /* -1 if unknown */
+    char address[16]; /* on the PCI bus */
+    int numa_node;    /* -1 if unknown */
     unsigned lid;
     uint64_t counters[COUNTERS];
     /* A bit for each that has stopped at its maximum, and for a byte counter that is not shown. */

@@ -69,6 +69,12 @@ static const struct field {
     {"host", LIST, FIELD(hosts)},
 };
 
+const char *run_memory(const struct run *run)
+{
+    const char *memory = notes_get(&run->setup, NOTE_MEMORY);
+    return memory ? memory : "host";
+}
+
 bool run_judges(const struct run *run, const char *host)
 {
     return run->scope != SCOPE_HOST || strcmp(host, run->focus) == 0;

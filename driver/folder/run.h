@@ -26,6 +26,9 @@ struct tolerances {
     double line_share;
 };
 
+/* The note of the set-up that has --memory, unless that was the host. */
+#define NOTE_MEMORY "memory"
+
 #define NEEDS_CABLING "cabling"
 #define NEEDS_ROUTES "routes"
 #define NEEDS_PAIRS "pairs"
@@ -81,6 +84,8 @@ static inline bool run_has_format_1(const struct run *run, uint32_t pass)
     return run->format == 1 || (pass > 0 && pass <= run->format_1_passes);
 }
 
+/* As --memory takes it. */
+const char *run_memory(const struct run *run);
 /* With --host, the others are only there to compare with. */
 bool run_judges(const struct run *run, const char *host);
 /* The host of an entry of `unreachable` or `ports_down`, and of a rank that is named as with

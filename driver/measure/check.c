@@ -1,6 +1,8 @@
 /* The delivery check. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "measure/loops.h"
 #include "measure/payload.h"
 
@@ -108,31 +110,90 @@ static bool inspect(const struct lane *lane, const struct transfer *transfer, ui
     return !inspection.failed;
 }
 
-bool lane_check(struct lane *lane, size_t bytes, struct fit fit, uint64_t check,
+/* A buffer as the CPU may touch it: itself or, if it is on a device, a copy. */
+struct view {
+    const struct memory_kind *kind;
+    size_t bytes;
+    char *copy;
+};
+
+static struct view view_open(int kind, size_t bytes)
+{
+    return (struct view){memory_kinds[kind], bytes,
+                         kind == MEMORY_HOST ? NULL : allocate(bytes, 1)};
+}
+
+static char *view_of(const struct view *view, char *buffer)
+{
+    return view->copy ? view->copy : buffer;
+}
+
+static void view_store(const struct view *view, char *buffer)
+{
+    if (view->copy)
+        view->kind->copy(buffer, view->copy, view->bytes);
+}
+
+static char *view_load(const struct view *view, char *buffer)
+{
+    if (view->copy)
+        view->kind->copy(view->copy, buffer, view->bytes);
+    return view_of(view, buffer);
+}
+
+struct check {
+    uint64_t number;
+    size_t sends;
+    size_t receives;
+    struct view from;
+    struct view to;
+};
+
+static void fill_buffers(const struct lane *lane, const struct check *check)
+{
+    struct walk out = lane->out;
+    for (size_t i = 0; i < check->sends && i < lane->layout.from_slots; i++) {
+        char *from = walk_next(&out).from;
+        payload_fill(view_of(&check->from, from), check->from.bytes,
+                     key_of(lane, lane->config.rank, check->number, i), 0);
+        view_store(&check->from, from);
+    }
+    struct walk in = lane->in;
+    for (size_t i = 0; i < check->receives; i++) {
+        watchdog_pulse();
+        char *to = walk_next(&in).to;
+        memset(view_of(&check->to, to), POISON, check->to.bytes);
+        view_store(&check->to, to);
+    }
+    if (!lane->module->Fill)
+        return;
+    char *from = lane->out.from.at;
+    char *to = lane->in.to.at;
+    struct transfer transfer = {view_of(&check->from, from), view_of(&check->to, to),
+                                lane->out.bytes};
+    lane->module->Fill(lane->state, &transfer, check->number);
+    view_store(&check->from, from);
+    view_store(&check->to, to);
+}
+
+bool lane_check(struct lane *lane, size_t bytes, struct fit fit, uint64_t number,
                 struct problem *problem)
 {
     const struct method *method = lane->method;
     lane_turn_to(lane, bytes, fit, true, 1);
     bool one_way = method_is_paired(method) && !pattern_has_reply(method_pattern(method));
-    size_t sends = !one_way || lane->config.initiator ? lane->layout.window : 0;
-    size_t receives = !one_way || !lane->config.initiator ? lane->layout.window : 0;
+    struct check check = {
+        .number = number,
+        .sends = !one_way || lane->config.initiator ? lane->layout.window : 0,
+        .receives = !one_way || !lane->config.initiator ? lane->layout.window : 0,
+        .from = view_open(lane->pool->kind, lane->needs.from_bytes),
+        .to = view_open(lane->to_pool->kind, lane->needs.to_bytes + GUARD_BYTES),
+    };
 
     /* The peer may still be reading or writing this rank's pool for an earlier operation. */
     lane_settle(lane);
-    struct walk out = lane->out;
-    for (size_t i = 0; i < sends && i < lane->layout.from_slots; i++)
-        payload_fill(walk_next(&out).from, lane->needs.from_bytes,
-                     key_of(lane, lane->config.rank, check, i), 0);
-    struct walk in = lane->in;
+    fill_buffers(lane, &check);
     struct walk arrived = lane->in;
-    for (size_t i = 0; i < receives; i++) {
-        watchdog_pulse();
-        memset(walk_next(&in).to, POISON, lane->needs.to_bytes + GUARD_BYTES);
-    }
-    if (lane->module->Fill) {
-        struct transfer transfer = {lane->out.from.at, lane->in.to.at, bytes};
-        lane->module->Fill(lane->state, &transfer, check);
-    }
     lane_settle(lane);
 
     lane_post_ahead(lane, 1);
@@ -140,11 +201,14 @@ bool lane_check(struct lane *lane, size_t bytes, struct fit fit, uint64_t check,
     lane_settle(lane);
 
     bool intact = true;
-    for (size_t i = 0; intact && i < receives; i++) {
+    for (size_t i = 0; intact && i < check.receives; i++) {
         struct transfer transfer = walk_next(&arrived);
-        intact = inspect(lane, &transfer, check, i, problem);
+        transfer.to = view_load(&check.to, transfer.to);
+        intact = inspect(lane, &transfer, number, i, problem);
     }
     if (!intact)
         watchdog_witness(problem);
+    free(check.from.copy);
+    free(check.to.copy);
     return intact;
 }

@@ -1,11 +1,8 @@
 #include "measure/lane.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -24,11 +21,6 @@ static _Noreturn __attribute__((format(printf, 2, 3))) void module_failed(enum m
     va_start(arguments, format);
     vsnprintf(problem.text, sizeof problem.text, format, arguments);
     va_end(arguments);
-    /* What one rank refuses, all are likely to; once is enough. */
-    int rank;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    if (fault == MODULE_REFUSED && rank != 0)
-        watchdog_give_way();
     watchdog_abort(&problem);
 }
 
@@ -149,54 +141,47 @@ struct module_needs lane_include(struct lane *lane, size_t bytes)
         layout.to_slots += cold || method_has(lane->method, MODULE_BURST);
     }
     regions_include(&lane->regions, &layout, &needs);
-    lane->own_bytes = fmax(lane->own_bytes, (double)needs.own_bytes);
+    bool staged = !residence_is_host(lane->method->memory);
+    double copies = staged ? (double)needs.from_bytes + (double)needs.to_bytes : 0;
+    lane->own_bytes = fmax(lane->own_bytes, (double)needs.own_bytes + copies);
     return needs;
 }
 
-/* An unwritten page is the kernel's one zero page, which is always in the cache. */
-static void write_pages(char *memory, size_t bytes)
+int lane_memory(const struct lane *lane, bool receiving)
 {
-    for (size_t done = 0; done < bytes; done += 16 * MIB) {
-        size_t length = MIN(bytes - done, 16 * MIB);
-#ifdef MADV_POPULATE_WRITE
-        /* Only a short cut: one call in place of a fault for every page. */
-        madvise(memory + done, length, MADV_POPULATE_WRITE);
-#endif
-        memset(memory + done, 0x5a, length);
-        watchdog_pulse();
+    bool local = method_has(lane->method, MODULE_LOCAL);
+    return lane->method->memory.kinds[local ? receiving : !lane->config.initiator];
+}
+
+static struct pool *pool_for(const struct lane *lane, struct pools *shared, bool receiving)
+{
+    int kind = lane_memory(lane, receiving);
+    int other = lane_memory(lane, !receiving);
+    return kind == MEMORY_HOST && other != MEMORY_HOST ? &shared->pinned[other]
+                                                       : &shared->plain[kind];
+}
+
+void lane_reserve(const struct lane *lane, struct pools *shared)
+{
+    /* An absurd request stays one, and is refused. */
+    size_t bytes = (size_t)fmin(regions_total(&lane->regions), 0x1p63);
+    for (int receiving = 0; receiving <= 1 && !lane->module->AllocatePool; receiving++) {
+        struct pool *pool = pool_for(lane, shared, receiving);
+        pool->bytes = MAX(pool->bytes, bytes);
     }
 }
 
-bool pool_create(struct pool *pool, size_t bytes, struct problem *problem)
+void lane_attach(struct lane *lane, struct pools *shared)
 {
-    *pool = (struct pool){0};
-    if (bytes == 0)
-        return true;
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        return REFUSE(problem, "cannot get %s of memory for buffers: %s; lower --sizes",
-                      format_memory((double)bytes).text, strerror(errno));
-    pool->memory = memory;
-    write_pages(memory, bytes);
-    return true;
-}
-
-void pool_destroy(struct pool *pool, size_t bytes)
-{
-    if (pool->memory)
-        munmap(pool->memory, bytes);
-}
-
-void lane_attach(struct lane *lane, struct pool *shared)
-{
-    lane->pool = shared;
+    lane->pool = pool_for(lane, shared, false);
+    lane->to_pool = pool_for(lane, shared, true);
     if (!lane->module->AllocatePool)
         return;
-    size_t bytes = (size_t)regions_total(&lane->regions);
     tell_watchdog(lane, "set-up");
-    lane->pool = &lane->own_pool;
-    lane->pool->memory = lane->module->AllocatePool(lane->state, bytes);
-    write_pages(lane->pool->memory, bytes);
+    lane->pool = lane->to_pool = &lane->own_pool;
+    lane->pool->bytes = (size_t)regions_total(&lane->regions);
+    lane->pool->memory = lane->module->AllocatePool(lane->state, lane->pool->bytes);
+    pool_write(lane->pool);
     lane_settle(lane);
 }
 
@@ -236,6 +221,12 @@ void lane_turn_to(struct lane *lane, size_t bytes, struct fit fit, bool check, s
     layout_fit(&lane->layout, fit, check);
     struct walk walks[2];
     layout_walks(&lane->layout, lane->method, buffers, &lane->regions, lane->pool, bytes, walks);
+    if (lane->to_pool != lane->pool) {
+        struct walk far[2];
+        layout_walks(&lane->layout, lane->method, buffers, &lane->regions, lane->to_pool, bytes,
+                     far);
+        walks[0].to = walks[1].to = far[0].to;
+    }
     if (buffers == BUFFERS_COLD)
         pool_advance(lane->pool, &lane->layout, operations);
     lane->out = walks[!lane->config.initiator];

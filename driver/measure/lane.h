@@ -1,6 +1,6 @@
 /* A lane is a method at work on one rank: the module's state, its peer and its buffers.
  *
- *   lane_open, lane_include for each size, lane_attach;
+ *   lane_open, lane_include for each size, lane_reserve, lane_attach;
  *   then any number of samples (lane_warm, lane_time) and checks (lane_check);
  *   lane_close.
  *
@@ -29,8 +29,9 @@ struct lane {
 
     size_t spare_bytes; /* of receive slots to have room for, if more than a window takes */
     struct regions regions;
-    double own_bytes; /* what the module allocates for itself */
+    double own_bytes; /* what the module allocates for itself, and a check for its copies */
     struct pool *pool;
+    struct pool *to_pool; /* the same, except for a copy from one kind of memory to another */
     struct pool own_pool;
 
     /* For the size at hand: */
@@ -53,13 +54,12 @@ size_t lane_slots(const struct lane *lane, size_t bytes);
 /* Makes room for a size in `regions` and `own_bytes`, and gives what the module says of it. */
 struct module_needs lane_include(struct lane *lane, size_t bytes);
 
-/* Gives the lane its memory: from the module if it supplies its own, else `shared`, which must hold
- * regions_total(&lane->regions) bytes. */
-void lane_attach(struct lane *lane, struct pool *shared);
-
-/* Maps a pool and writes every page. */
-bool pool_create(struct pool *pool, size_t bytes, struct problem *problem);
-void pool_destroy(struct pool *pool, size_t bytes);
+/* The kind of memory that this rank sends from, or receives into. */
+int lane_memory(const struct lane *lane, bool receiving);
+/* Widens the shared pools that the lane will use, before they are created. */
+void lane_reserve(const struct lane *lane, struct pools *shared);
+/* Gives the lane its memory: from the module if it supplies its own, else from `shared`. */
+void lane_attach(struct lane *lane, struct pools *shared);
 
 /* The most operations, warm-up included, that a sample of this size can have. */
 size_t lane_most_operations(const struct lane *lane, size_t bytes);
@@ -84,9 +84,9 @@ void lane_time_each(struct lane *lane, size_t operations, double *seconds);
 /* Half the shortest of a few round trips to the peer. */
 double lane_latency_s(const struct lane *lane);
 
-/* One untimed operation with a fresh payload into poisoned buffers. `check` differs from that of
+/* One untimed operation with a fresh payload into poisoned buffers. `number` differs from that of
  * every earlier one. On wrong data, sets a failure that names rank, size and offset. */
-bool lane_check(struct lane *lane, size_t bytes, struct fit fit, uint64_t check,
+bool lane_check(struct lane *lane, size_t bytes, struct fit fit, uint64_t number,
                 struct problem *problem);
 
 #endif

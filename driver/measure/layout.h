@@ -11,6 +11,7 @@
 #define PIPESWEEP_LAYOUT_H
 
 #include "measure/method.h"
+#include "measure/pool.h"
 
 /* Poisoned and checked behind every message. */
 #define GUARD_BYTES 16
@@ -81,13 +82,6 @@ void regions_include(struct regions *regions, const struct layout *layout,
 /* Widens them to hold another curve's too. */
 void regions_merge(struct regions *regions, const struct regions *other);
 double regions_total(const struct regions *regions);
-
-struct pool {
-    char *memory;
-    /* How far cold walks have come in each region, so that the next one goes on from there. */
-    size_t from_cursor;
-    size_t to_cursor;
-};
 
 /* The walks of the initiator's messages and of the responder's. */
 void layout_walks(const struct layout *layout, const struct method *method, enum buffers buffers,

@@ -125,7 +125,7 @@ static void start_send(const struct slots *slots, int index, size_t bytes)
 {
     const struct load *load = slots->load;
     slots->items[index].closing = bytes == 0;
-    MPI_Issend(load->memory, (int)bytes, MPI_BYTE, slots->items[index].end->peer, DATA_TAG,
+    MPI_Issend(load->from, (int)bytes, MPI_BYTE, slots->items[index].end->peer, DATA_TAG,
                load->comm, &slots->requests[index]);
 }
 

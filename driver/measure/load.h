@@ -17,7 +17,8 @@ struct flow_end {
 struct load {
     const struct job *job;
     MPI_Comm comm;
-    char *memory; /* for at least two messages */
+    const char *from;
+    char *memory; /* for at least two messages, of which the first may be `from` */
     size_t memory_bytes;
     size_t bytes; /* of a message */
     struct flow_end *ends;

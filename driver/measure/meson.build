@@ -11,6 +11,7 @@ mpi_sources += files(
   'oneway.c',
   'pair.c',
   'pingpong.c',
+  'pool.c',
   'sampler.c',
   'steps/bisect.c',
   'steps/search.c',

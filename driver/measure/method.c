@@ -46,6 +46,8 @@ struct module_config method_config(const struct method *method, int ranks)
         .ranks = ranks,
         .seed = method->seed,
     };
+    int device = MAX(method->memory.kinds[0], method->memory.kinds[1]);
+    config.device_copy = device == MEMORY_HOST ? NULL : memory_kinds[device]->copy;
     memcpy(config.options, method->options, sizeof config.options);
     return config;
 }
@@ -65,6 +67,21 @@ static bool refuse_pattern(const struct method *method, struct problem *problem)
     return false;
 }
 
+static bool suits_memory(const struct method *method, struct problem *problem)
+{
+    if (residence_is_host(method->memory))
+        return true;
+    if (!method_has(method, MODULE_ANY_MEMORY))
+        return REFUSE(problem,
+                      "it handles the bytes itself, so its buffers must be in host memory");
+    if (method->buffers == BUFFERS_COLD)
+        return REFUSE(problem,
+                      "--buffers cold is sized for the CPU's cache, and so needs host memory");
+    return !method_pattern(method)->all_ranks ||
+           method->memory.kinds[0] == method->memory.kinds[1] ||
+           REFUSE(problem, "it has no two ends, so give one kind of --memory for all ranks");
+}
+
 bool method_makes_sense(const struct method *method, int ranks, struct problem *problem)
 {
     if (!method_has(method, 1 << method->pattern))
@@ -72,6 +89,8 @@ bool method_makes_sense(const struct method *method, int ranks, struct problem *
     if (method->buffers == BUFFERS_BOUNCE && !pattern_has_reply(method_pattern(method)))
         return REFUSE(problem, "the %s pattern has no reply to bounce; use --buffers reuse or cold",
                       patterns[method->pattern].name);
+    if (!suits_memory(method, problem))
+        return false;
     if (method->overlap && !can_overlap(method, method->pattern))
         return REFUSE(problem,
                       "--overlap needs an operation that returns before it is done, such as "

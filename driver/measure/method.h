@@ -3,6 +3,7 @@
 #define PIPESWEEP_METHOD_H
 
 #include "base/problem.h"
+#include "cluster/memory/kinds.h"
 #include "modules/module.h"
 #include "results/patterns.h"
 
@@ -26,6 +27,7 @@ struct method {
     struct module_value options[MODULE_OPTIONS_MAX];
     enum pattern pattern;
     enum buffers buffers;
+    struct residence memory;
     size_t window;           /* stream and bidir: the most messages in a window, */
     size_t window_bytes;     /* and the most bytes, though never fewer than two messages */
     double longest_window_s; /* that a long delay may stretch it to; 0 to leave it */

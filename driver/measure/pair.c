@@ -43,6 +43,7 @@ static void stage_open(struct stage *stage, const struct pair_setup *setup, int 
         .module = setup->module,
         .pattern = pattern,
         .buffers = default_buffers(pattern),
+        .memory = setup->memory,
         .window = WINDOW,
         .window_bytes = window_bytes(setup),
         .long_window = WINDOW_MESSAGES_MOST,
@@ -63,20 +64,22 @@ static void stage_open(struct stage *stage, const struct pair_setup *setup, int 
     };
 }
 
-double pair_pool_bytes(const struct pair_setup *setup, size_t bytes)
+double pair_reserve(struct pair_setup *setup, size_t bytes)
 {
     struct stage stage;
-    stage_open(&stage, setup, MPI_PROC_NULL, bytes, true);
-    double pool_bytes = regions_total(&stage.track.lane.regions);
-    lane_close(&stage.track.lane);
-    return pool_bytes;
+    for (int sending = 0; sending <= 1; sending++) {
+        stage_open(&stage, setup, MPI_PROC_NULL, bytes, sending);
+        lane_reserve(&stage.track.lane, &setup->pools);
+        lane_close(&stage.track.lane);
+    }
+    return stage.track.lane.own_bytes;
 }
 
 struct pair_result pair_calibrate(struct pair_end *end, size_t bytes, bool sending)
 {
     struct stage stage;
     stage_open(&stage, end->setup, end->peer, bytes, sending);
-    lane_attach(&stage.track.lane, &end->setup->pool);
+    lane_attach(&stage.track.lane, &end->setup->pools);
     sampler_calibrate(&stage.sampler, &stage.trial, 0);
     lane_close(&stage.track.lane);
     return (struct pair_result){{stage.trial.repeats, stage.trial.warm}, stage.trial.operation_s};
@@ -119,7 +122,7 @@ struct pair_result pair_measure(struct pair_end *end, size_t bytes, bool sending
     struct stage stage;
     struct lane *lane = &stage.track.lane;
     stage_open(&stage, end->setup, end->peer, bytes, sending);
-    lane_attach(lane, &end->setup->pool);
+    lane_attach(lane, &end->setup->pools);
     /* On shared cores latency is the scheduler's, and the best sample the least disturbed. */
     bool crowded = end->setup->job.oversubscribed;
     if (bytes > LATENCY_BYTES && !crowded) {

@@ -10,7 +10,8 @@ struct pair_setup {
     struct job job; /* a borrowed copy, crowded only if ranks that measure share cores */
     const struct module *module;
     MPI_Comm comm;
-    struct pool pool;
+    struct residence memory;
+    struct pools pools;
     size_t max_bytes;
     size_t fixed_repeats; /* 0: chosen by time */
     double line_mb_per_s; /* 0 if unknown */
@@ -36,8 +37,8 @@ struct pair_result {
     bool corrupt;   /* what this end received */
 };
 
-/* What the setup's pool must hold for a size. */
-double pair_pool_bytes(const struct pair_setup *setup, size_t bytes);
+/* Widens the setup's pools for either end of a size. Gives what a check takes beyond them. */
+double pair_reserve(struct pair_setup *setup, size_t bytes);
 
 /* Gives only the pace that suits this pair, and an operation's time. */
 struct pair_result pair_calibrate(struct pair_end *end, size_t bytes, bool sending);

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "cluster/memory/devices.h"
 #include "cluster/watchdog.h"
 #include "measure/fitting.h"
 #include "results/statistics.h"
@@ -79,8 +80,8 @@ static void add_trials(struct sweep *sweep, struct track *track)
 }
 
 /* Curves that share the pool cut it alike, so that what one receives or packs never becomes what
- * another adds up: small integers are denormal floats. Gives the pool's size. */
-static double share_regions(struct sweep *sweep)
+ * another adds up: small integers are denormal floats. */
+static void share_regions(struct sweep *sweep)
 {
     struct regions shared = {0};
     for (size_t i = 0; i < sweep->track_count; i++)
@@ -89,7 +90,26 @@ static double share_regions(struct sweep *sweep)
     for (size_t i = 0; i < sweep->track_count; i++)
         if (!sweep->tracks[i].series->method.module->AllocatePool)
             sweep->tracks[i].lane.regions = shared;
-    return regions_total(&shared);
+    for (size_t i = 0; i < sweep->track_count; i++)
+        if (sweep->tracks[i].playing)
+            lane_reserve(&sweep->tracks[i].lane, &sweep->pools);
+}
+
+static bool open_devices(struct sweep *sweep, struct problem *problem)
+{
+    enum memory_use uses[MEMORY_KINDS] = {0};
+    bool on_host = true;
+    for (const struct track *track = sweep->tracks; track < sweep->tracks + sweep->track_count;
+         track++) {
+        const struct method *method = &track->series->method;
+        on_host &= residence_is_host(method->memory);
+        for (int receiving = 0; receiving <= 1 && track->playing; receiving++) {
+            enum memory_use *use = &uses[lane_memory(&track->lane, receiving)];
+            *use = MAX(*use, method_has(method, MODULE_LOCAL) ? MEMORY_COPIED : MEMORY_SENT);
+        }
+    }
+    return on_host ||
+           devices_open(sweep->job, uses, sweep->sampling.oversubscribe, &sweep->devices, problem);
 }
 
 static bool allocate_pools(struct sweep *sweep, struct problem *problem)
@@ -112,18 +132,18 @@ static bool allocate_pools(struct sweep *sweep, struct problem *problem)
             shrink = sweep->trials[last - 1].needs.shrink;
         }
     }
-    double shared = share_regions(sweep);
+    share_regions(sweep);
+    double shared = pools_host_bytes(&sweep->pools);
     watchdog_doing("allocating buffers");
     if (!job_check_memory(sweep->job, shared + supplied + own, supplied, shrink, problem))
         return false;
-    sweep->pool_bytes = (size_t)shared;
-    pool_create(&sweep->pool, sweep->pool_bytes, problem);
+    pools_create(&sweep->pools, problem);
     if (!control_agree(&sweep->job->control, problem))
         return false;
     for (size_t i = 0; i < sweep->track_count; i++) {
         take_turns(&sweep->tracks[i], sweep->job, true);
         if (sweep->tracks[i].playing)
-            lane_attach(&sweep->tracks[i].lane, &sweep->pool);
+            lane_attach(&sweep->tracks[i].lane, &sweep->pools);
         take_turns(&sweep->tracks[i], sweep->job, false);
     }
     return true;
@@ -151,7 +171,7 @@ bool sweep_open(struct sweep *sweep, const struct job *job, const struct matchin
         add_trials(sweep, track);
     }
     sweep->recorded = allocate(sweep->trial_count, sizeof *sweep->recorded);
-    return allocate_pools(sweep, problem);
+    return open_devices(sweep, problem) && allocate_pools(sweep, problem);
 }
 
 void sweep_close(struct sweep *sweep)
@@ -167,7 +187,8 @@ void sweep_close(struct sweep *sweep)
     for (size_t i = 0; i < sweep->trial_count; i++)
         for (int figure = 0; figure < FIGURE_COUNT; figure++)
             free(sweep->trials[i].samples[figure]);
-    pool_destroy(&sweep->pool, sweep->pool_bytes);
+    pools_destroy(&sweep->pools);
+    notes_free(&sweep->devices);
     free(sweep->recorded);
     free(sweep->trials);
     free(sweep->tracks);

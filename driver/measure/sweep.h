@@ -15,6 +15,7 @@ struct sampling {
     uint64_t seed;
     bool tail;
     bool verify;
+    bool oversubscribe; /* ranks may share a GPU */
 };
 
 struct sweep {
@@ -24,8 +25,8 @@ struct sweep {
     size_t track_count;
     struct trial *trials; /* by track, then size */
     size_t trial_count;
-    struct pool pool;
-    size_t pool_bytes;
+    struct pools pools;
+    struct notes devices;   /* on rank 0 */
     struct trial *recorded; /* copies for other threads, which share the trials' samples */
     pthread_mutex_t lock;   /* over those copies and samples */
 

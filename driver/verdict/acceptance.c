@@ -1,6 +1,7 @@
 #include "verdict/acceptance.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
@@ -106,6 +107,9 @@ static void conclude(struct acceptance *acceptance)
 
 bool acceptance_conclude(struct acceptance *acceptance, struct problem *problem)
 {
+    if (notes_get(&acceptance->run.setup, NOTE_MEMORY))
+        sentence_add(&acceptance->verdict.remarks, "The buffers were in GPU memory (--memory %s).",
+                     run_memory(&acceptance->run));
     if (!acceptance_end_pass(acceptance, acceptance_is_finished(acceptance), problem))
         return false;
     conclude(acceptance);
@@ -166,6 +170,10 @@ static bool read_baseline(struct acceptance *acceptance, const struct criteria_o
     if (ok && !earlier.rails[0].estimates.hosts)
         ok = REFUSE(problem, "\"%s\" holds nothing to compare with", path);
     struct run *run = &acceptance->run;
+    if (ok && strcmp(run_memory(run), run_memory(&earlier.run)) != 0)
+        ok = REFUSE(problem,
+                    "the run in \"%s\" has --memory %s and this one %s, so they cannot be compared",
+                    path, run_memory(&earlier.run), run_memory(run));
     names_free(&run->needs);
     run->baseline_failed = verdict_status(&earlier.verdict) != STATUS_DONE;
     if (ok && !run->baseline_failed && is_folder(path) && folder_shows_failure(path))

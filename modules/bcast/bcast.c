@@ -16,16 +16,16 @@ enum {
     NATIVE_NONBLOCKING
 };
 
+#define PLAIN (MODULE_GROUP | MODULE_ANY_MEMORY)
+
 static const struct module_variant variants[] = {
-    [SCATTER_RING] = {"scatter-ring", "binomial scatter, then an allgather around a ring",
-                      MODULE_GROUP},
+    [SCATTER_RING] = {"scatter-ring", "binomial scatter, then an allgather around a ring", PLAIN},
     [SCATTER_DOUBLING] = {"scatter-doubling",
-                          "binomial scatter, then an allgather by recursive doubling",
-                          MODULE_GROUP},
-    [SCATTER] = {"scatter", "the binomial scatter alone", MODULE_GROUP | MODULE_PARTIAL},
-    [BINOMIAL] = {"binomial", "the whole buffer down a binomial tree", MODULE_GROUP},
-    [NATIVE] = {"native", "MPI_Bcast", MODULE_GROUP},
-    [NATIVE_NONBLOCKING] = {"native-nonblocking", "MPI_Ibcast", MODULE_GROUP | MODULE_NONBLOCKING},
+                          "binomial scatter, then an allgather by recursive doubling", PLAIN},
+    [SCATTER] = {"scatter", "the binomial scatter alone", PLAIN | MODULE_PARTIAL},
+    [BINOMIAL] = {"binomial", "the whole buffer down a binomial tree", PLAIN},
+    [NATIVE] = {"native", "MPI_Bcast", PLAIN},
+    [NATIVE_NONBLOCKING] = {"native-nonblocking", "MPI_Ibcast", PLAIN | MODULE_NONBLOCKING},
     {0},
 };
 

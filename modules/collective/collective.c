@@ -13,7 +13,7 @@
 #include "modules/traffic.h"
 
 /* An operation is two variants: the blocking ones come first. */
-#define ANY_GROUP (MODULE_GROUP | MODULE_ALONE)
+#define ANY_GROUP (MODULE_GROUP | MODULE_ALONE | MODULE_ANY_MEMORY)
 #define BOTH(operation, name, description, flags)                                                  \
     [operation] = {name, description, ANY_GROUP | (flags), name},                                  \
     [OPERATIONS + (operation)] = {"i" name, "as " name ", started and then waited for",            \

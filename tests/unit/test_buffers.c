@@ -11,14 +11,14 @@ struct bench {
     struct method method;
     struct layout layout;
     struct regions regions;
-    struct pool pool;
+    struct pools pools;
     struct walk walks[2];
 };
 
 static void restart(struct bench *bench, size_t bytes)
 {
     layout_walks(&bench->layout, &bench->method, bench->method.buffers, &bench->regions,
-                 &bench->pool, bytes, bench->walks);
+                 bench->pools.plain, bytes, bench->walks);
 }
 
 /* `variant` is one of the mpi module's. */
@@ -31,14 +31,15 @@ static struct bench bench_for(int variant, enum pattern pattern, enum buffers bu
     struct module_needs needs = {.from_bytes = bytes, .to_bytes = bytes};
     bench.layout = layout_plan(&bench.method, bytes, &needs, CACHE_BYTES);
     regions_include(&bench.regions, &bench.layout, &needs);
-    assert_true(pool_create(&bench.pool, regions_total(&bench.regions), &(struct problem){0}));
+    bench.pools.plain[MEMORY_HOST].bytes = (size_t)regions_total(&bench.regions);
+    assert_true(pools_create(&bench.pools, &(struct problem){0}));
     restart(&bench, bytes);
     return bench;
 }
 
 static void bench_free(struct bench *bench)
 {
-    pool_destroy(&bench->pool, regions_total(&bench->regions));
+    pools_destroy(&bench->pools);
 }
 
 TEST(bounce_sends_what_has_just_arrived)
@@ -93,7 +94,7 @@ TEST(cold_passes_a_whole_cache_before_it_comes_back_even_across_samples)
     struct transfer first = walk_peek(&bench.walks[0]);
     size_t moved = 0;
     do {
-        pool_advance(&bench.pool, &bench.layout, 1);
+        pool_advance(bench.pools.plain, &bench.layout, 1);
         restart(&bench, 4096);
         moved += 4096;
     } while (walk_peek(&bench.walks[0]).from != first.from);
@@ -103,10 +104,10 @@ TEST(cold_passes_a_whole_cache_before_it_comes_back_even_across_samples)
 
 TEST(every_page_of_a_pool_is_written)
 {
-    struct pool pool;
-    assert_true(pool_create(&pool, 20 * MIB, &(struct problem){0}));
-    assert_null(memchr(pool.memory, 0, 20 * MIB));
-    pool_destroy(&pool, 20 * MIB);
+    struct pools pools = {.plain[MEMORY_HOST].bytes = 20 * MIB};
+    assert_true(pools_create(&pools, &(struct problem){0}));
+    assert_null(memchr(pools.plain[MEMORY_HOST].memory, 0, 20 * MIB));
+    pools_destroy(&pools);
 }
 
 TEST(payload_is_never_poison_and_any_part_of_it_can_be_checked)

@@ -67,6 +67,7 @@ struct found *scan_add(struct scan *scan, const char *folder, const char *name)
     struct adapter *adapter = &found->adapter;
     SET_TEXT(adapter->name, name);
     SET_TEXT(found->device, sysfs_link(folder, "device").text);
+    SET_TEXT(adapter->address, found->device);
     found->port = 1;
     adapter->pcie = read_pcie(folder, "device/current_link_speed", "device/current_link_width");
     if (scan->again)

@@ -76,6 +76,7 @@ static void write_identity(FILE *stream, const struct digest *digest)
     write_term(stream, "Hosts", hosts);
     free(hosts);
     free(all);
+    write_term(stream, "Buffers", notes_get(setup, NOTE_MEMORY));
     write_term(stream, "Job", notes_get(setup, "job"));
     const char *date = notes_get(setup, "date");
     struct tm time = {0};
