@@ -149,7 +149,8 @@ static bool read_row(struct reader *reader, struct problem *problem)
             if (!table_count(table, column, &count, problem))
                 return false;
             values[value] = (double)count;
-        } else if (!table_optional_number(table, column, &values[value], problem)) {
+        } else if (!(value == VALUE_OVERLAP_PERCENT ? table_signed_number : table_optional_number)(
+                       table, column, &values[value], problem)) {
             return false;
         }
     }

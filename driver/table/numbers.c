@@ -81,6 +81,17 @@ bool table_optional_number(struct table *table, int column, double *value, struc
     return !*table->texts[column] || table_number(table, column, value, problem);
 }
 
+bool table_signed_number(struct table *table, int column, double *value, struct problem *problem)
+{
+    const char *text = table->texts[column];
+    if (text[0] != '-' || !isdigit((unsigned char)text[1]))
+        return table_optional_number(table, column, value, problem);
+    if (!read_number(table, column, text + 1, false, value, problem))
+        return false;
+    *value = -*value;
+    return true;
+}
+
 bool table_quantity(struct table *table, int column, double *value, struct label *unit,
                     struct problem *problem)
 {

@@ -69,7 +69,9 @@ const char *table_text(const struct table *table, int column);
 bool table_number(struct table *table, int column, double *value, struct problem *problem);
 /* The same, but an empty cell gives NAN. */
 bool table_optional_number(struct table *table, int column, double *value, struct problem *problem);
-/* The same with an optional unit after the number, which is "" if there is none. */
+/* An optional number that may be negative. */
+bool table_signed_number(struct table *table, int column, double *value, struct problem *problem);
+/* An optional number, and the unit after it, which is "" if there is none. */
 bool table_quantity(struct table *table, int column, double *value, struct label *unit,
                     struct problem *problem);
 /* A whole number. */

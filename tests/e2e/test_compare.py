@@ -5,7 +5,7 @@ import json
 from unittest import mock
 
 from fixtures import COLUMNS, SIZES, curve, write_result
-from harness import ROOT, Case, read_notes, read_rows
+from harness import BRIEF, ROOT, Case, read_notes, read_rows
 
 
 def scaled(factor, **cells):
@@ -307,6 +307,18 @@ class Collectives(Sides):
 
 def step(size, jump=1.5, width=1):
     return f"1 us at {size - width} B, {jump} us at {size} B"
+
+
+class Overlap(Sides):
+    def test_a_sweep_s_negative_overlap_is_read(self):
+        self.sweep("collective:iallreduce", "--overlap", "--sizes", "8,1K", *BRIEF, "-o", "ov.csv")
+        path = self.folder / "ov.csv"
+        self.assertEqual(list(read_rows(path)[-1])[-1], "overlap_percent")
+        path.write_text(path.read_text().rsplit(",", 1)[0] + ",-1395.73\n")
+        self.pipesweep("plot", "ov.csv", "-o", "ov.svg")
+        self.pipesweep("compare", "ov.csv", "ov.csv")
+        self.pipesweep("import", "ov.csv", "-o", "again.csv")
+        self.assertEqual(read_rows(self.folder / "again.csv")[-1]["overlap_percent"], "-1395.73")
 
 
 class Steps(Sides):
