@@ -216,7 +216,10 @@ static void measure_and_count(struct sweep *sweep, struct sweep_output *output,
     struct contention contention = contention_read();
     sweep_measure(sweep, problem);
     struct notes notes = {0};
-    contention_note(sweep->job, contention, &notes);
+    bool working = false;
+    for (size_t i = 0; i < sweep->track_count; i++)
+        working |= sweep->tracks[i].playing;
+    contention_note(sweep->job, contention, working, &notes);
     carriers_end(sweep->job, &before, least_bytes_abroad(sweep), output->settings->adapters,
                  &notes);
     /* Until now, the watchdog may have been reading the output's notes. */
@@ -238,6 +241,8 @@ static void measure(const struct job *job, const char *command, const struct mat
                    choose_sampling(settings, plan), problem)) {
         for (size_t i = 0; reporter && i < plan->skipped.count; i++)
             notify("skipping %s", plan->skipped.items[i]);
+        for (size_t i = 0; reporter && i < plan->remarks.count; i++)
+            notify("%s", plan->remarks.items[i]);
         describe_modules(&sweep, &output.notes);
         notes_set_all(&output.notes, &sweep.devices);
         sweep.progress.shown = reporter && !settings->quiet;

@@ -60,6 +60,7 @@ struct plan {
     size_t count;
     struct names texts;   /* that the series point into */
     struct names skipped; /* a reason each */
+    struct names remarks;
 };
 
 /* The curves that a command line asks for, in a job of this many ranks and pairs. Free it whatever

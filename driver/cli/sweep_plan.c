@@ -146,34 +146,38 @@ static bool refuse_or_skip(struct planner *planner, const struct method *method,
     return planner->may_skip;
 }
 
-/* Who takes part, of `ranks`. Gives the ranks of the module's communicator. */
-static int seat(const struct planner *planner, struct series *series, int ranks)
+/* Says who takes part, of `ranks`. */
+static void seat(const struct planner *planner, struct series *series, int ranks)
 {
-    if (method_pattern(&series->method)->all_ranks) {
-        series->copies = 1;
-        return series->ranks = ranks;
-    }
-    series->copies = MAX(MIN(ranks / 2, planner->pairs), 1);
-    series->ranks = (method_is_paired(&series->method) ? 2 : 1) * series->copies;
-    return ranks < 2 ? ranks : planner->ranks;
+    bool all = method_pattern(&series->method)->all_ranks;
+    bool paired = method_is_paired(&series->method);
+    series->copies = all ? 1 : MAX(MIN(ranks / 2, planner->pairs), 1);
+    series->ranks = all ? ranks : (paired ? 2 : 1) * series->copies;
+    if (planner->settings->ranks && paired && series->ranks < ranks)
+        sentence_add(&planner->plan->remarks, "--ranks %d: only %d of them make pairs", ranks,
+                     series->ranks);
 }
 
-static bool add_series(struct planner *planner, const struct method *method, int wanted_ranks)
+static bool add_series(struct planner *planner, const struct method *method, int ranks)
 {
     struct plan *plan = planner->plan;
     struct series series = {.method = *method, .options = options_text(method, true)};
-    int ranks = seat(planner, &series, wanted_ranks);
+    seat(planner, &series, ranks);
     series.contest = contest_of(&series);
     bool ok = choose_sizes(planner, method->module, &series.sizes);
-    if (ok && !is_planned(plan, &series)) {
+    struct problem reason;
+    if (ok) {
         round_sizes(method, ranks, &series.sizes);
         series.method.max_bytes = series.sizes.bytes[series.sizes.count - 1];
-        struct problem reason;
-        if (!method_makes_sense(&series.method, ranks, &reason)) {
-            ok = refuse_or_skip(planner, method, &reason);
-        } else if (plan->count == SERIES_MAX) {
-            ok = REFUSE(planner->problem, "these lists make more than %d curves", SERIES_MAX);
-        } else {
+    }
+    if (ok && !method_makes_sense(&series.method, ranks, &reason)) {
+        if (ranks < planner->ranks)
+            problem_prefix(&reason, "with --ranks %d", ranks);
+        ok = refuse_or_skip(planner, method, &reason);
+    } else if (ok && !is_planned(plan, &series)) {
+        ok = plan->count < SERIES_MAX ||
+             REFUSE(planner->problem, "these lists make more than %d curves", SERIES_MAX);
+        if (ok) {
             *APPEND(plan->series, plan->count) = series;
             return true;
         }
@@ -280,15 +284,6 @@ static bool add_variant(struct planner *planner, struct method method)
     return true;
 }
 
-/* What a module's name alone stands for: its first variant that suits the memory, or its first. */
-static int default_variant(struct method method)
-{
-    for (method.variant = 0; method.module->variants[method.variant].name; method.variant++)
-        if (residence_is_host(method.memory) || method_has(&method, MODULE_ANY_MEMORY))
-            return method.variant;
-    return 0;
-}
-
 static bool add_everything(struct planner *planner, struct method method)
 {
     bool ok = true;
@@ -296,7 +291,8 @@ static bool add_everything(struct planner *planner, struct method method)
     for (const struct module *const *module = all_modules; *module; module++) {
         method.module = *module;
         for (method.variant = 0; ok && (*module)->variants[method.variant].name; method.variant++)
-            if (method.variant == default_variant(method) || method_has(&method, MODULE_MAIN))
+            if (method.variant == default_variant(method) ||
+                method_has(&method, method.overlap ? MODULE_NONBLOCKING : MODULE_MAIN))
                 ok = add_variant(planner, method);
     }
     return ok;
@@ -426,4 +422,5 @@ void plan_free(struct plan *plan)
     free(plan->series);
     names_free(&plan->texts);
     names_free(&plan->skipped);
+    names_free(&plan->remarks);
 }

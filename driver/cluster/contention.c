@@ -31,7 +31,8 @@ struct contention contention_read(void)
     return now;
 }
 
-void contention_note(const struct job *job, struct contention before, struct notes *notes)
+void contention_note(const struct job *job, struct contention before, bool working,
+                     struct notes *notes)
 {
     if (!platform.real_hosts || job->oversubscribed)
         return;
@@ -40,7 +41,7 @@ void contention_note(const struct job *job, struct contention before, struct not
     double preemptions = now.preemptions - before.preemptions;
     double lost_s = (now.queued_s - before.queued_s) * preemptions /
                     fmax(preemptions + now.sleeps - before.sleeps, 1);
-    double share = lost_s > NOTABLE_S ? lost_s / (now.clock_s - before.clock_s) : 0;
+    double share = working && lost_s > NOTABLE_S ? lost_s / (now.clock_s - before.clock_s) : 0;
     double *shares = control_gather(&job->control, &share, sizeof share);
     int worst = 0;
     for (int rank = 1; shares && rank < job->control.ranks; rank++)
@@ -48,7 +49,7 @@ void contention_note(const struct job *job, struct contention before, struct not
             worst = rank;
     if (shares && shares[worst] > NOTABLE_SHARE)
         notes_set(notes, NOTE_DISTURBED,
-                  "other processes had the core of rank %d on %s for %.0f%% of the time", worst,
-                  job_host(job, worst), 100 * shares[worst]);
+                  "other processes or threads had the core of rank %d on %s for %.0f%% of the time",
+                  worst, job_host(job, worst), 100 * shares[worst]);
     free(shares);
 }

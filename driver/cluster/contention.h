@@ -14,7 +14,9 @@ struct contention {
 
 struct contention contention_read(void);
 
-/* Collective. On rank 0, notes the rank that lost the most since `before`, if that matters. */
-void contention_note(const struct job *job, struct contention before, struct notes *notes);
+/* Collective. On rank 0, notes the working rank that lost the most since `before`, if that matters.
+ */
+void contention_note(const struct job *job, struct contention before, bool working,
+                     struct notes *notes);
 
 #endif

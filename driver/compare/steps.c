@@ -52,14 +52,18 @@ static bool lies_below(const struct step *first, const struct step *second)
            second->before_bytes - first->after_bytes >= SAME_BYTES;
 }
 
+/* Of several, the one with the largest jump. */
 static const struct step *find_same(const struct steps *steps, const struct step *step)
 {
-    for (size_t i = 0; i < steps->count; i++)
-        if (!lies_below(&steps->items[i], step) && !lies_below(step, &steps->items[i]))
-            return &steps->items[i];
-    return NULL;
+    const struct step *same = NULL;
+    for (const struct step *at = steps->items; at < steps->items + steps->count; at++)
+        if (!lies_below(at, step) && !lies_below(step, at) &&
+            (!same || fabs(jump_of(at)) > fabs(jump_of(same))))
+            same = at;
+    return same;
 }
 
+/* And then the larger jump. */
 static int narrower_first(const void *first, const void *second)
 {
     const struct step *a = first;
@@ -68,7 +72,7 @@ static int narrower_first(const void *first, const void *second)
     uint64_t b_bytes = b->after_bytes - b->before_bytes;
     if (a_bytes != b_bytes)
         return a_bytes < b_bytes ? -1 : 1;
-    return (a->after_bytes > b->after_bytes) - (a->after_bytes < b->after_bytes);
+    return (fabs(jump_of(a)) < fabs(jump_of(b))) - (fabs(jump_of(a)) > fabs(jump_of(b)));
 }
 
 /* Whether most launches have the step. If so, it gets their median times. */
@@ -115,7 +119,7 @@ static struct searches read_searches(const struct track *track)
 static void searches_free(struct searches *searches)
 {
     for (size_t i = 0; i < searches->count; i++)
-        free(searches->launches[i].steps.items);
+        steps_free(&searches->launches[i].steps);
     free(searches->launches);
     free(searches->agreed.items);
 }
@@ -133,7 +137,8 @@ static bool is_absent(const struct searches *searches, const struct step *step)
     size_t votes = 0;
     for (size_t i = 0; i < searches->count; i++) {
         const struct steps *steps = &searches->launches[i].steps;
-        bool absent = has_swept(searches->launches[i].curve, step) && !find_same(steps, step);
+        bool absent = has_swept(searches->launches[i].curve, step) && steps_cover(steps, step) &&
+                      !find_same(steps, step);
         for (size_t j = 0; j < steps->count; j++)
             absent &= distance(&steps->items[j], step) > STRAY_FACTOR ||
                       find_same(&searches->agreed, &steps->items[j]);
@@ -142,11 +147,11 @@ static bool is_absent(const struct searches *searches, const struct step *step)
     return 2 * votes > searches->count;
 }
 
-/* A weak step far away is more likely another one, which the other side's search missed. */
+/* Two weak steps, or a weak one far away, are more likely two that a search each missed. */
 static bool may_have_moved(const struct step *from, const struct step *to)
 {
     return (jump_of(from) > 0) == (jump_of(to) > 0) &&
-           ((is_clear(from) && is_clear(to)) || distance(from, to) <= NEIGHBOUR_FACTOR);
+           is_clear(from) + is_clear(to) >= (distance(from, to) <= NEIGHBOUR_FACTOR ? 1 : 2);
 }
 
 /* Takes the nearest two that may be one step out of the lists. False if there are none. */

@@ -74,10 +74,10 @@ static void calibrate(struct course *course, struct trial *trial)
         sweep_record(course->sweep, trial, timing, NAN);
     size_t settling = settling_operations(settling_passes(course->sweep, trial), trial->bytes,
                                           trial_window(trial), trial->operation_s);
-    /* Several pairs start only roughly together, and so keep their long samples. */
+    /* Ranks that start only roughly together keep their long samples. */
     const struct sampling *sampling = &course->sweep->sampling;
     bool free_to_cut = platform.noisy && !sampling->samples && !sampling->repeats &&
-                       !sampling->verify && trial->track->series->copies == 1;
+                       !sampling->verify && !trial_starts_together(trial);
     trial->visits =
         free_to_cut ? samples_in_round(trial->repeats, settling, trial->operation_s) : 1;
     trial->repeats = howmany(trial->repeats, trial->visits);

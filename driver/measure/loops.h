@@ -4,6 +4,8 @@
 #ifndef PIPESWEEP_LOOPS_H
 #define PIPESWEEP_LOOPS_H
 
+#include <sys/param.h>
+
 #include "base/clock.h"
 #include "cluster/watchdog.h"
 #include "measure/lane.h"
@@ -30,14 +32,20 @@ static inline void receive_next(struct lane *lane, transfer_hook *hook)
     hook(lane->state, &transfer);
 }
 
-/* For the loops that measure overlap: keeps the core busy, outside MPI, for the lane's work_s. */
+/* Between two clock reads that are further apart, something else had the core. */
+#define UNBROKEN_NS 5000
+
+/* For the loops that measure overlap: has the core, outside MPI, for the lane's work_s. */
 static inline void compute(struct lane *lane)
 {
-    int64_t start_ns = clock_ns();
-    double worked_s = 0;
-    while (worked_s < lane->work_s)
-        worked_s = seconds_since(start_ns);
-    lane->worked_s += worked_s;
+    int64_t wanted_ns = (int64_t)(1e9 * lane->work_s);
+    int64_t worked_ns = 0;
+    for (int64_t before_ns = clock_ns(); worked_ns < wanted_ns;) {
+        int64_t now_ns = clock_ns();
+        worked_ns += MIN(now_ns - before_ns, UNBROKEN_NS);
+        before_ns = now_ns;
+    }
+    lane->worked_s += 1e-9 * (double)worked_ns;
 }
 
 void ping(struct lane *lane, size_t operations);

@@ -32,6 +32,15 @@ enum pattern default_pattern(const struct method *method)
     return (enum pattern)(ffs((int)method->module->variants[method->variant].flags) - 1);
 }
 
+int default_variant(struct method method)
+{
+    for (method.variant = 0; method.module->variants[method.variant].name; method.variant++)
+        if ((residence_is_host(method.memory) || method_has(&method, MODULE_ANY_MEMORY)) &&
+            (!method.overlap || can_overlap(&method, default_pattern(&method))))
+            return method.variant;
+    return 0;
+}
+
 enum buffers default_buffers(enum pattern pattern)
 {
     return patterns[pattern].round_trip ? BUFFERS_BOUNCE : BUFFERS_REUSE;
@@ -100,7 +109,7 @@ bool method_makes_sense(const struct method *method, int ranks, struct problem *
     if (!platform.real_hosts && method_has(method, MODULE_REAL))
         return REFUSE(problem, "it needs real hosts; a simulation has only MPI's messages");
     if (ranks < 2 && !method_has(method, MODULE_LOCAL | MODULE_ALONE))
-        return REFUSE(problem, "it needs at least two ranks; start it with mpiexec -n 2");
+        return REFUSE(problem, "it needs at least two ranks, such as mpiexec -n 2 starts");
     if (method_has(method, MODULE_BURST) && method->burst > BURST_MAX)
         return REFUSE(problem, "it posts a receive for every repeat; lower --repeats to %d",
                       BURST_MAX / 2);

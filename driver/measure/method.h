@@ -53,6 +53,9 @@ static inline bool method_is_paired(const struct method *method)
     return !method_pattern(method)->all_ranks && !method_has(method, MODULE_LOCAL);
 }
 
+/* What a module's name alone stands for: its first variant that can do what the method asks, or
+ * else its first. */
+int default_variant(struct method method);
 /* The variant's first pattern that can do what the method asks, or else its first; and the buffer
  * mode that suits a pattern. */
 enum pattern default_pattern(const struct method *method);
@@ -61,7 +64,7 @@ enum buffers default_buffers(enum pattern pattern);
 /* The part of a module's configuration that is the same on every rank. */
 struct module_config method_config(const struct method *method, int ranks);
 
-/* Refuses, with the reason, a combination that makes no sense on a communicator of this many ranks.
+/* Refuses, with the reason, a combination that makes no sense on this many ranks.
  */
 bool method_makes_sense(const struct method *method, int ranks, struct problem *problem);
 

@@ -13,6 +13,7 @@
 
 /* Operations that are timed one by one are reduced over the ranks this many at a time. */
 #define BATCH_OPERATIONS 4096
+#define BARRIERS_IN_RING_SAMPLE 50
 
 size_t trial_window(const struct trial *trial)
 {
@@ -75,8 +76,7 @@ static void lead_in(struct sampler *sampler, struct trial *trial, size_t warm, s
     struct track *track = trial->track;
     if (track->playing)
         lane_warm(&track->lane, trial->bytes, trial->fit, warm, timed);
-    if (track->series->copies > 1 ||
-        (trial_pattern(trial)->all_ranks && !trial_pattern(trial)->separated)) {
+    if (trial_starts_together(trial)) {
         start_waiting(sampler, trial, warm);
         control_barrier(sampler->control);
         if (track->playing)
@@ -196,11 +196,30 @@ static size_t most_operations(struct sampler *sampler, const struct trial *trial
     return (size_t)most;
 }
 
+/* Ranks leave a barrier up to a barrier's time apart. In a ring that head start goes round for
+ * good, and adds to some rank's time however long the warm-up is. */
+static double least_sample_s(const struct sampler *sampler, const struct trial *trial)
+{
+    if (!trial_pattern(trial)->all_ranks || !trial_starts_together(trial) ||
+        sampler->control->crowded)
+        return 0;
+    double barrier_s = INFINITY;
+    start_waiting(sampler, trial, 0);
+    for (int i = 0; i < 3; i++) {
+        int64_t start_ns = clock_ns();
+        control_barrier(sampler->control);
+        barrier_s = i > 0 ? fmin(barrier_s, seconds_since(start_ns)) : barrier_s;
+    }
+    take_max(sampler, &barrier_s, 1);
+    return BARRIERS_IN_RING_SAMPLE * barrier_s;
+}
+
 struct timing sampler_calibrate(struct sampler *sampler, struct trial *trial, double smaller_s)
 {
     trial->most_operations = most_operations(sampler, trial);
     struct calibration calibration =
-        calibration_start(sampler->sample_s, sampler->fixed_repeats, trial->most_operations);
+        calibration_start(fmax(sampler->sample_s, least_sample_s(sampler, trial)),
+                          sampler->fixed_repeats, trial->most_operations);
     calibration.smaller_s = smaller_s;
     struct timing timing = {0};
     for (bool more = true; more && sampler_going_on(sampler);) {

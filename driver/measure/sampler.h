@@ -61,6 +61,13 @@ static inline const struct pattern_rules *trial_pattern(const struct trial *tria
     return method_pattern(&trial->track->series->method);
 }
 
+/* Whether one barrier starts a whole sample: of several pairs, or of a ring. */
+static inline bool trial_starts_together(const struct trial *trial)
+{
+    const struct pattern_rules *pattern = trial_pattern(trial);
+    return trial->track->series->copies > 1 || (pattern->all_ranks && !pattern->separated);
+}
+
 /* The messages that one operation sends each way. */
 size_t trial_window(const struct trial *trial);
 /* By how much an operation's time is divided to give time_us. */

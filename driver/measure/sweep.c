@@ -179,7 +179,7 @@ void sweep_close(struct sweep *sweep)
     for (size_t i = 0; i < sweep->track_count; i++) {
         if (sweep->tracks[i].playing)
             lane_close(&sweep->tracks[i].lane);
-        free(sweep->tracks[i].steps.items);
+        steps_free(&sweep->tracks[i].steps);
         MPI_Comm_free(&sweep->tracks[i].comm);
         if (sweep->tracks[i].job.control.comm != sweep->job->control.comm)
             control_free(&sweep->tracks[i].job.control);

@@ -9,7 +9,24 @@
 
 #define KEY "steps"
 #define NONE "none"
+#define UNSEARCHED "not searched from "
 #define SEPARATOR " | "
+
+void steps_free(struct steps *steps)
+{
+    free(steps->items);
+    free(steps->unsearched);
+    *steps = (struct steps){0};
+}
+
+bool steps_cover(const struct steps *steps, const struct step *step)
+{
+    for (size_t i = 0; i < steps->unsearched_count; i++)
+        if (steps->unsearched[i].first_bytes < step->after_bytes &&
+            step->before_bytes < steps->unsearched[i].last_bytes)
+            return false;
+    return true;
+}
 
 struct step step_between(const struct point *before, const struct point *after)
 {
@@ -34,6 +51,10 @@ void steps_note(struct result *result, const struct curve *curve, const struct s
         fprintf(stream, "%s%.4g us at %" PRIu64 " B, %.4g us at %" PRIu64 " B", i ? SEPARATOR : "",
                 step->before_us, step->before_bytes, step->after_us, step->after_bytes);
     }
+    for (size_t i = 0; i < steps->unsearched_count; i++)
+        fprintf(stream, "%s" UNSEARCHED "%" PRIu64 " B to %" PRIu64 " B",
+                i + steps->count ? SEPARATOR : "", steps->unsearched[i].first_bytes,
+                steps->unsearched[i].last_bytes);
     char *text = text_end(&list);
     char *key = number > 1 ? text_format(KEY " %zu", number) : text_copy(KEY);
     char *name = curves_describe(curve, 1);
@@ -50,28 +71,38 @@ static bool skip(char **at, const char *words)
     return there;
 }
 
+static bool read_bytes(char **at, uint64_t *bytes)
+{
+    *bytes = strtoull(*at, at, 10);
+    return skip(at, " B");
+}
+
 static bool read_side(char **at, double *time_us, uint64_t *bytes)
 {
     *time_us = strtod(*at, at);
-    if (!skip(at, " us at "))
-        return false;
-    *bytes = strtoull(*at, at, 10);
-    return skip(at, " B") && *time_us > 0;
+    return *time_us > 0 && skip(at, " us at ") && read_bytes(at, bytes);
+}
+
+static bool read_item(char **at, struct steps *steps)
+{
+    if (skip(at, UNSEARCHED)) {
+        struct stretch *stretch = APPEND(steps->unsearched, steps->unsearched_count);
+        return read_bytes(at, &stretch->first_bytes) && skip(at, " to ") &&
+               read_bytes(at, &stretch->last_bytes);
+    }
+    struct step *step = APPEND(steps->items, steps->count);
+    return read_side(at, &step->before_us, &step->before_bytes) && skip(at, ", ") &&
+           read_side(at, &step->after_us, &step->after_bytes) &&
+           step->before_bytes < step->after_bytes;
 }
 
 static bool read_list(char *at, struct steps *steps)
 {
     bool read = true;
-    for (bool more = !skip(&at, NONE); more; more = read && skip(&at, SEPARATOR)) {
-        struct step *step = APPEND(steps->items, steps->count);
-        read = read_side(&at, &step->before_us, &step->before_bytes) && skip(&at, ", ") &&
-               read_side(&at, &step->after_us, &step->after_bytes) &&
-               step->before_bytes < step->after_bytes;
-    }
-    if (!read) {
-        free(steps->items);
-        *steps = (struct steps){0};
-    }
+    for (bool more = !skip(&at, NONE); more; more = read && skip(&at, SEPARATOR))
+        read = read_item(&at, steps);
+    if (!read)
+        steps_free(steps);
     return read;
 }
 

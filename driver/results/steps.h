@@ -3,6 +3,7 @@
  *   # steps: mpi:send, pingpong, bounce buffers, 2 ranks: 1.02 us at 2366 B, 1.61 us at 2367 B |
  * ...
  *
+ * The list ends with any stretches that were left out, as in "not searched from 8 B to 4096 B".
  * Further curves have the keys "steps 2" and so on. A curve that was not searched has no note. */
 #ifndef PIPESWEEP_STEPS_H
 #define PIPESWEEP_STEPS_H
@@ -17,11 +18,20 @@ struct step {
     double after_us;
 };
 
-/* By rising size; the owner frees `items`. */
+/* Both lists are by rising size. All zero is none. */
 struct steps {
     struct step *items;
     size_t count;
+    struct stretch {
+        uint64_t first_bytes;
+        uint64_t last_bytes;
+    } * unsearched;
+    size_t unsearched_count;
 };
+
+void steps_free(struct steps *steps);
+/* Whether the search covered all of a step's place, given that the curve does. */
+bool steps_cover(const struct steps *steps, const struct step *step);
 
 struct step step_between(const struct point *before, const struct point *after);
 

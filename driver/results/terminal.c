@@ -55,7 +55,8 @@ static void write_quantity(FILE *stream, struct label label, int number_width, i
 static struct label format_percent(double percent)
 {
     struct label label;
-    snprintf(label.text, sizeof label.text, "%.0f %%", percent);
+    /* Adding 0 turns -0 into 0. */
+    snprintf(label.text, sizeof label.text, "%.0f %%", round(percent) + 0.0);
     return label;
 }
 
@@ -247,7 +248,7 @@ static void write_features(FILE *stream, const struct result *result, const stru
     bool searched = steps_read(result, curve, &steps);
     for (size_t i = 0; i < steps.count; i++)
         write_step(stream, steps.items[i]);
-    free(steps.items);
+    steps_free(&steps);
     for (size_t i = 0; i < summary->feature_count; i++) {
         const struct feature *feature = &summary->features[i];
         if (feature->kind == FEATURE_DIP)
@@ -266,10 +267,15 @@ static void write_extras(FILE *stream, const struct curve *curve)
     if (values[VALUE_BUS_MB_PER_S] > 0)
         fprintf(stream, "  bus rate   %s at %s\n", format_rate(values[VALUE_BUS_MB_PER_S]).text,
                 format_bytes(point->bytes).text);
-    if (isfinite(values[VALUE_OVERLAP_PERCENT]))
-        fprintf(stream, "  overlap    %.0f%% of %s is hidden at %s\n",
-                values[VALUE_OVERLAP_PERCENT], format_time(values[VALUE_TIME_US]).text,
-                format_bytes(point->bytes).text);
+    double hidden = round(values[VALUE_OVERLAP_PERCENT]);
+    if (isnan(hidden))
+        return;
+    if (hidden > 0)
+        fprintf(stream, "  overlap    %.0f%%", hidden);
+    else
+        fputs("  overlap    none", stream);
+    fprintf(stream, " of %s is hidden at %s%s\n", format_time(values[VALUE_TIME_US]).text,
+            format_bytes(point->bytes).text, point->status == POINT_NOISY ? ", noisy" : "");
 }
 
 static void write_summary(FILE *stream, const struct result *result, const struct curve *curve)

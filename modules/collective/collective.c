@@ -42,7 +42,7 @@ static const struct module_option options[] = {
     [SUMMED_TYPE] = {"datatype", "of the items that the reductions add up", MODULE_OPTION_CHOICE,
                      "float", .choices = DATATYPE_CHOICES, .variants = SUMMING},
     [MOVED_TYPE] = {"datatype", "of the items in the other collectives", MODULE_OPTION_CHOICE,
-                    "byte", .choices = DATATYPE_CHOICES, .variants = ~SUMMING},
+                    "byte", .choices = DATATYPE_CHOICES, .variants = ~(SUMMING | BITS(BARRIER))},
     [ROOT] = {"root", "the root of reduce, gather and scatter", MODULE_OPTION_COUNT, "0",
               .variants = BITS(REDUCE) | BITS(GATHER) | BITS(SCATTER)},
     {0},
@@ -271,6 +271,12 @@ static void Expect(void *state, const struct transfer *transfer, struct receipt 
                            self->operation == ALLTOALL ? rank * bytes : 0);
 }
 
+static const char *Describe(void *state)
+{
+    (void)state;
+    return "has malloc keep freed memory, for every curve of the run";
+}
+
 static void Cleanup(void *state)
 {
     free(((struct state *)state)->parts);
@@ -292,5 +298,6 @@ const struct module collective_module = {
     .RecvData = RecvData,
     .Fill = Fill,
     .Expect = Expect,
+    .Describe = Describe,
     .Cleanup = Cleanup,
 };

@@ -13,7 +13,7 @@ def named(*variants):
 class Delivery(GroupCase):
     def assert_all_delivered(self, rows, sizes, datatypes=1, barriers=("barrier", "ibarrier")):
         variants = [*MOVING, *(f"i{name}" for name in MOVING)]
-        self.assert_delivered(rows, variants * sizes + list(barriers), datatypes)
+        self.assert_delivered(rows, variants * sizes * datatypes + list(barriers), 1)
 
     def test_every_variant_and_datatype_on_mpich(self):
         for ranks in 1, 2:
@@ -43,7 +43,7 @@ class Rows(GroupCase):
         self.assertEqual([(row["variant"], row["options"], int(row["bytes"])) for row in rows],
                          [*(("ireduce", "datatype=float root=0", size) for size in (0, 4, 8)),
                           *(("alltoall", "datatype=byte", size) for size in (0, 1, 3, 11)),
-                          ("barrier", "datatype=byte", 0)])
+                          ("barrier", "", 0)])
         self.assertEqual((rows[-1]["mb_per_s"], rows[-1]["bus_mb_per_s"]), ("", ""))
 
     def test_the_bus_bandwidth_is_the_rate_of_the_links(self):

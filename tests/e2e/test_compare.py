@@ -353,10 +353,20 @@ class Steps(Sides):
                              (step(1983), True), (step(3000, width=1500), False)]:
             self.assertEqual(bool(self.found([[step(2000)]], [[other]])), moved, other)
 
+    def test_a_step_is_not_gone_from_where_nobody_searched(self):
+        for stretch, changes in ("8 B to 4096 B", 0), ("4096 B to 8192 B", 1):
+            self.assertEqual(len(self.found([[step(2000)]], [[f"not searched from {stretch}"]])),
+                             changes)
+
+    def test_a_weak_step_beside_a_strong_one_does_not_name_it(self):
+        self.assertEqual(self.found([[step(1993, 1.12), step(2000)]], [[step(8000)]]),
+                         [("moved", 2000, 8000)])
+
     def test_a_weak_step_can_move_but_not_appear_or_go(self):
         weak = [step(2000, 1.12)]
         self.assertEqual(self.found([weak], [[]]) + self.found([[]], [weak]), [])
-        self.assertEqual(self.found([weak], [[step(4000, 1.12)]]), [("moved", 2000, 4000)])
+        self.assertEqual(self.found([weak], [[step(4000, 1.12)]]), [])
+        self.assertEqual(self.found([weak], [[step(4000)]]), [("moved", 2000, 4000)])
         self.assertEqual(self.found([weak], [[step(1 << 20, 1.12)]]), [])
         self.assertEqual(self.found([weak], [[step(2000)]]), [])
 

@@ -9,7 +9,7 @@ from harness import BUILD, launcher, program, read_notes, read_rows
 
 class RankCounts(GroupCase):
     def test_each_count_gives_what_a_launch_of_that_size_gives(self):
-        arguments = ["bcast:binomial", "collective:allgather", "ring", "--sizes", "64K", *ONCE]
+        arguments = ["bcast:binomial", "collective:allgather", "ring", "--sizes", "64K", "--samples", "1"]
         rows = self.simulated_rows(leaf_and_spine([8]), *arguments, "--ranks", "2,5,8")
         self.assertEqual(read_notes(self.folder / "rows.csv")["groups"],
                          "2 ranks on 2 hosts | 5 ranks on 5 hosts | 8 ranks on 8 hosts")
@@ -48,8 +48,18 @@ class RankCounts(GroupCase):
                                               "barrier") for ranks in "24"])
 
     def test_a_count_that_cannot_be_had_is_refused(self):
-        for count, words in ("2,4", "more than the 2"), ("0", "--ranks"), ("two", "--ranks"):
+        for count, words in ("2,4", "more than the 2"), ("0", "--ranks"), ("two", "--ranks"), \
+                ("2,1", "with --ranks 1"):
             self.assert_said_once(self.sweep("--ranks", count, status=2), words)
+
+
+class Ring(GroupCase):
+    def test_an_uneven_start_does_not_add_to_the_latency(self):
+        for hosts in 2, 7:
+            row, = self.simulated_rows(leaf_and_spine([hosts], latency_s=500e-6), "ring",
+                                       "--sizes", "8")
+            self.assert_close(row["time_us"], 1000, 0.025)
+            self.assert_close(row["time_mean_us"], 1000, 0.025)
 
 
 class Delayed(GroupCase):
@@ -72,6 +82,10 @@ class Delayed(GroupCase):
             row = self.delayed_row([delays] * 2, operand, "--overlap")
             self.assertAlmostEqual(float(row["overlap_percent"]), hidden, delta=15, msg=delays)
 
+    def test_what_takes_the_core_from_the_computation_is_not_hidden(self):
+        row = self.delayed_row(["0,400,0,signal"] * 2, "collective:iallreduce", "--overlap")
+        self.assertLess(float(row["overlap_percent"]), 25)
+
     def test_what_cannot_overlap_is_refused(self):
         for arguments in (["collective:allreduce"], ["--pattern", "pingpong"], ["--verify"]):
             self.assert_said_once(self.sweep(*arguments, "--overlap", status=2), "--overlap")
@@ -93,6 +107,11 @@ class Steps(GroupCase):
         self.assertRegex(read_notes(self.folder / "rows.csv")["steps"],
                          r"^mpi:send, pingpong, reuse buffers, 2 ranks: .* 2367 B \| .* 20000 B$")
 
+    def test_sizes_too_far_apart_are_said_not_to_have_been_searched(self):
+        self.simulated_rows(leaf_and_spine([2]), "--sizes", "8,4K,1M")
+        self.assertTrue(read_notes(self.folder / "rows.csv")["steps"].endswith(
+            ": not searched from 8 B to 1048576 B"))
+
     def test_a_smooth_curve_has_none(self):
         self.assertEqual(self.find("0:1"), [])
         self.assertTrue(read_notes(self.folder / "rows.csv")["steps"].endswith(": none"))
@@ -107,7 +126,7 @@ class Contention(GroupCase):
         done = self.execute(["taskset", "-c", ",".join(cores),
                              *self.launched("sweep", "--sizes", "1M", "--budget", "0.3",
                                             "--precision", "0.001%", "-o", "rows.csv")])
-        self.assertIn("other processes had the core of rank",
+        self.assertIn("had the core of rank",
                       read_notes(self.folder / "rows.csv")["disturbed"])
         self.assertIn("since other processes had the cores", done.stdout)
         self.assertNotIn("--budget narrows", done.stdout)

@@ -1,11 +1,15 @@
 /* Preloaded in front of MPI, gives a non-blocking operation of 1 KiB a known overlap.
  *
  * DELAYS=start,background,end, in microseconds: the time that its start takes, then the time that
- * passes by itself before it can end, and then the time that its end takes.
+ * passes by itself before it can end, and then the time that its end takes. With ",signal"
+ * after them, the time between passes in a signal handler, which takes the core as a thread would.
  */
 #include <mpi.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 #define BYTES 1024
 
@@ -19,6 +23,23 @@ static void spin_until(double time_s)
         continue;
 }
 
+static void ripen(int signal_number)
+{
+    (void)signal_number;
+    spin_until(ripe_s);
+}
+
+static void interrupt_soon(void)
+{
+    static timer_t timer;
+    static bool made;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGUSR2};
+    event._sigev_un._tid = gettid();
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = ripen, .sa_flags = SA_RESTART}, NULL);
+    made = made || timer_create(CLOCK_MONOTONIC, &event, &timer) == 0;
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 20000}, NULL);
+}
+
 static void start(int count, MPI_Datatype datatype)
 {
     int item_bytes;
@@ -28,7 +49,9 @@ static void start(int count, MPI_Datatype datatype)
         return;
     spin_until(PMPI_Wtime() + 1e-6 * strtod(delays, &delays));
     ripe_s = PMPI_Wtime() + 1e-6 * strtod(delays + 1, &delays);
-    end_s = 1e-6 * strtod(delays + 1, NULL);
+    end_s = 1e-6 * strtod(delays + 1, &delays);
+    if (*delays)
+        interrupt_soon();
     pending = true;
 }
 

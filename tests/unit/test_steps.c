@@ -82,7 +82,8 @@ TEST(each_curve_s_steps_come_back_from_the_notes)
     struct result result = {0};
     const char *keys[KEY_COUNT] = {"mpi", "send", "", "pingpong", "bounce", "", "2"};
     struct step both[] = {{63, 64, 0.5, 0.75}, {8195, 12285, 20000, 1.5}};
-    steps_note(&result, result_add_curve(&result, keys), &(struct steps){both, 2});
+    steps_note(&result, result_add_curve(&result, keys),
+               &(struct steps){both, 2, &(struct stretch){8195, 65536}, 1});
     keys[KEY_RANKS] = "4";
     steps_note(&result, result_add_curve(&result, keys), &(struct steps){0});
     keys[KEY_RANKS] = "8";
@@ -92,7 +93,9 @@ TEST(each_curve_s_steps_come_back_from_the_notes)
     assert_true(steps_read(&result, &result.curves[0], &steps));
     assert_int_equal(steps.count, 2);
     assert_memory_equal(steps.items, both, sizeof both);
-    free(steps.items);
+    assert_true(steps_cover(&steps, &both[0]));
+    assert_false(steps_cover(&steps, &both[1]));
+    steps_free(&steps);
     assert_true(steps_read(&result, &result.curves[1], &steps));
     assert_int_equal(steps.count, 0);
     assert_false(steps_read(&result, &result.curves[2], &steps));

@@ -61,18 +61,20 @@ struct gap *gaps_to_search(const struct curve *curve, size_t *count)
         bool goes_on = last + 1 < end && (double)last[1].bytes <= WIDEST * (double)first->bytes;
         if (ratio < NARROWEST && goes_on)
             continue;
-        if (ratio <= WIDEST && time_of(first) > 0 && time_of(last) > 0)
-            *APPEND(gaps, all) = (struct gap){first, last};
+        if (time_of(first) > 0 && time_of(last) > 0 && first->bytes > 0)
+            *APPEND(gaps, all) = (struct gap){first, last, .wide = ratio > WIDEST};
         first = last;
     }
     for (size_t i = 0; i < all; i++) {
         const struct gap *below = i > 0 ? &gaps[i - 1] : NULL;
         const struct gap *above = i + 1 < all ? &gaps[i + 1] : below;
-        gaps[i].oddness = fmax(oddness_beside(&gaps[i], below), oddness_beside(&gaps[i], above));
+        gaps[i].oddness =
+            gaps[i].wide ? SUSPECT
+                         : fmax(oddness_beside(&gaps[i], below), oddness_beside(&gaps[i], above));
     }
     if (all > 1)
         qsort(gaps, all, sizeof *gaps, oddest_first);
-    for (*count = 0; *count < all && gaps[*count].oddness > SUSPECT;)
+    for (*count = 0; *count < all && gaps[*count].oddness >= SUSPECT;)
         ++*count;
     return gaps;
 }

@@ -12,9 +12,11 @@ struct gap {
     const struct point *first;
     const struct point *last;
     double oddness; /* how far its change is from what its neighbours suggest, over the time */
+    bool wide;      /* too wide to tell, or to search */
 };
 
-/* The gaps that may hold a step, the oddest first. The caller frees them. */
+/* The gaps that may hold a step: the oddest first, and the wide ones last. The caller frees them.
+ */
 struct gap *gaps_to_search(const struct curve *curve, size_t *count);
 
 /* Gives one sample's time_us at a size, or NAN to end the search. */

@@ -35,20 +35,37 @@ static double probe(void *context, uint64_t bytes)
 static bool search_gap(struct prober *prober, const struct gap *gap, struct steps *steps)
 {
     struct trial *trial = &prober->trial;
-    if (!prober->sampler->fixed_repeats)
-        trial->repeats =
-            MIN(trial->repeats, (size_t)ceil(PROBE_S / fmax(trial->operation_s, 1e-9)));
+    trial->repeats = MIN(trial->repeats, (size_t)ceil(PROBE_S / fmax(trial->operation_s, 1e-9)));
     trial->warm = MIN(trial->warm, most_warm_operations(trial->repeats));
     double needed_s = PROBES_FOR_STEP * trial->operation_s * (double)(trial->warm + trial->repeats);
-    return prober->sampler->elapsed_s + needed_s < prober->until_s &&
+    return !gap->wide && prober->sampler->elapsed_s + needed_s < prober->until_s &&
            bisect_gap(gap, probe, prober, steps);
 }
 
+/* A step and a stretch both start with their smaller size. */
 static int smaller_first(const void *first, const void *second)
 {
-    const struct step *a = first;
-    const struct step *b = second;
-    return (a->before_bytes > b->before_bytes) - (a->before_bytes < b->before_bytes);
+    uint64_t a = *(const uint64_t *)first;
+    uint64_t b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* Also joins the stretches that touch. */
+static void put_in_order(struct steps *steps)
+{
+    if (steps->count > 1)
+        qsort(steps->items, steps->count, sizeof *steps->items, smaller_first);
+    if (steps->unsearched_count < 2)
+        return;
+    qsort(steps->unsearched, steps->unsearched_count, sizeof *steps->unsearched, smaller_first);
+    struct stretch *last = steps->unsearched;
+    for (size_t i = 1; i < steps->unsearched_count; i++) {
+        if (steps->unsearched[i].first_bytes == last->last_bytes)
+            last->last_bytes = steps->unsearched[i].last_bytes;
+        else
+            *++last = steps->unsearched[i];
+    }
+    steps->unsearched_count = last - steps->unsearched + 1;
 }
 
 static bool holds_step(const struct steps *steps, uint64_t first_bytes, uint64_t last_bytes)
@@ -59,10 +76,12 @@ static bool holds_step(const struct steps *steps, uint64_t first_bytes, uint64_t
     return false;
 }
 
-/* Where there was no time to search, the ladder's own steps stand. */
-static void keep_ladder_steps(const struct summary *summary, const struct gap *gap,
-                              struct steps *steps)
+/* The ladder's own steps stand there. */
+static void leave_unsearched(const struct summary *summary, const struct gap *gap,
+                             struct steps *steps)
 {
+    *APPEND(steps->unsearched, steps->unsearched_count) =
+        (struct stretch){gap->first->bytes, gap->last->bytes};
     for (size_t i = 0; i < summary->feature_count; i++) {
         const struct feature *at = &summary->features[i];
         if (at->kind == FEATURE_STEP && at->before >= gap->first && at->after <= gap->last &&
@@ -81,10 +100,9 @@ static struct steps search_curve(struct sampler *sampler, const struct trial *tr
     for (const struct gap *gap = gaps; gap < gaps + count; gap++) {
         struct prober prober = {sampler, trials[gap->last - curve->points], until_s};
         if (!search_gap(&prober, gap, &steps))
-            keep_ladder_steps(&summary, gap, &steps);
+            leave_unsearched(&summary, gap, &steps);
     }
-    if (steps.count > 1)
-        qsort(steps.items, steps.count, sizeof *steps.items, smaller_first);
+    put_in_order(&steps);
     free(gaps);
     free(summary.features);
     return steps;
