@@ -6,7 +6,7 @@ from .common import BASELINES, KIB, MIB, Report, Run, alternate, launch, paired_
 from .common import sweep
 from .speed import compare_wall
 
-# Alltoall is last: after it, IMB's own times for the next two are up to doubled in half of its runs.
+# Alltoall is last: after it, IMB's own allgather and reduce take up to twice as long.
 OPERATIONS = ["allreduce", "allgather", "reduce", "alltoall"]
 SIZES = [8, KIB, MIB]
 Times = dict[int, float]

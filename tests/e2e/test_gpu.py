@@ -78,8 +78,8 @@ class Sweep(GpuCase):
                   settings=[*AWARE, "GPUS=1"])
 
     def test_an_mpi_that_touches_the_memory_is_a_refusal_and_no_crash(self):
-        done = self.job(AWARE, "sweep", "collective:iallreduce", "--memory", "cuda", "--sizes", "64",
-                        status=2)
+        done = self.job(AWARE, "sweep", "collective:iallreduce", "--memory", "cuda",
+                        "--sizes", "64", status=2)
         self.assert_said_once(done, "cannot take buffers in cuda memory", "collective:iallreduce")
 
     def test_a_curve_pairs_only_with_osu_s_of_the_same_memory(self):

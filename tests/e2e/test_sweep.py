@@ -64,9 +64,10 @@ class Output(Case):
         self.assertEqual((row["time_low_us"], row["repeats"], row["status"]), ("", "9", "ok"))
 
     def test_stops_at_precision_or_budget(self):
-        row, = self.sweep_rows("--sizes", "8", "--repeats", "9", "--precision", "1e9", "--budget", "100")
+        fixed = ["--sizes", "8", "--repeats", "9"]
+        row, = self.sweep_rows(*fixed, "--precision", "1e9", "--budget", "100")
         self.assertEqual((row["status"], row["samples"]), ("ok", "15"))
-        row, = self.sweep_rows("--sizes", "8", "--repeats", "9", "--precision", "0", "--budget", "1e-6")
+        row, = self.sweep_rows(*fixed, "--precision", "0", "--budget", "1e-6")
         self.assertEqual((row["status"], row["samples"]), ("noisy", "6"))
 
     def test_progress_reaches_a_pipe_in_whole_lines(self):

@@ -9,7 +9,8 @@ from harness import BUILD, launcher, program, read_notes, read_rows
 
 class RankCounts(GroupCase):
     def test_each_count_gives_what_a_launch_of_that_size_gives(self):
-        arguments = ["bcast:binomial", "collective:allgather", "ring", "--sizes", "64K", "--samples", "1"]
+        arguments = ["bcast:binomial", "collective:allgather", "ring", "--sizes", "64K",
+                     "--samples", "1"]
         rows = self.simulated_rows(leaf_and_spine([8]), *arguments, "--ranks", "2,5,8")
         self.assertEqual(read_notes(self.folder / "rows.csv")["groups"],
                          "2 ranks on 2 hosts | 5 ranks on 5 hosts | 8 ranks on 8 hosts")
