@@ -101,8 +101,6 @@ static bool read_list(char *at, struct steps *steps)
     bool read = true;
     for (bool more = !skip(&at, NONE); more; more = read && skip(&at, SEPARATOR))
         read = read_item(&at, steps);
-    if (!read)
-        steps_free(steps);
     return read;
 }
 
@@ -111,11 +109,15 @@ bool steps_read(const struct result *result, const struct curve *curve, struct s
     *steps = (struct steps){0};
     char *name = curves_describe(curve, 1);
     bool read = false;
-    for (size_t i = 0; i < result->notes.count && !read; i++) {
+    for (size_t i = 0; i < result->notes.count; i++) {
         char *at = result->notes.items[i].value;
-        read = steps_are_in(&result->notes.items[i]) && skip(&at, name) && skip(&at, ": ") &&
-               read_list(at, steps);
+        if (steps_are_in(&result->notes.items[i]) && skip(&at, name) && skip(&at, ": ")) {
+            read = read_list(at, steps);
+            break;
+        }
     }
     free(name);
+    if (!read)
+        steps_free(steps);
     return read;
 }

@@ -7,6 +7,10 @@
 
 #include "standin.h"
 
+#ifndef MPICH
+int MPIX_Query_cuda_support(void);
+#endif
+
 int MPIX_Query_cuda_support(void)
 {
     return 1;

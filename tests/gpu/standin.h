@@ -7,7 +7,6 @@
 /* Where the CPU can reach a buffer's bytes: the buffer itself, unless it is the device's. */
 void *standin_contents(const void *buffer);
 
-int MPIX_Query_cuda_support(void);
 int cuGetErrorString(int error, const char **text);
 int cuDeviceGetCount(int *count);
 int cuInit(unsigned flags);
