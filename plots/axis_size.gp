@@ -3,8 +3,8 @@
 
 if (most_x == 0) { least_x = 1 }
 octaves = most_x > 0 ? log(1.0 * most_x / least_x) / log(2) : 0
-room = panel_width / 48.0
-stride = octaves <= room ? 1 : octaves <= 2 * room ? 2 : 4
+# Only at every octave do labels as long as 128M and 256M stand side by side.
+stride = octaves <= (panel_width - 120) / 46.0 ? 1 : octaves <= panel_width / 24.0 ? 2 : 4
 zero_at = least_x / 2.0**stride
 
 left = has_zero ? zero_at : least_x

@@ -5,6 +5,7 @@
 # Curve i is rows first_rows[i] to last_rows[i] of files[i]. It has titles[i], tints[i] and
 # dashes[i], and the key has its own three such arrays. After this script, each panel starts with
 # `eval begin_panel(n)`, and frame_end.gp ends the picture.
+# `last_remark` is a line to follow remarks[1:remark_count], or "".
 
 load folder . "terminal.gp"
 load folder . "style.gp"
@@ -32,6 +33,8 @@ set xtics ()
 load folder . "axis_" . against . ".gp"
 unset mxtics
 unset key
+remark_lines = remark_count + (last_remark ne "")
+remark(i) = i > remark_count ? last_remark : remarks[i]
 
 # How curve i looks.
 tint(i) = colour(tints[i])
@@ -73,7 +76,7 @@ if (as_text) {
     beside = 1.35 * strlen(heading) + strlen(explanation) < across
     head_lines = (subheading ne "") + !beside
     above = 70 + head_lines * line
-    below = 76 + (key_rows + remark_count) * line
+    below = 76 + (key_rows + remark_lines) * line
     panel_rows = (panel_count + panel_columns - 1) / panel_columns
     panel_height = (panel_rows > 1 ? 300 : picture_height - 160) \
         * (curves > 20 ? 1.6 : curves > 7 ? 1.3 : 1)
@@ -97,8 +100,8 @@ if (as_text) {
             pointtype marker(key_tints[k], key_dashes[k]) pointsize 0.9 * marker_scale
         set label fitted(key_titles[k], across - 8) at screen X(x + 58), y
     }
-    do for [i = 1:remark_count] {
-        set label fitted(remarks[i], across) at screen X(edge), \
+    do for [i = 1:remark_lines] {
+        set label fitted(remark(i), across) at screen X(edge), \
             Y(below - 72 - (key_rows + i - 1) * line) textcolor rgb "#b03a00"
     }
     set xlabel x_caption textcolor rgb "#303030" offset 0, medium eq "svg" ? 0.8 : 0.3

@@ -3,6 +3,7 @@ scripts = files(
   'axis_ranks.gp',
   'axis_size.gp',
   'axis_time.gp',
+  'beyond.gp',
   'by_hand.gp',
   'frame.gp',
   'frame_end.gp',

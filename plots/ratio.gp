@@ -18,17 +18,29 @@ position(row) = column("bytes")
 middle(row) = cell("ratio")
 low(row) = cell("ratio_low")
 high(row) = cell("ratio_high")
-marked(word) = strcol("change") eq word ? cell("ratio") : NaN
+marked(word) = strcol("change") eq word ? pinned(cell("ratio")) : NaN
 
-# The axis is symmetric about 1, and always shows the tolerance.
-most = 1.0
-see(x) = x > 0 ? (most = x > most ? x : 1.0 / x > most ? 1.0 / x : most) : 0
-set datafile separator comma
+# The axis shows the tolerance, and what two neighbouring sizes reach. A lone point may go ten times
+# further; beyond that it would flatten the others.
+load folder . "style.gp"
+load folder . "beyond.gp"
+least = most = 1.0
+see(x) = x > 0 ? (least = x < least ? x : least, most = x > most ? x : most) : 0
+see_pair(x, y) = x > 1 && y > 1 ? see(x < y ? x : y) : x < 1 && y < 1 ? see(x > y ? x : y) : 0
+see_next(x) = x > 0 ? (see_pair(previous, x), previous = x) : 0
 do for [i = 1:curves] {
+    previous = 1.0
     stats files[i] every ::first_rows[i]::last_rows[i] using (limit = 1 + column("tolerance"), \
-        see(limit**1.5), see(middle(0)), column("bytes")) nooutput
+        see(limit**1.5), see(limit**-1.5), see_next(middle(0)), column("bytes")) nooutput
+    if (STATS_records == 1) { seen = see(previous) }
 }
-least = 1 / most
+lowest = least / 10; highest = most * 10
+see_row(x) = is_beyond(x) ? see_beyond(x) : see(x)
+do for [i = 1:curves] {
+    stats files[i] every ::first_rows[i]::last_rows[i] \
+        using (see_row(middle(0)), column("bytes")) nooutput
+}
+last_remark = beyond_remark("%.4gx")
 from_zero = 0
 axis = "y"
 tick_name(x) = sprintf("%gx", x)

@@ -17,6 +17,7 @@ struct mark {
 struct line {
     struct curve name; /* the keys only; it owns the options */
     bool is_mean;      /* its rows have a mean over ranks, and no time of the slowest */
+    bool imported;     /* so an empty key is unknown */
     size_t side;
     struct mark *marks; /* by position */
     size_t mark_count;
@@ -26,6 +27,7 @@ struct panel {
     enum measure measure;
     bool one_size;
     uint64_t bytes;
+    bool without_means; /* of a time: the lines that have only a mean are in another panel */
 };
 
 struct chart {
@@ -45,7 +47,7 @@ struct chart {
 /* A point's figure, or NAN if it has none that may be drawn. The time of a row that has only a mean
  * over ranks is that mean; such rows have lines of their own. */
 double measure_of(const struct point *point, enum measure measure);
-/* The same, or NAN if the panel is for another size. */
+/* The same, or NAN if the panel is not for this point. */
 double value_in(const struct panel *panel, const struct point *point);
 bool line_shows(const struct line *line, struct panel panel);
 
@@ -57,6 +59,14 @@ void chart_drop_line(struct chart *chart, size_t index);
 bool chart_choose_panels(struct chart *chart, struct problem *problem);
 /* The rows that plots/merged.gp reads. */
 void chart_write_line(struct chart *chart, const struct line *line, FILE *stream);
+
+/* Lines of different sides that show the same curve are of one kind. */
+struct kinds {
+    struct result names; /* by kind: shallow copies, so that curve_title sees them together */
+    size_t of_line[FIGURE_LIMIT_CURVES];
+};
+/* The caller frees names.curves. */
+void chart_find_kinds(const struct chart *chart, struct kinds *kinds);
 
 /* The most launches that one of the side's lines merges at its first point. */
 size_t chart_launches(const struct chart *chart, size_t side);

@@ -2,31 +2,9 @@
 #include <stdlib.h>
 
 #include "plot/chart.h"
-#include "results/curve_names.h"
 #include "results/result_table.h"
 
-/* Lines of different sides that show the same curve are of one kind. */
-struct kinds {
-    struct result names; /* by kind: shallow copies, so that curve_title sees them together */
-    size_t first_lines[FIGURE_LIMIT_CURVES];
-    size_t of_line[FIGURE_LIMIT_CURVES];
-};
-
-static void find_kinds(const struct chart *chart, struct kinds *kinds)
-{
-    struct result *names = &kinds->names;
-    for (size_t i = 0; i < chart->line_count; i++) {
-        const struct line *line = &chart->lines[i];
-        const struct line *twin = chart->lines;
-        while (twin->is_mean != line->is_mean || curve_order(&twin->name, &line->name) != 0)
-            twin++;
-        kinds->of_line[i] = twin < line ? kinds->of_line[twin - chart->lines] : names->curve_count;
-        if (twin == line) {
-            kinds->first_lines[names->curve_count] = i;
-            *APPEND(names->curves, names->curve_count) = line->name;
-        }
-    }
-}
+#define MEAN "mean over ranks"
 
 size_t chart_launches(const struct chart *chart, size_t side)
 {
@@ -63,9 +41,27 @@ static char *side_marks(const struct chart *chart, size_t index)
     return text_end(&text);
 }
 
-static const char *mean_mark(const struct line *line)
+/* Says which of a kind's lines have only a mean, unless every panel shows like beside like. */
+static char *mean_mark(const struct chart *chart, const struct kinds *kinds, size_t kind)
 {
-    return line->is_mean ? " (mean over ranks)" : "";
+    bool mixed = false;
+    for (size_t i = 0; i < chart->panel_count; i++)
+        mixed |= chart->panels[i].measure == MEASURE_TIME && !chart->panels[i].without_means;
+    struct names sides = {0};
+    bool all = true;
+    for (size_t i = 0; i < chart->line_count; i++) {
+        const struct line *line = &chart->lines[i];
+        all &= kinds->of_line[i] != kind || line->is_mean;
+        if (kinds->of_line[i] == kind && line->is_mean)
+            names_add(&sides, chart->request->sides[line->side].name);
+    }
+    char *list = names_join(&sides, ", ");
+    char *mark = all              ? text_copy(" (" MEAN ")")
+                 : mixed && *list ? text_format(" (%s: " MEAN ")", list)
+                                  : text_copy("");
+    free(list);
+    names_free(&sides);
+    return mark;
 }
 
 static char *line_title(const struct chart *chart, const struct kinds *kinds,
@@ -77,7 +73,7 @@ static char *line_title(const struct chart *chart, const struct kinds *kinds,
     bool titled = *title && (!named || kinds->names.curve_count > 1);
     char *text =
         text_format("%s%s%s%s%s", named || !titled ? side->name : "", named && titled ? ": " : "",
-                    titled ? title : "", mean_mark(line), marks);
+                    titled ? title : "", line->is_mean ? " (" MEAN ")" : "", marks);
     free(title);
     return text;
 }
@@ -95,11 +91,12 @@ static void add_short_key(const struct chart *chart, const struct kinds *kinds,
         free(text);
     }
     for (size_t kind = 0; kind < kinds->names.curve_count; kind++) {
-        const struct line *line = &chart->lines[kinds->first_lines[kind]];
-        char *title = curve_title(&kinds->names, &line->name);
-        char *text = text_format("%s%s", *title ? title : "unnamed", mean_mark(line));
+        char *title = curve_title(&kinds->names, &kinds->names.curves[kind]);
+        char *mark = mean_mark(chart, kinds, kind);
+        char *text = text_format("%s%s", *title ? title : "unnamed", mark);
         figure_add_key(figure, text, (struct look){(int)kind, 0});
         free(text);
+        free(mark);
         free(title);
     }
 }
@@ -108,7 +105,7 @@ void chart_add_lines(struct chart *chart, struct figure *figure)
 {
     size_t side_count = chart->request->side_count;
     struct kinds kinds = {0};
-    find_kinds(chart, &kinds);
+    chart_find_kinds(chart, &kinds);
     struct names marks = {allocate(side_count, sizeof(char *)), side_count};
     for (size_t side = 0; side < side_count; side++)
         marks.items[side] = side_marks(chart, side);

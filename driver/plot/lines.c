@@ -17,6 +17,11 @@ struct launch {
     double date;
 };
 
+static bool is_mean(const struct point *point)
+{
+    return isnan(point->values[VALUE_TIME_US]);
+}
+
 double measure_of(const struct point *point, enum measure measure)
 {
     static const enum point_value columns[MEASURE_COUNT] = {
@@ -33,18 +38,14 @@ double measure_of(const struct point *point, enum measure measure)
 
 double value_in(const struct panel *panel, const struct point *point)
 {
-    return panel->one_size && point->bytes != panel->bytes ? NAN
-                                                           : measure_of(point, panel->measure);
+    bool elsewhere = (panel->one_size && point->bytes != panel->bytes) ||
+                     (panel->without_means && is_mean(point));
+    return elsewhere ? NAN : measure_of(point, panel->measure);
 }
 
 static bool is_drawn(const struct point *point)
 {
     return !isnan(measure_of(point, MEASURE_TIME));
-}
-
-static bool is_mean(const struct point *point)
-{
-    return isnan(point->values[VALUE_TIME_US]);
 }
 
 /* In seconds since 1970, or NAN. The last form is IMB's, which names no time zone. */
@@ -123,7 +124,7 @@ static struct curve name_of(const struct plot_request *request, const struct cur
 /* Adds it if it is new; NULL past the limit. */
 static struct line *line_of(struct chart *chart, size_t side, const struct curve *curve, bool mean)
 {
-    struct line wanted = {name_of(chart->request, curve), mean, side};
+    struct line wanted = {name_of(chart->request, curve), mean, .side = side};
     struct line *line = chart->lines;
     struct line *end = line + chart->line_count;
     while (line < end &&
@@ -169,6 +170,7 @@ static bool add_points(struct chart *chart, const struct launch *launch, const s
     struct line *line = line_of(chart, launch->side, curve, means);
     if (!line)
         return false;
+    line->imported |= notes_get(&launch->result->notes, NOTE_SOURCE) != NULL;
     enum plot_axis against = chart->request->against;
     double shared = against == AGAINST_RANKS ? (double)ranks_of(curve) : launch->date;
     for (const struct point *point = curve->points; point < end; point++)

@@ -5,6 +5,11 @@
 #include "plot/chart.h"
 #include "results/statistics.h"
 
+static bool is_rate(enum measure measure)
+{
+    return measure == MEASURE_THROUGHPUT || measure == MEASURE_MESSAGES || measure == MEASURE_BUS;
+}
+
 /* A rate's interval follows from the time's. The mean over ranks and the overlap have none. */
 static struct estimate own_interval(const struct point *point, enum measure measure)
 {
@@ -12,7 +17,7 @@ static struct estimate own_interval(const struct point *point, enum measure meas
     double value = measure_of(point, measure);
     if (measure == MEASURE_TIME)
         return (struct estimate){value, values[VALUE_TIME_LOW_US], values[VALUE_TIME_HIGH_US]};
-    if (measure == MEASURE_MEAN || measure == MEASURE_OVERLAP)
+    if (!is_rate(measure))
         return (struct estimate){value, NAN, NAN};
     double work = value * values[VALUE_TIME_US];
     return (struct estimate){value, work / values[VALUE_TIME_HIGH_US],
@@ -47,6 +52,9 @@ static struct estimate merge(struct chart *chart, struct stack stack, const stru
     }
     chart->has_ranges = true;
     double median = median_of(stack.values, count);
+    /* Halfway between two times is the harmonic mean of their rates. */
+    if (is_rate(panel->measure))
+        median = 2 / (1 / stack.values[(count - 1) / 2] + 1 / stack.values[count / 2]);
     return (struct estimate){median, stack.values[0], stack.values[count - 1]};
 }
 

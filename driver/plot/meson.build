@@ -2,6 +2,7 @@ plain_sources += files(
   'figure.c',
   'gnuplot.c',
   'key.c',
+  'kinds.c',
   'lines.c',
   'merge.c',
   'panels.c',

@@ -84,14 +84,37 @@ static void keep_lines_with(struct chart *chart, const uint64_t *sizes, size_t c
     }
 }
 
-/* A trend shows a large size as a rate, unless that would lose a line. */
+/* Whether the panel lacks a line that a panel of the time would have. */
+static bool loses_a_line(const struct chart *chart, struct panel panel)
+{
+    struct panel time = {MEASURE_TIME, panel.one_size, panel.bytes};
+    for (const struct line *line = chart->lines; line < chart->lines + chart->line_count; line++)
+        if (line_shows(line, time) && !line_shows(line, panel))
+            return true;
+    return false;
+}
+
+/* A line that has only a mean over ranks would look fast beside the slowest rank's time, so it is
+ * held against the others' means if they have any. */
+static bool goes_by_means(const struct chart *chart, struct panel mean)
+{
+    bool only_mean = false;
+    bool both = false;
+    for (const struct line *line = chart->lines; line < chart->lines + chart->line_count; line++) {
+        only_mean |= line->is_mean && line_shows(line, mean);
+        both |= !line->is_mean && line_shows(line, mean);
+    }
+    return only_mean && both;
+}
+
+/* A trend shows a large size as a rate. No choice loses a line. */
 static enum measure usual_measure(const struct chart *chart, uint64_t bytes)
 {
-    bool as_rate = chart->request->against == AGAINST_DATE && bytes >= RATE_BYTES;
-    for (const struct line *line = chart->lines; line < chart->lines + chart->line_count; line++)
-        as_rate &= line_shows(line, (struct panel){MEASURE_THROUGHPUT, true, bytes}) ||
-                   !line_shows(line, time_at(bytes));
-    return as_rate ? MEASURE_THROUGHPUT : MEASURE_TIME;
+    struct panel mean = {MEASURE_MEAN, true, bytes};
+    if (chart->request->against == AGAINST_DATE && bytes >= RATE_BYTES &&
+        !loses_a_line(chart, (struct panel){MEASURE_THROUGHPUT, true, bytes}))
+        return MEASURE_THROUGHPUT;
+    return goes_by_means(chart, mean) && !loses_a_line(chart, mean) ? MEASURE_MEAN : MEASURE_TIME;
 }
 
 static bool choose_size_panels(struct chart *chart, struct problem *problem)
@@ -120,21 +143,36 @@ static bool choose_size_panels(struct chart *chart, struct problem *problem)
     return true;
 }
 
+static void add_if_shown(struct chart *chart, struct panel panel)
+{
+    if (chart_shows(chart, panel))
+        chart->panels[chart->panel_count++] = panel;
+}
+
+static void add_usual_panels(struct chart *chart)
+{
+    bool signature = chart->request->against == AGAINST_TIME;
+    struct panel mean = {MEASURE_MEAN};
+    bool by_means = goes_by_means(chart, mean);
+    if (!signature && (!by_means || loses_a_line(chart, mean)))
+        add_if_shown(chart, (struct panel){MEASURE_TIME, .without_means = by_means});
+    if (!signature && by_means)
+        add_if_shown(chart, mean);
+    /* nccl-tests' logs have only the bus bandwidth. */
+    struct panel rate = {MEASURE_THROUGHPUT};
+    add_if_shown(chart, chart_shows(chart, rate) ? rate : (struct panel){MEASURE_BUS});
+    if (!signature)
+        add_if_shown(chart, (struct panel){MEASURE_OVERLAP});
+}
+
 bool chart_choose_panels(struct chart *chart, struct problem *problem)
 {
-    static const enum measure usual[] = {MEASURE_TIME, MEASURE_THROUGHPUT, MEASURE_OVERLAP};
     const struct plot_request *request = chart->request;
     if (plot_has_size_panels(request->against))
         return choose_size_panels(chart, problem);
     for (size_t i = 0; i < request->measure_count; i++)
         chart->panels[chart->panel_count++].measure = request->measures[i];
-    for (size_t i = 0; i < COUNT_OF(usual) && request->measure_count == 0; i++)
-        if ((request->against != AGAINST_TIME || usual[i] == MEASURE_THROUGHPUT) &&
-            chart_shows(chart, (struct panel){usual[i]}))
-            chart->panels[chart->panel_count++].measure = usual[i];
-    /* nccl-tests' logs have no other rate. */
-    if (request->measure_count == 0 && !chart_shows(chart, (struct panel){MEASURE_THROUGHPUT}) &&
-        chart_shows(chart, (struct panel){MEASURE_BUS}))
-        chart->panels[chart->panel_count++].measure = MEASURE_BUS;
+    if (request->measure_count == 0)
+        add_usual_panels(chart);
     return chart->panel_count > 0 || REFUSE(problem, "nothing to draw: no curve has a throughput");
 }

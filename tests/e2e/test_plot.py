@@ -17,6 +17,12 @@ def flat(time_us, sizes=(8, 1024), **cells):
     return curve(sizes, lambda size: time_us / (1 + size / 1e4), **cells)
 
 
+def means(time_us, **cells):
+    """A collective from a tool that gives only the mean over ranks."""
+    return [{**row, "time_us": "", "mb_per_s": "", "msg_per_s": ""}
+            for row in flat(1, spread=None, time_mean_us=time_us, **{**ALLREDUCE, **cells})]
+
+
 class Pictures(Case):
     def write(self, name, rows, **notes):
         (self.folder / name).parent.mkdir(exist_ok=True)
@@ -192,6 +198,13 @@ class Launches(Pictures):
         self.assertEqual(self.levels(*files, "--show", "latency"),
                          {"0.csv and 2 more (3 launches)": ["2 us"] * 2, "0.csv": ["10 us"] * 2})
 
+    def test_a_rate_is_that_of_the_median_time(self):
+        for time in 1, 9:
+            self.write(f"a/{time}.csv", flat(time, [1000]) + flat(10 * time, [100000]))
+        for panel, ticks in (("latency", ["5 us", "50 us"]),
+                             ("throughput", ["200 MB/s", "2 GB/s"])):
+            self.assertEqual(self.levels("a", "--show", panel), {"mpi:send": ticks})
+
     def test_the_band_spans_the_launches(self):
         for n, time in enumerate([1, 1, 1.9]):
             self.write(f"a/{n}.csv", flat(time), mpi=f"MPICH {n}")
@@ -215,9 +228,7 @@ class Launches(Pictures):
 
     def test_a_mean_is_not_merged_with_the_slowest_rank(self):
         self.write("a/own.csv", flat(10, time_mean_us=5, **ALLREDUCE))
-        means = [{**row, "time_us": "", "mb_per_s": "", "msg_per_s": ""}
-                 for row in flat(1, spread=None, time_mean_us=1, **ALLREDUCE)]
-        self.write("a/osu.csv", means)
+        self.write("a/osu.csv", means(1))
         for panel, own in ("latency", "10 us"), ("mean", "5 us"):
             self.assertEqual(self.levels("a", "--show", panel),
                              {"collective:allreduce": [own] * 2,
@@ -227,8 +238,78 @@ class Launches(Pictures):
                      self.execute(["gnuplot", "-c", ROOT / "plots/sweep.gp", "a/osu.csv"])):
             self.assertIn("Mean time over ranks", done.stdout)
 
+    def test_a_mean_is_held_against_means(self):
+        own = flat(10, time_mean_us=5, **ALLREDUCE) + flat(10, time_mean_us=5, ranks=4, **ALLREDUCE)
+        self.write("own.csv", own)
+        self.write("all.csv", own + flat(2))
+        self.write("osu.csv", means(1))
+        for against in "size", "ranks":
+            text = self.pipesweep("plot", "own.csv", "osu.csv", "--against", against).stdout
+            self.assertIn("Mean time over ranks", text)
+            self.assertNotIn("Time ", text)
+        levels = self.levels("all.csv", "osu.csv").items()
+        self.assertEqual([ticks for title, ticks in levels if "osu" in title], [["1 us"] * 2])
+        self.assertLessEqual({"Time (lower is better)", "Mean time over ranks (lower is better)"},
+                             set(self.texts("all.csv", "osu.csv")))
+
+    def test_a_curve_keeps_its_colour_where_a_tool_says_less(self):
+        def reduce(options):
+            return flat(1, time_mean_us=1, **{**ALLREDUCE, "variant": "reduce"}, options=options)
+
+        def key(*arguments):
+            texts = self.texts("own.csv", "osu.csv", *arguments)
+            return [text for text in texts if text.startswith("collective:reduce")]
+
+        self.write("osu.csv", means(1, ranks="") + means(1, variant="reduce", ranks=""),
+                   source="OSU")
+        allreduce = flat(1, time_mean_us=1, options="datatype=float", **ALLREDUCE)
+        self.write("own.csv", allreduce + reduce("root=0"))
+        self.assertEqual(key(), ["collective:reduce"])
+        self.assertEqual(key("--show", "latency"), ["collective:reduce (osu.csv: mean over ranks)"])
+        for rows, count in (reduce("root=0") + reduce("root=1"), 3), (reduce("memory=cuda"), 2):
+            self.write("own.csv", allreduce + rows)
+            self.assertEqual(len(key()), count)
+
 
 class Axes(Pictures):
+    def test_the_axes_can_be_read(self):
+        self.write("a.csv", curve([2**power for power in range(20, 34)], mb_per_s=5000)
+                   + curve([2**20], variant="ssend", mb_per_s=350e3))
+        texts = self.texts("a.csv")
+        self.assertLessEqual({"256M", "500 GB/s"}, set(texts))
+        self.assertNotIn("128M", texts)
+
+    def test_a_wild_overlap_stands_on_the_edge(self):
+        self.write("a.csv", [row for size, percent in ((1, -20), (2, -485), (4, 80))
+                             for row in curve([size], overlap_percent=percent)])
+        overlap = "a.csv", "--show", "overlap"
+        self.assertRegex(self.pipesweep("plot", *overlap).stdout, r"\| +v +\n")
+        texts = self.texts(*overlap)
+        ticks = [int(text[:-1]) for text in texts if re.fullmatch(r"-?\d+%", text)]
+        self.assertEqual((min(ticks), max(ticks)), (-40, 100))
+        self.assertIn("1 point lies beyond the axis, at -485%", "\n".join(texts))
+        self.write("a.csv", flat(1, overlap_percent=-20))
+        self.assertIn("-20%", self.texts(*overlap))
+
+    def test_a_text_panel_may_lack_some_curves(self):
+        self.write("a.csv", curve([0], options="n=1") + curve(options="n=2")
+                   + curve([0], options="n=3") + curve([0], options="n=4")
+                   + flat(9, options="n=5"))
+        levels = self.levels("a.csv", "--show", "throughput")
+        self.assertEqual([bool(ticks) for ticks in levels.values()],
+                         [False, True, False, False, True])
+
+    def test_only_a_lone_ratio_stands_on_the_edge(self):
+        self.write("a.csv", curve())
+        for fast, remarked in ([64], True), ([64, 256], False):
+            self.write("b.csv", curve(slowdown=lambda size: 0.001 if size in fast else 1.5))
+            self.pipesweep("compare", "a.csv", "b.csv", "-o", "r.svg", status=1)
+            texts = self.texts_of("r.svg")
+            ticks = [float(text[:-1]) for text in texts if re.fullmatch(r"[\d.]+x", text)]
+            self.assertEqual("beyond the axis, at 0.001x" in "\n".join(texts), remarked)
+            self.assertEqual(min(ticks) > 0.5, remarked)
+            self.assertLessEqual(max(ticks), 2)
+
     def test_captions_say_what_is_meant(self):
         barrier = curve([0], **{**ALLREDUCE, "variant": "barrier"})
         for rows, said, unsaid in [(curve(module="batch"), "record size", "message size"),
@@ -283,21 +364,36 @@ class Axes(Pictures):
                      "e.csv is not drawn: it has no date"):
             self.assertIn(part, texts)
 
+    def write_acceptance(self, day, header, rows):
+        folder = self.folder / "runs" / str(day)
+        folder.mkdir(parents=True)
+        run = (DATA / "accept-v1-passed/run.csv").read_text()
+        (folder / "run.csv").write_text(re.sub("(?m)^date,.*", f"date,2027-01-0{day}", run))
+        (folder / "links.csv").write_text("\n".join([header, *rows, ""]))
+
     def test_a_trend_of_acceptances(self):
         """A sound fabric, a bad receiver, a bad pair, one that its retest clears, all slow."""
         faults = [lambda src, dst: 1, lambda src, dst: 5 if dst == 2 else 1,
                   lambda src, dst: 10 if (src, dst) == (0, 1) else 1,
                   lambda src, dst: 10 if (src, dst) == (4, 5) else 1, lambda src, dst: 2]
         for day, fault in enumerate(faults, 1):
-            folder = self.folder / "runs" / str(day)
-            folder.mkdir(parents=True)
-            run = (DATA / "accept-v1-passed/run.csv").read_text()
-            (folder / "run.csv").write_text(re.sub("(?m)^date,.*", f"date,2027-01-0{day}", run))
             rows = [f"n{src},n{dst},8,{fault(src, dst)},"
                     for src, dst in itertools.permutations(range(6), 2)]
             rows += ["n4,n5,8,1,retest"] if day == 4 else []
-            (folder / "links.csv").write_text("\n".join(["src,dst,bytes,time_us,phase", *rows, ""]))
+            self.write_acceptance(day, "src,dst,bytes,time_us,phase", rows)
         for name, times in (("median-pair", [1, 1, 1, 1, 2]), ("worst-host", [1, 5, 1, 1, 2]),
                             ("worst-pair", [1, 5, 10, 1, 2])):
             self.assertEqual(self.levels("runs", "--against", "date", "--only", name),
                              {f"accept:{name}": [f"{time} us" for time in times]})
+
+    def test_a_trend_has_each_rail_at_its_worst_pass(self):
+        slow = {(1, 1, 0): 2, (2, 2, 1): 5, (3, 3, "all"): 10}
+        for day in 1, 2, 3:
+            rows = [f"n{src},n{dst},8,{slow.get((day, soak, rail), 1)},pairs,{soak},1,0,1,{rail},ok"
+                    for soak, rail in itertools.product((1, 2, 3), (0, 1, "all"))
+                    for src, dst in itertools.permutations(range(3), 2)]
+            self.write_acceptance(
+                day, "src,dst,bytes,time_us,phase,pass,round,turn,elapsed_s,rail,status", rows)
+        for rail, times in (0, [2, 1, 1]), (1, [1, 5, 1]), ("all", [1, 1, 10]):
+            levels = self.levels("runs", "--against", "date", "--only", f"worst-host rail={rail}")
+            self.assertEqual(levels, {"accept:worst-host": [f"{time} us" for time in times]})
