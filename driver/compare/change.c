@@ -146,26 +146,15 @@ static size_t in_common(const struct evidence sides[SIDES])
                : 0;
 }
 
-struct change change_at(const struct pairing *pairing, uint64_t bytes, double tolerance)
+static struct change change_in(const struct evidence sides[SIDES], enum point_value compared,
+                               uint64_t bytes, double tolerance)
 {
-    struct evidence slowest[SIDES];
-    struct evidence means[SIDES];
-    bool timed = true;
-    for (int side = 0; side < SIDES; side++) {
-        slowest[side] = weigh(pairing->tracks[side], bytes, VALUE_TIME_US);
-        means[side] = weigh(pairing->tracks[side], bytes, VALUE_TIME_MEAN_US);
-        timed &= slowest[side].timings + means[side].timings > 0;
-    }
-    bool by_means = in_common(means) > in_common(slowest);
-    struct evidence old = by_means ? means[BEFORE] : slowest[BEFORE];
-    struct evidence new = by_means ? means[AFTER] : slowest[AFTER];
+    struct evidence old = sides[BEFORE];
+    struct evidence new = sides[AFTER];
     struct estimate before = with_noise(&old, &new);
     struct estimate after = with_noise(&new, &old);
-    struct change change = {bytes,
-                            CHANGE_SAME,
-                            by_means ? VALUE_TIME_MEAN_US : VALUE_TIME_US,
-                            {before, after},
-                            {after.median / before.median, NAN, NAN}};
+    struct change change = {
+        bytes, CHANGE_SAME, compared, {before, after}, {after.median / before.median, NAN, NAN}};
     change.timings[BEFORE] = old.timings;
     change.timings[AFTER] = new.timings;
     change.untimed = old.timings < old.points || new.timings < new.points;
@@ -178,7 +167,7 @@ struct change change_at(const struct pairing *pairing, uint64_t bytes, double to
     if (!old.points || !new.points)
         change.kind = old.points ? CHANGE_ONLY_BEFORE : CHANGE_ONLY_AFTER;
     else if (!old.timings || !new.timings)
-        change.kind = timed ? CHANGE_UNLIKE : CHANGE_NO_TIMING;
+        change.kind = CHANGE_NO_TIMING;
     else if (is_slower(after, before, limit))
         change.kind = CHANGE_SLOWER;
     else if (is_slower(before, after, limit))
@@ -189,4 +178,46 @@ struct change change_at(const struct pairing *pairing, uint64_t bytes, double to
     else if (before.median > limit * after.median)
         change.kind = CHANGE_MAYBE_FASTER;
     return change;
+}
+
+struct change change_at(const struct pairing *pairing, uint64_t bytes, double tolerance)
+{
+    static const int gravity[CHANGE_KINDS] = {[CHANGE_MAYBE_SLOWER] = 1, [CHANGE_SLOWER] = 2};
+    struct evidence slowest[SIDES];
+    struct evidence means[SIDES];
+    bool timed = true;
+    for (int side = 0; side < SIDES; side++) {
+        slowest[side] = weigh(pairing->tracks[side], bytes, VALUE_TIME_US);
+        means[side] = weigh(pairing->tracks[side], bytes, VALUE_TIME_MEAN_US);
+        timed &= slowest[side].timings + means[side].timings > 0;
+    }
+    struct change change = change_in(slowest, VALUE_TIME_US, bytes, tolerance);
+    if (timed && change.kind == CHANGE_NO_TIMING)
+        change.kind = CHANGE_UNLIKE;
+    if (in_common(means) <= in_common(slowest))
+        return change;
+    /* The means cover more launches, but can hide one slow rank. */
+    struct change of_means = change_in(means, VALUE_TIME_MEAN_US, bytes, tolerance);
+    memcpy(change.timings, of_means.timings, sizeof change.timings);
+    change.untimed = of_means.untimed;
+    return gravity[change.kind] > gravity[of_means.kind] ? change : of_means;
+}
+
+bool change_is_compared(enum change_kind kind)
+{
+    return kind != CHANGE_ONLY_BEFORE && kind != CHANGE_ONLY_AFTER && kind != CHANGE_NO_TIMING &&
+           kind != CHANGE_UNLIKE;
+}
+
+const struct change *change_neighbour(const struct pairing *pairing, size_t index, int step)
+{
+    double own = fmax((double)pairing->changes[index].bytes, 1);
+    for (size_t i = index + (size_t)step; i < pairing->change_count; i += (size_t)step) {
+        double other = fmax((double)pairing->changes[i].bytes, 1);
+        if (fmax(own, other) > NEIGHBOUR_FACTOR * fmin(own, other))
+            break;
+        if (change_is_compared(pairing->changes[i].kind))
+            return &pairing->changes[i];
+    }
+    return NULL;
 }

@@ -12,34 +12,14 @@
 #define UNLIKE_TIMES                                                                               \
     "one side has only the slowest rank's time, and the other only the mean over ranks"
 
-static bool is_compared(enum change_kind kind)
-{
-    return kind != CHANGE_ONLY_BEFORE && kind != CHANGE_ONLY_AFTER && kind != CHANGE_NO_TIMING &&
-           kind != CHANGE_UNLIKE;
-}
-
-/* The next compared size below (step -1) or above (1); NULL if there is none near. */
-static const struct change *neighbour(const struct pairing *pairing, size_t index, int step)
-{
-    double own = fmax((double)pairing->changes[index].bytes, 1);
-    for (size_t i = index + (size_t)step; i < pairing->change_count; i += (size_t)step) {
-        double other = fmax((double)pairing->changes[i].bytes, 1);
-        if (fmax(own, other) > NEIGHBOUR_FACTOR * fmin(own, other))
-            break;
-        if (is_compared(pairing->changes[i].kind))
-            return &pairing->changes[i];
-    }
-    return NULL;
-}
-
 /* Among many sizes the noise always leaves a few open. Such a size is cleared by its neighbours,
  * unless it is far slower. */
 static bool stays_open(const struct pairing *pairing, size_t index)
 {
     if (pairing->changes[index].kind != CHANGE_MAYBE_SLOWER)
         return false;
-    const struct change *below = neighbour(pairing, index, -1);
-    const struct change *above = neighbour(pairing, index, 1);
+    const struct change *below = change_neighbour(pairing, index, -1);
+    const struct change *above = change_neighbour(pairing, index, 1);
     return pairing->changes[index].ratio.median >= FAR_BEYOND_NOISE || (!below && !above) ||
            (below && below->kind == CHANGE_MAYBE_SLOWER) ||
            (above && above->kind == CHANGE_MAYBE_SLOWER);
@@ -120,7 +100,7 @@ static bool lacks_launches(const struct comparison *comparison, const struct pai
     size_t fewest = SIZE_MAX;
     for (const struct change *change = pairing->changes;
          change < pairing->changes + pairing->change_count; change++) {
-        if (!is_compared(change->kind))
+        if (!change_is_compared(change->kind))
             continue;
         most = MAX(most, change->timings[side]);
         fewest = change->untimed ? 0 : MIN(fewest, change->timings[side]);
@@ -187,6 +167,7 @@ bool compare(const struct launches sides[SIDES], const struct compare_rules *rul
     for (size_t i = 0; i < comparison->pairing_count; i++) {
         judge_pairing(comparison, &comparison->pairings[i]);
         compare_steps(&comparison->pairings[i]);
+        compare_overlap(comparison, &comparison->pairings[i]);
         add_remarks(&comparison->remarks, &comparison->pairings[i]);
     }
 
@@ -198,7 +179,7 @@ bool compare(const struct launches sides[SIDES], const struct compare_rules *rul
     const size_t *counts = comparison->counts;
     size_t compared = 0;
     for (int kind = 0; kind < CHANGE_KINDS; kind++)
-        compared += is_compared(kind) ? counts[kind] : 0;
+        compared += change_is_compared(kind) ? counts[kind] : 0;
     return compared > 0 || comparison->corrupt ||
            REFUSE(problem, "nothing to compare: %s",
                   counts[CHANGE_UNLIKE] ? UNLIKE_TIMES "; sweep again, or run OSU with -f"
@@ -210,11 +191,12 @@ bool compare(const struct launches sides[SIDES], const struct compare_rules *rul
 
 enum status comparison_status(const struct comparison *comparison)
 {
-    if (comparison->counts[CHANGE_SLOWER] > 0 || comparison->corrupt)
+    if (comparison->counts[CHANGE_SLOWER] + comparison->overlap_lost_count > 0 ||
+        comparison->corrupt)
         return STATUS_FAILED;
+    bool open = comparison->open_count + comparison->overlap_open_count > 0;
     bool omitted = comparison->omissions.count > 0 && !comparison->common;
-    return comparison->gaps.count > 0 || comparison->open_count > 0 || omitted ? STATUS_INCOMPLETE
-                                                                               : STATUS_DONE;
+    return comparison->gaps.count > 0 || open || omitted ? STATUS_INCOMPLETE : STATUS_DONE;
 }
 
 void comparison_free(struct comparison *comparison)

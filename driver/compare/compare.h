@@ -11,6 +11,8 @@
 #define FAR_BEYOND_NOISE 2
 /* Sizes further apart say nothing about each other. */
 #define NEIGHBOUR_FACTOR 4
+/* A change of overlap, in percentage points, that is well beyond the noise. */
+#define OVERLAP_POINTS 25
 
 enum side {
     BEFORE,
@@ -46,6 +48,16 @@ enum change_kind {
     CHANGE_KINDS,
 };
 
+enum overlap_change {
+    OVERLAP_NONE, /* a side lacks it */
+    OVERLAP_LOST,
+    OVERLAP_GAINED,
+    OVERLAP_MAYBE_LOST,
+    OVERLAP_SAME,
+};
+
+extern const char *const overlap_words[];
+
 struct change {
     uint64_t bytes;
     enum change_kind kind;
@@ -54,6 +66,8 @@ struct change {
     struct estimate ratio;           /* after over before, and the span that the noise allows */
     size_t timings[SIDES];           /* the launches that have one */
     bool untimed;                    /* some launch has the size, and no timing for it */
+    enum overlap_change overlap;
+    double overlap_percent[SIDES]; /* the median over launches; NAN where unknown */
 };
 
 enum step_change_kind {
@@ -90,6 +104,7 @@ struct pairing {
     size_t change_count;
     struct step_change *step_changes; /* by rising size */
     size_t step_change_count;
+    bool has_overlap; /* on both sides, at some size */
 };
 
 /* It points into the launches, which must outlive it. */
@@ -107,7 +122,9 @@ struct comparison {
     struct names omissions;      /* what was not compared */
     struct names remarks;        /* what a reader must know of the ratios */
     size_t open_count;           /* sizes that may be slower, and that no neighbour clears */
-    bool corrupt;                /* corrupt data arrived in a launch after */
+    size_t overlap_lost_count;
+    size_t overlap_open_count;
+    bool corrupt; /* corrupt data arrived in a launch after */
 };
 
 /* Refuses if nothing can be compared. Call comparison_free whatever it returns. */
@@ -122,6 +139,13 @@ bool compare_pair_curves(struct comparison *comparison, const struct compare_rul
 
 /* The second step, for one size. */
 struct change change_at(const struct pairing *pairing, uint64_t bytes, double tolerance);
+
+bool change_is_compared(enum change_kind kind);
+/* The next compared size below (step -1) or above (1); NULL if there is none near. */
+const struct change *change_neighbour(const struct pairing *pairing, size_t index, int step);
+
+/* Fills in the overlap of the pairing's changes, and counts its losses. */
+void compare_overlap(struct comparison *comparison, struct pairing *pairing);
 
 /* Fills the pairing's step_changes. */
 void compare_steps(struct pairing *pairing);

@@ -11,6 +11,7 @@
 
 static const char *const figure_names[FIGURES] = {"before_us", "after_us",   "ratio",
                                                   "ratio_low", "ratio_high", "tolerance"};
+static const char *const overlap_names[SIDES] = {"before_overlap_percent", "after_overlap_percent"};
 static const char *const change_words[CHANGE_KINDS] = {
     "same",        "slower",     "faster",    "unclear",      "unclear",
     "only-before", "only-after", "no-timing", "unlike-times",
@@ -27,22 +28,33 @@ static double figure_of(const struct change *change, double tolerance, int index
     return figures[index];
 }
 
-static void write_heading(FILE *stream)
+static void write_heading(FILE *stream, bool with_overlap)
 {
     fputs("bytes,", stream);
     for (int i = 0; i < FIGURES; i++)
         fprintf(stream, "%s,", figure_names[i]);
-    fputs("change,compared\n", stream);
+    fputs("change,compared", stream);
+    for (int side = 0; side < SIDES && with_overlap; side++)
+        fprintf(stream, ",%s", overlap_names[side]);
+    fputs(with_overlap ? ",overlap_change\n" : "\n", stream);
 }
 
-static void write_change(FILE *stream, const struct change *change, double tolerance)
+static void write_change(FILE *stream, const struct change *change, double tolerance,
+                         bool with_overlap)
 {
     fprintf(stream, "%" PRIu64 ",", change->bytes);
     for (int i = 0; i < FIGURES; i++) {
         cell_write_number(stream, figure_of(change, tolerance, i));
         fputc(',', stream);
     }
-    fprintf(stream, "%s,%s\n", change_words[change->kind], point_value_names[change->compared]);
+    fprintf(stream, "%s,%s", change_words[change->kind], point_value_names[change->compared]);
+    for (int side = 0; side < SIDES && with_overlap; side++) {
+        fputc(',', stream);
+        cell_write_number(stream, change->overlap_percent[side]);
+    }
+    if (with_overlap)
+        fprintf(stream, ",%s", overlap_words[change->overlap]);
+    fputc('\n', stream);
 }
 
 void comparison_write_csv(FILE *stream, const struct comparison *comparison)
@@ -60,12 +72,15 @@ void comparison_write_csv(FILE *stream, const struct comparison *comparison)
 
     for (int key = 0; key < KEY_COUNT; key++)
         fprintf(stream, "%s,", curve_key_names[key]);
-    write_heading(stream);
+    bool with_overlap = false;
+    for (size_t i = 0; i < comparison->pairing_count; i++)
+        with_overlap |= comparison->pairings[i].has_overlap;
+    write_heading(stream, with_overlap);
     for (size_t i = 0; i < comparison->pairing_count; i++) {
         const struct pairing *pairing = &comparison->pairings[i];
         for (size_t j = 0; j < pairing->change_count; j++) {
             curve_write_keys(stream, &pairing->tracks[AFTER]->name);
-            write_change(stream, &pairing->changes[j], comparison->tolerance);
+            write_change(stream, &pairing->changes[j], comparison->tolerance, with_overlap);
         }
     }
 }
@@ -81,6 +96,10 @@ static void write_json_rows(struct json *json, const struct pairing *pairing, do
             json_number(json, figure_names[i], figure_of(change, tolerance, i));
         json_text(json, "change", change_words[change->kind]);
         json_text(json, "compared", point_value_names[change->compared]);
+        for (int side = 0; side < SIDES && change->overlap; side++)
+            json_number(json, overlap_names[side], change->overlap_percent[side]);
+        if (change->overlap)
+            json_text(json, "overlap_change", overlap_words[change->overlap]);
         json_close_object(json);
     }
 }
@@ -124,6 +143,8 @@ void comparison_write_json(FILE *stream, const struct comparison *comparison)
     }
     json_exact(json, "sizes_slower", (double)comparison->counts[CHANGE_SLOWER]);
     json_exact(json, "sizes_open", (double)comparison->open_count);
+    json_exact(json, "sizes_overlap_lost", (double)comparison->overlap_lost_count);
+    json_exact(json, "sizes_overlap_open", (double)comparison->overlap_open_count);
     json_flag(json, "corrupt", comparison->corrupt);
     json_names(json, "gaps", &comparison->gaps);
     json_names(json, "not_compared", &comparison->omissions);
@@ -150,9 +171,9 @@ static void add_ratios(struct figure *figure, const struct pairing *pairing, dou
         if (!stream) {
             stream = figure_add_curve(figure, pairing->title, figure->curve_count);
             figure_note_module(figure, pairing->tracks[AFTER]->name.keys[KEY_MODULE]);
-            write_heading(stream);
+            write_heading(stream, false);
         }
-        write_change(stream, change, tolerance);
+        write_change(stream, change, tolerance, false);
     }
 }
 

@@ -4,10 +4,12 @@
 
 #include "base/memory.h"
 #include "compare/compare.h"
+#include "import/collectives.h"
 #include "results/curve_names.h"
 #include "results/patterns.h"
 
 #define MEMORY "memory="
+#define DATATYPE "datatype="
 
 static const char *const side_names[SIDES] = {"before", "after"};
 
@@ -92,15 +94,23 @@ static bool may_leave_out(const struct track *track, const struct track *other, 
 {
     bool seldom_printed =
         pattern_named(track->name.keys[KEY_PATTERN])->all_ranks &&
-        (strstr(setting, "datatype=") == setting || strstr(setting, "root=") == setting);
+        (strstr(setting, DATATYPE) == setting || strstr(setting, "root=") == setting);
     return track->imported && (!other->imported || seldom_printed) &&
            strstr(setting, MEMORY) != setting;
 }
 
-/* As other tools' files would have them, which say "device" and name its maker apart. */
+/* As other tools' files would have them, which say "device" and name its maker apart, and "byte"
+ * for characters that are only moved. */
 static struct names settings_of(const struct track *track)
 {
     struct names settings = names_split(track->name.keys[KEY_OPTIONS], " ");
+    const char *variant = track->name.keys[KEY_VARIANT];
+    const struct collective *collective = collective_named(variant + (*variant == 'i'));
+    int chars = names_find(&settings, DATATYPE "char");
+    if (chars >= 0 && collective && !collective->sums) {
+        free(settings.items[chars]);
+        settings.items[chars] = text_copy(DATATYPE "byte");
+    }
     for (size_t i = 0, count = settings.count; i < count && !track->imported; i++) {
         if (strstr(settings.items[i], MEMORY) != settings.items[i])
             continue;
@@ -189,6 +199,44 @@ static void pair_alike(struct comparison *comparison, const struct compare_rules
     }
 }
 
+/* A copy that owns its options. Adds the datatype's name to `datatypes`. */
+static struct track without_datatype(struct track track, struct names *datatypes)
+{
+    struct names all = names_split(track.name.keys[KEY_OPTIONS], " ");
+    struct names kept = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        if (strstr(all.items[i], DATATYPE) == all.items[i])
+            sentence_add(datatypes, "%s", all.items[i] + strlen(DATATYPE));
+        else
+            names_add(&kept, all.items[i]);
+    }
+    track.name.keys[KEY_OPTIONS] = names_join(&kept, " ");
+    names_free(&all);
+    names_free(&kept);
+    return track;
+}
+
+/* Such curves time different work, so the remedy is another sweep and not --ignore. */
+static void remark_on_datatypes(struct comparison *comparison, const struct track *before,
+                                const struct track *after, const struct compare_rules *rules)
+{
+    if (before->paired || after->paired)
+        return;
+    struct names types = {0};
+    struct track old = without_datatype(*before, &types);
+    struct track new = without_datatype(*after, &types);
+    if (types.count == SIDES && are_alike(&old, &new, EQUAL_WHERE_ASKED, rules))
+        sentence_add(&comparison->remarks,
+                     "only the datatype keeps some curves apart (%s before, %s after); %s%s%s",
+                     types.items[BEFORE], types.items[AFTER],
+                     old.imported && new.imported ? "run both with " : "sweep with --datatype ",
+                     types.items[new.imported && !old.imported ? AFTER : BEFORE],
+                     old.imported != new.imported ? ", if the module has it" : "");
+    free(old.name.keys[KEY_OPTIONS]);
+    free(new.name.keys[KEY_OPTIONS]);
+    names_free(&types);
+}
+
 /* The first few curves of a side, for a message. */
 static char *list_curves(const struct comparison *comparison, enum side side)
 {
@@ -272,8 +320,13 @@ bool compare_pair_curves(struct comparison *comparison, const struct compare_rul
     for (size_t i = 0; i < rules->pairs->count; i++)
         if (!pair_named(comparison, rules->pairs->items[i], problem))
             return false;
-    if (rules->pairs->count == 0)
+    if (rules->pairs->count == 0) {
         pair_alike(comparison, rules);
+        for (size_t i = 0; i < comparison->track_counts[BEFORE]; i++)
+            for (size_t j = 0; j < comparison->track_counts[AFTER]; j++)
+                remark_on_datatypes(comparison, &comparison->tracks[BEFORE][i],
+                                    &comparison->tracks[AFTER][j], rules);
+    }
     if (comparison->pairing_count > 0) {
         give_titles(comparison);
         return true;
@@ -281,8 +334,10 @@ bool compare_pair_curves(struct comparison *comparison, const struct compare_rul
     char *before = list_curves(comparison, BEFORE);
     char *after = list_curves(comparison, AFTER);
     problem_set(problem, STATUS_USAGE,
-                "no curve has exactly one like it on the other side; pair unlike ones with "
-                "--ignore COLUMN or --pair BEFORE/AFTER. Before: %s. After: %s",
+                "no curve has exactly one like it on the other side; %s. Before: %s. After: %s",
+                comparison->remarks.count > 0
+                    ? comparison->remarks.items[0]
+                    : "pair unlike ones with --ignore COLUMN or --pair BEFORE/AFTER",
                 before, after);
     free(before);
     free(after);

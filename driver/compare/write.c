@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "compare/compare.h"
+#include "import/printed.h"
 #include "results/curve_names.h"
 #include "results/result_table.h"
 
@@ -54,6 +55,20 @@ static void write_table(FILE *stream, const struct pairing *pairing)
                 format_time(change->times_us[AFTER].median).text, ratio.text,
                 same && !means ? 0 : 16, noise.text, kind_words[change->kind],
                 means && !same ? " " : "", means ? "(means over ranks)" : "");
+    }
+}
+
+static void write_overlap_table(FILE *stream, const struct pairing *pairing)
+{
+    if (pairing->has_overlap)
+        fprintf(stream, "%9s %10s %10s  overlap\n", "size", "before", "after");
+    for (size_t i = 0; i < pairing->change_count; i++) {
+        const struct change *change = &pairing->changes[i];
+        bool same = change->overlap == OVERLAP_SAME;
+        if (change->overlap != OVERLAP_NONE)
+            fprintf(stream, "%9s %9.0f%% %9.0f%%%s%s\n", format_size(change->bytes).text,
+                    change->overlap_percent[BEFORE], change->overlap_percent[AFTER],
+                    same ? "" : "  ", same ? "" : overlap_words[change->overlap]);
     }
 }
 
@@ -106,7 +121,8 @@ static void write_set_ups(FILE *stream, const struct comparison *comparison)
              result++) {
             for (size_t i = 0; i < result->notes.count; i++) {
                 const char *key = result->notes.items[i].key;
-                if (names_find(&seen, key) >= 0 || steps_are_in(&result->notes.items[i]))
+                if (names_find(&seen, key) >= 0 || steps_are_in(&result->notes.items[i]) ||
+                    printed_scale_is_in(&result->notes.items[i]))
                     continue;
                 names_add(&seen, key);
                 char *values[SIDES] = {values_of(&sides[BEFORE], key),
@@ -182,6 +198,22 @@ static void write_ranges(FILE *stream, const struct pairing *pairing, enum chang
     fputc('\n', stream);
 }
 
+static void write_overlap_counts(FILE *stream, const struct pairing *pairing)
+{
+    const char *separator = "    overlap: ";
+    for (enum overlap_change kind = OVERLAP_LOST; kind <= OVERLAP_SAME; kind++) {
+        size_t count = 0;
+        for (size_t i = 0; i < pairing->change_count; i++)
+            count += pairing->changes[i].overlap == kind;
+        if (count == 0)
+            continue;
+        fprintf(stream, "%s%s at %zu size%s", separator, overlap_words[kind], count,
+                count > 1 ? "s" : "");
+        separator = ", ";
+    }
+    fputs(pairing->has_overlap ? "\n" : "", stream);
+}
+
 static void write_step(FILE *stream, const char *preposition, const struct step *step)
 {
     fprintf(stream, " %s ", preposition);
@@ -215,6 +247,7 @@ static void write_summary(FILE *stream, const struct comparison *comparison)
         fprintf(stream, "  %s\n", comparison->pairings[i].title);
         for (int kind = 0; kind < CHANGE_KINDS; kind++)
             write_ranges(stream, &comparison->pairings[i], order[kind]);
+        write_overlap_counts(stream, &comparison->pairings[i]);
         write_steps(stream, &comparison->pairings[i]);
     }
     for (int side = 0; side < SIDES; side++) {
@@ -262,6 +295,11 @@ static void write_gaps(FILE *stream, const struct comparison *comparison)
                 "compare more launches\n",
                 100 * comparison->tolerance, comparison->open_count,
                 comparison->open_count > 1 ? "s" : "");
+    if (comparison->overlap_open_count > 0)
+        fprintf(stream,
+                "INCOMPLETE: the noise leaves a loss of overlap open at %zu size%s; compare three "
+                "or more launches a side\n",
+                comparison->overlap_open_count, comparison->overlap_open_count > 1 ? "s" : "");
 }
 
 static void write_verdict(FILE *stream, const struct comparison *comparison)
@@ -284,6 +322,10 @@ static void write_verdict(FILE *stream, const struct comparison *comparison)
         fprintf(stream, "REGRESSION: %zu point%s slower by more than %g%% and the noise\n",
                 counts[CHANGE_SLOWER], counts[CHANGE_SLOWER] > 1 ? "s are" : " is",
                 100 * comparison->tolerance);
+    if (comparison->overlap_lost_count > 0)
+        fprintf(stream, "REGRESSION: the overlap fell by more than %d points at %zu size%s\n",
+                OVERLAP_POINTS, comparison->overlap_lost_count,
+                comparison->overlap_lost_count > 1 ? "s" : "");
     if (comparison_status(comparison) != STATUS_DONE)
         return;
     fprintf(stream, "No regression beyond %g%%", 100 * comparison->tolerance);
@@ -305,8 +347,10 @@ void comparison_write(FILE *stream, const struct comparison *comparison)
     }
     if (*comparison->shared)
         fprintf(page, "%-7s %s\n", "both", comparison->shared);
-    for (size_t i = 0; i < comparison->pairing_count; i++)
+    for (size_t i = 0; i < comparison->pairing_count; i++) {
         write_table(page, &comparison->pairings[i]);
+        write_overlap_table(page, &comparison->pairings[i]);
+    }
     write_set_ups(page, comparison);
     write_summary(page, comparison);
     write_verdict(page, comparison);

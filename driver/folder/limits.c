@@ -18,13 +18,16 @@ enum column {
     MAX,
     UNIT,
     UNITS,
+    TERMS,
     FIRST_KEY,
 };
 
 static const char *const columns[] = {
-    "metric", "size",   "bytes",   "minimum", "min",     "maximum", "max",    "unit",
-    "units",  "module", "variant", "options", "pattern", "buffers", "window", "ranks"};
+    "metric", "size",   "bytes",   "minimum", "min",     "maximum", "max",    "unit", "units",
+    "terms",  "module", "variant", "options", "pattern", "buffers", "window", "ranks"};
 _Static_assert(COUNT_OF(columns) == FIRST_KEY + KEY_COUNT, "a column for each key of a curve");
+
+const char *const limit_terms_names[] = {"", "sweep", "log"};
 
 static const struct {
     const char *name;
@@ -40,6 +43,7 @@ static const struct {
     {"time_mean_us", VALUE_TIME_MEAN_US},
     {"bus_mb_per_s", VALUE_BUS_MB_PER_S},
     {"busbw", VALUE_BUS_MB_PER_S},
+    {"overlap_percent", VALUE_OVERLAP_PERCENT},
 };
 
 /* Other than those of bandwidth, which parse_rate knows. */
@@ -73,7 +77,7 @@ static int either(const struct table *table, enum column column)
 static bool check_header(const struct table *table, bool format_1, struct limits *limits,
                          struct problem *problem)
 {
-    for (int column = SIZE; column < FIRST_KEY; column += 2)
+    for (int column = SIZE; column < TERMS; column += 2)
         if (table_has(table, column) && table_has(table, column + 1))
             return TABLE_REFUSE(table, problem, "the columns %s and %s say the same; keep one",
                                 columns[column], columns[column + 1]);
@@ -84,10 +88,11 @@ static bool check_header(const struct table *table, bool format_1, struct limits
     for (size_t i = 0; format_1 && i < others->count; i++)
         names_add(&limits->unread_columns, others->items[i]);
     return format_1 || others->count == 0 ||
-           TABLE_REFUSE(table, problem,
-                        "unknown column \"%s\" (known are size, metric, minimum, maximum, unit and "
-                        "a curve's keys; put remarks on lines that start with #)",
-                        others->items[0]);
+           TABLE_REFUSE(
+               table, problem,
+               "unknown column \"%s\" (known are size, metric, minimum, maximum, unit, terms and "
+               "a curve's keys; put remarks on lines that start with #)",
+               others->items[0]);
 }
 
 static bool read_metric(struct table *table, enum point_value *value, struct problem *problem)
@@ -99,14 +104,25 @@ static bool read_metric(struct table *table, enum point_value *value, struct pro
         }
     return TABLE_REFUSE(table, problem,
                         "unknown metric \"%s\" (one of: time_us or latency, mb_per_s or bandwidth, "
-                        "msg_per_s, p99_us, time_mean_us, bus_mb_per_s or busbw)",
+                        "msg_per_s, p99_us, time_mean_us, bus_mb_per_s or busbw, overlap_percent)",
                         table_text(table, METRIC));
+}
+
+static bool read_terms(struct table *table, enum limit_terms *terms, struct problem *problem)
+{
+    for (*terms = TERMS_OPEN; *terms <= TERMS_LOG; ++*terms)
+        if (strcasecmp(table_text(table, TERMS), limit_terms_names[*terms]) == 0)
+            return true;
+    return TABLE_REFUSE(table, problem, "terms: \"%.60s\" is neither sweep nor log",
+                        table_text(table, TERMS));
 }
 
 /* What one of the unit is in the metric's own; 0 if it is no unit of that metric. */
 static double unit_factor(const struct limit *limit, const char *unit)
 {
     double factor = 0;
+    if (limit->value == VALUE_OVERLAP_PERCENT)
+        return strcmp(unit, "%") == 0;
     if (!limit_is_bandwidth(limit)) {
         for (size_t i = 0; i < COUNT_OF(units); i++)
             if (units[i].of_time == limit_is_time(limit) && strcmp(unit, units[i].name) == 0)
@@ -130,6 +146,7 @@ static bool read_bound(struct table *table, int column, const struct limit *limi
     if (!table_quantity(table, column, bound, &own, problem))
         return false;
     const char *given[] = {own.text, table_text(table, either(table, UNIT))};
+    bool percent = limit->value == VALUE_OVERLAP_PERCENT;
     double factor = 0;
     for (size_t i = 0; i < COUNT_OF(given); i++) {
         if (!*given[i])
@@ -141,11 +158,15 @@ static bool read_bound(struct table *table, int column, const struct limit *limi
                                 table_text(table, METRIC),
                                 limit_is_time(limit)        ? "ns, us or ms"
                                 : limit_is_bandwidth(limit) ? "Gb/s for bits or GB/s for bytes"
+                                : percent                   ? "%"
                                                             : "/s, k/s or M/s");
         if (before > 0 && before != factor)
             return TABLE_REFUSE(table, problem, "%s is in %s, but the row's unit is %s",
                                 columns[column], given[0], given[1]);
     }
+    if (percent && factor == 0 && *bound > 0 && *bound <= 1)
+        return TABLE_REFUSE(table, problem, "%s: %g could be a fraction; write %g%% or %g%%",
+                            columns[column], *bound, 100 * *bound, *bound);
     /* 700 ns must be the 0.7 us that a result holds, to the last bit. */
     if (factor > 0)
         *bound = factor < 1 ? *bound / (1 / factor) : *bound * factor;
@@ -158,7 +179,7 @@ static bool read_limit(struct table *table, struct limits *limits, struct proble
     if (limits->count == LIMITS_MAX)
         return TABLE_REFUSE(table, problem, "more than %d limits", LIMITS_MAX);
     if (!table_size(table, either(table, SIZE), &limit.bytes, problem) ||
-        !read_metric(table, &limit.value, problem) ||
+        !read_metric(table, &limit.value, problem) || !read_terms(table, &limit.terms, problem) ||
         !read_bound(table, either(table, MINIMUM), &limit, &limit.minimum, problem) ||
         !read_bound(table, either(table, MAXIMUM), &limit, &limit.maximum, problem))
         return false;
@@ -217,6 +238,8 @@ void limits_free(struct limits *limits)
 
 const char *limit_unit(const struct limit *limit)
 {
+    if (limit->value == VALUE_OVERLAP_PERCENT)
+        return "%";
     return limit_is_time(limit) ? "us" : limit_is_bandwidth(limit) ? "MB/s" : "messages/s";
 }
 
@@ -225,7 +248,8 @@ bool limit_suits_links(const struct limit *limit)
     for (int key = 0; key < KEY_COUNT; key++)
         if (*limit->keys[key])
             return false;
-    return limit->value != VALUE_P99_US && limit->value < VALUE_FIRST_EXTRA;
+    return limit->value != VALUE_P99_US && limit->value < VALUE_FIRST_EXTRA &&
+           limit->terms != TERMS_LOG;
 }
 
 void limits_on_time(const struct limits *limits, uint64_t bytes, double *least_us, double *most_us)

@@ -9,11 +9,19 @@
 
 struct limit {
     uint64_t bytes;
-    enum point_value value; /* a time or a rate */
+    enum point_value value; /* a time, a rate or the overlap */
     double minimum;         /* NAN for none */
     double maximum;
     char *keys[KEY_COUNT]; /* the curves of a sweep that it is for; "" for any */
+    /* Whose size and rate it means, where an imported tool counts them otherwise than a sweep. */
+    enum limit_terms {
+        TERMS_OPEN,
+        TERMS_SWEEP,
+        TERMS_LOG,
+    } terms;
 };
+
+extern const char *const limit_terms_names[];
 
 /* All zero is none. */
 struct limits {

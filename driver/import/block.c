@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 
-#define LIMIT_OPTIONS 8
+#define LIMIT_OPTIONS 16
 #define LIMIT_REMARKS 64
 
 void scan_remark(struct scan *scan, const char *format, ...)

@@ -11,6 +11,7 @@
 #define DIGITS "0123456789"
 #define SPACES " \t"
 #define BLOCK_LIMIT_COLUMNS 16
+#define IMB_SETTINGS 6
 #define NO_COUNTERPART "it has no counterpart here"
 
 /* What a column holds. */
@@ -63,12 +64,20 @@ struct block {
     struct label datatype, root;         /* options that follow those; "" for none */
     const struct collective *collective; /* or NULL */
     double sends;                        /* in a ring, by each rank in one operation */
+    /* IMB-NBC can give one launch in two tables, each with half of the figures. */
+    enum half {
+        HALF_NONE,
+        HALF_OVERLAP,
+        HALF_PURE,
+    } half;
+    size_t first_curve; /* of the run that may hold the other half */
 
     int column_count;        /* with the size, which comes first; 0 outside a table */
     int columns[ROLE_COUNT]; /* 0 for none */
     double to_us, to_mb_per_s, to_msg_per_s;
     bool sizeless;      /* a barrier's one row has no size, but its columns count as if it had */
     double rate_counts; /* this many times the size; 0 for all messages that move in the time */
+    double size_counts; /* the printed size, over the row's */
     double groups;      /* of ranks that ran side by side; a rate counts one of them */
     bool row_per_group; /* each row starts with its group's number */
     double least_pairs, most_pairs; /* that NetPIPE's rates allow */
@@ -99,8 +108,11 @@ struct scan {
     struct result *result;
     struct block block;
     bool recognized;
-    enum tool *curve_tools; /* for each curve of the result */
-    size_t stray_line;      /* the last that had the shape of a row of NetPIPE, outside a table */
+    struct origin {
+        enum tool tool;
+        enum half half;
+    } * origins;       /* for each curve of the result */
+    size_t stray_line; /* the last that had the shape of a row of NetPIPE, outside a table */
     /* What a tool says once, for all its blocks: */
     struct label netpipe_keys[KEY_COUNT];
     struct nccl *nccl; /* NULL until nccl-tests is met */
@@ -117,6 +129,9 @@ struct scan {
         struct label datatypes[2]; /* for data that is only moved, and for sums */
         struct label window;
         struct label memory;
+        struct label settings[IMB_SETTINGS];
+        struct label last_word; /* of the command */
+        size_t first_curve;
     } imb;
 };
 

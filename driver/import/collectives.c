@@ -50,6 +50,7 @@ void block_describe_collective(struct block *block, const struct collective *col
                                bool nonblocking, const struct label datatypes[2])
 {
     block->collective = collective;
+    block->root = collective->rooted ? (struct label){"0"} : (struct label){""};
     if (strcmp(collective->variant, BROADCAST) == 0) {
         block_describe(block, "bcast", nonblocking ? "native-nonblocking" : "native", "group",
                        "reuse");
@@ -59,8 +60,8 @@ void block_describe_collective(struct block *block, const struct collective *col
     snprintf(variant.text, sizeof variant.text, "%s%s", nonblocking ? "i" : "",
              collective->variant);
     block_describe(block, "collective", variant.text, "group", "reuse");
-    block->datatype = datatypes[collective->sums];
-    block->root = collective->rooted ? (struct label){"0"} : (struct label){""};
+    if (collective->traffic != BARRIER)
+        block->datatype = datatypes[collective->sums];
 }
 
 struct label datatype_named(const char *mpi_name, bool sums)

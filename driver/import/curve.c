@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "import/collectives.h"
+#include "import/printed.h"
 #include "results/curve_names.h"
 #include "results/patterns.h"
 
@@ -31,22 +32,40 @@ static bool choose_keys(struct scan *scan, const char *keys[KEY_COUNT], struct p
     return true;
 }
 
-/* How many curves so far have these keys. If there are any, `tool` is theirs. */
-static size_t count_runs(const struct scan *scan, const char *const keys[KEY_COUNT],
-                         enum tool *tool)
+static bool is_run_of(const struct curve *curve, const char *const keys[KEY_COUNT])
+{
+    size_t length = options_length_without_run(curve->keys[KEY_OPTIONS]);
+    bool same = strlen(keys[KEY_OPTIONS]) == length &&
+                strncmp(curve->keys[KEY_OPTIONS], keys[KEY_OPTIONS], length) == 0;
+    for (int key = 0; key < KEY_COUNT && same; key++)
+        same = key == KEY_OPTIONS || strcmp(curve->keys[key], keys[key]) == 0;
+    return same;
+}
+
+/* How many curves so far have these keys. If there are any, `last` is the index of the last. */
+static size_t count_runs(const struct scan *scan, const char *const keys[KEY_COUNT], size_t *last)
 {
     size_t runs = 0;
     for (size_t i = 0; i < scan->result->curve_count; i++) {
-        char *const *other = scan->result->curves[i].keys;
-        size_t length = options_length_without_run(other[KEY_OPTIONS]);
-        bool same = strlen(keys[KEY_OPTIONS]) == length &&
-                    strncmp(other[KEY_OPTIONS], keys[KEY_OPTIONS], length) == 0;
-        for (int key = 0; key < KEY_COUNT && same; key++)
-            same = key == KEY_OPTIONS || strcmp(other[key], keys[key]) == 0;
-        runs += same;
-        *tool = same ? scan->curve_tools[i] : *tool;
+        if (is_run_of(&scan->result->curves[i], keys)) {
+            runs++;
+            *last = i;
+        }
     }
     return runs;
+}
+
+/* Whether the block has the figures that this curve lacks, of the same launch. */
+static bool completes(const struct scan *scan, size_t index)
+{
+    const struct block *block = &scan->block;
+    const struct curve *curve = &scan->result->curves[index];
+    enum half half = scan->origins[index].half;
+    bool fits = half && block->half && half != block->half && index >= block->first_curve &&
+                curve->point_count == block->row_count;
+    for (size_t i = 0; i < block->row_count && fits; i++)
+        fits = curve->points[i].bytes == block->rows[i].bytes;
+    return fits;
 }
 
 static char *with_option(char *options, const char *name, const char *value)
@@ -73,8 +92,8 @@ static char *join_options(const struct block *block, const char *given)
     return options;
 }
 
-/* A table that comes again is another launch, unless it is another tool's. */
-static struct curve *add_curve(struct scan *scan, const char *keys[KEY_COUNT])
+/* A table that comes again is another launch, unless it is another tool's or the other half. */
+static struct curve *curve_for(struct scan *scan, const char *keys[KEY_COUNT])
 {
     static const char *const tool_names[] = {[TOOL_NETPIPE_FILE] = "netpipe",
                                              [TOOL_NETPIPE_LOG] = "netpipe-log",
@@ -85,11 +104,16 @@ static struct curve *add_curve(struct scan *scan, const char *keys[KEY_COUNT])
     const struct block *block = &scan->block;
     char *options = join_options(block, keys[KEY_OPTIONS]);
     keys[KEY_OPTIONS] = options;
-    enum tool tool = block->tool;
-    size_t runs = count_runs(scan, keys, &tool);
-    if (tool != block->tool) {
+    size_t last = 0;
+    size_t runs = count_runs(scan, keys, &last);
+    if (runs > 0 && scan->origins[last].tool != block->tool) {
         keys[KEY_OPTIONS] = options = with_option(options, "tool=", tool_names[block->tool]);
-        runs = count_runs(scan, keys, &tool);
+        runs = count_runs(scan, keys, &last);
+    }
+    if (runs > 0 && completes(scan, last)) {
+        scan->origins[last].half = HALF_NONE;
+        free(options);
+        return &scan->result->curves[last];
     }
     if (runs > 0) {
         struct label number;
@@ -97,7 +121,7 @@ static struct curve *add_curve(struct scan *scan, const char *keys[KEY_COUNT])
         keys[KEY_OPTIONS] = options = with_option(options, OPTION_RUN, number.text);
     }
     size_t count = scan->result->curve_count;
-    *APPEND(scan->curve_tools, count) = block->tool;
+    *APPEND(scan->origins, count) = (struct origin){block->tool, block->half};
     struct curve *curve = result_add_curve(scan->result, keys);
     free(options);
     return curve;
@@ -194,8 +218,23 @@ static void fill_point(struct point *point, const struct block_row *row, struct 
     values[VALUE_REPEATS] = floor(readings[ROLE_REPEATS].value);
 }
 
-static void add_points(struct curve *curve, const struct block *block)
+/* The pure table has the true maximum over ranks, and the other one the overlap. */
+static struct point join_halves(struct point pure, struct point other)
 {
+    pure.values[VALUE_OVERLAP_PERCENT] = other.values[VALUE_OVERLAP_PERCENT];
+    pure.status = other.status == POINT_OK ? pure.status : other.status;
+    return pure;
+}
+
+/* 1 for a figure that the table or the curve lacks. */
+static double scale_of(const struct block *block, enum role role, double printed, double ours)
+{
+    return block->columns[role] && printed / ours > 0 ? printed / ours : 1;
+}
+
+static void add_points(struct result *result, struct curve *curve, const struct block *block)
+{
+    bool joins = curve->point_count > 0;
     struct worth worth = worth_of(curve, block);
     double in_group = worth.messages / block->groups;
     double counted = block->rate_counts > 0 ? block->rate_counts : in_group;
@@ -207,8 +246,17 @@ static void add_points(struct curve *curve, const struct block *block)
         struct printed other = time_at(row->readings[ROLE_RATE], counted * (double)row->bytes);
         if (use_rates && isfinite(other.value) && !(time.error <= other.error))
             time = other;
-        fill_point(curve_add_point(curve, row->bytes), row, worth, time);
+        struct point *point = joins ? &curve->points[i] : curve_add_point(curve, row->bytes);
+        struct point earlier = *point;
+        fill_point(point, row, worth, time);
+        if (joins)
+            *point = block->half == HALF_PURE ? join_halves(*point, earlier)
+                                              : join_halves(earlier, *point);
     }
+    printed_scale_note(result, curve,
+                       (struct printed_scale){
+                           block->size_counts, scale_of(block, ROLE_RATE, counted, worth.payload),
+                           scale_of(block, ROLE_MESSAGES, in_group, worth.messages)});
 }
 
 static int compare_rows(const void *first, const void *second)
@@ -244,6 +292,6 @@ bool block_to_curve(struct scan *scan, struct problem *problem)
     if (!sort_rows(scan, problem) || (block->settle && !block->settle(scan, problem)) ||
         !choose_keys(scan, keys, problem))
         return false;
-    add_points(add_curve(scan, keys), block);
+    add_points(scan->result, curve_for(scan, keys), block);
     return true;
 }

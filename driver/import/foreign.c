@@ -108,7 +108,7 @@ bool foreign_read(struct lines *lines, struct foreign_options *options, struct r
         !problem->status && block_begin(&scan, TOOL_NONE, "", problem) && conclude(&scan, problem);
     nccl_end(&scan);
     block_free(&scan.block);
-    free(scan.curve_tools);
+    free(scan.origins);
     if (!read)
         result_free(result);
     return read;

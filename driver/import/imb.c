@@ -1,9 +1,11 @@
 /* The headings of the Intel MPI Benchmarks: a block for each benchmark and rank count. */
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/memory.h"
 #include "import/collectives.h"
+#include "import/imb_command.h"
 #include "import/scan.h"
 #include "import/tools.h"
 #include "results/patterns.h"
@@ -76,6 +78,7 @@ static bool settle_parts(struct scan *scan, struct problem *problem)
     }
     for (size_t i = 0; i < block->row_count; i++)
         block->rows[i].bytes *= (uint64_t)ranks;
+    block->size_counts = 1 / ranks;
     return true;
 }
 
@@ -93,6 +96,8 @@ static void describe_collective(struct scan *scan, const char *name)
     if (!collective)
         return;
     block_describe_collective(block, collective, nonblocking, scan->imb.datatypes);
+    block->half = !nonblocking ? HALF_NONE : pure ? HALF_PURE : HALF_OVERLAP;
+    block->first_curve = scan->imb.first_curve;
     if (collective->rooted && scan->imb.root_shifts)
         block->root = (struct label){"rotating"};
     if (collective->traffic == REDUCE_SCATTER && !scan->imb.version)
@@ -126,8 +131,11 @@ static void describe(struct scan *scan, const char *name)
     describe_collective(scan, name);
     if (is_one_sided(block))
         block_add_option(block, "rma-window", "create");
-    if (scan->imb.cold)
-        block_set(block, KEY_BUFFERS, "cold");
+    /* Where a sweep has no such option, only an unusual datatype sets a curve apart. */
+    bool moves = !block->collective || block->collective->traffic != BARRIER;
+    if (moves && !*block->datatype.text && strcasecmp(scan->imb.datatypes[0].text, "byte") != 0)
+        block->datatype = scan->imb.datatypes[0];
+    imb_add_settings(scan);
 }
 
 /* All repetitions are then completed together. */
@@ -180,40 +188,6 @@ static double read_version(const char *title)
     return update ? version + strtod(update + strlen("Update "), NULL) / 10 : version;
 }
 
-/* The GPU build's buffers are on the device unless its command says otherwise. Its "host" is memory
- * that the GPU's driver has pinned, and its "cpu" is ordinary memory. */
-static void read_memory(struct label *memory, const char *text)
-{
-    const char *type = strstr(text, "-mem_alloc_type");
-    if (strstr(text, "part (GPU)") || strstr(text, "IMB-MPI1-GPU"))
-        *memory = (struct label){"device"};
-    if (type)
-        sscanf(type, "-mem_alloc_type%*[ =]%20s", memory->text);
-    if (strcmp(memory->text, "host") == 0)
-        *memory = (struct label){"pinned"};
-    if (strcmp(memory->text, "cpu") == 0)
-        *memory = (struct label){""};
-}
-
-static void read_command(struct scan *scan, const char *text)
-{
-    read_memory(&scan->imb.memory, text);
-    const char *window = strstr(text, "-window_size ");
-    if (window)
-        snprintf(scan->imb.window.text, sizeof scan->imb.window.text, "%lu",
-                 strtoul(window + strlen("-window_size "), NULL, 10));
-    char shift[8];
-    const char *option = strstr(text, "-root_shift");
-    if (option && sscanf(option, "-root_shift%*[ =]%7s", shift) == 1)
-        scan->imb.root_shifts = strstr(" 1 on yes enable true ", shift) != NULL;
-    scan->imb.cold |= strstr(text, "-off_cache") != NULL;
-    const char *before = notes_get(&scan->result->notes, "command");
-    /* A long command is wrapped. */
-    if (!before || strlen(before) < 1000)
-        notes_set(&scan->result->notes, "command", "%s%s%s", before ? before : "",
-                  before ? " " : "", text);
-}
-
 /* The lines above the first block. */
 static void read_preamble(struct scan *scan, const char *text, const struct words *words)
 {
@@ -229,7 +203,7 @@ static void read_preamble(struct scan *scan, const char *text, const struct word
              strstr(text, "MPI_Datatype"))
         scan->imb.command_follows = false;
     else if (scan->imb.command_follows)
-        read_command(scan, text);
+        imb_read_command(scan, text);
     else if (value && strcmp(words->items[0], "Date") == 0)
         notes_set(notes, "date", "%s", value + 2);
     else if (value && strcmp(words->items[0], "Release") == 0)
@@ -277,9 +251,12 @@ bool imb_heading(struct scan *scan, const char *text, const struct words *words,
         scan->imb.running = suite != NULL;
         scan->imb.version = suite ? read_version(suite) : 0;
         scan->imb.root_shifts = scan->imb.version > 0 && scan->imb.version < FIRST_WITH_FIXED_ROOT;
-        read_memory(&scan->imb.memory, text);
+        if (strstr(text, "part (GPU)"))
+            scan->imb.memory = (struct label){"device"};
         scan->recognized |= scan->imb.running;
-        return block_begin(scan, TOOL_NONE, "", problem);
+        bool ended = block_begin(scan, TOOL_NONE, "", problem);
+        scan->imb.first_curve = scan->result->curve_count;
+        return ended;
     }
     if (words->count == 2 && strcmp(first, "Benchmarking") == 0) {
         if (!block_begin(scan, TOOL_IMB, words->items[1], problem))

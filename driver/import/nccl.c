@@ -127,6 +127,7 @@ static bool describe(struct block *block, const struct nccl *nccl)
     block->datatype = row->kind.type;
     block->root = row->kind.root;
     block->rate_counts = block->collective->traffic == REDUCE_SCATTER ? 1 : parts;
+    block->size_counts = block->rate_counts;
     return true;
 }
 
@@ -251,7 +252,7 @@ static void mark_corrupt(struct scan *scan, size_t first_curve)
     for (int pass = 0; pass < 2 && !located; pass++) {
         for (size_t i = first_curve; i < result->curve_count; i++) {
             struct curve *curve = &result->curves[i];
-            for (size_t j = 0; j < curve->point_count && scan->curve_tools[i] == TOOL_NCCL; j++) {
+            for (size_t j = 0; j < curve->point_count && scan->origins[i].tool == TOOL_NCCL; j++) {
                 located |= curve->points[j].status == POINT_CORRUPT;
                 curve->points[j].status = pass > 0 ? POINT_CORRUPT : curve->points[j].status;
             }

@@ -149,6 +149,7 @@ static bool settle_file(struct scan *scan, struct problem *problem)
             return REFUSE(problem, "%s: NetPIPE's -2 doubles every size, but this file has %s",
                           scan->lines->name, format_bytes(block->rows[i].bytes).text);
         block->rows[i].bytes /= 2;
+        block->size_counts = 2;
     }
     return true;
 }

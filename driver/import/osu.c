@@ -190,7 +190,8 @@ static void read_datatype(struct block *block, const char *name)
 {
     if (*block->datatype.text)
         block->datatype = datatype_named(name, !block->collective || block->collective->sums);
-    else if (strncmp(name, "MPI_CHAR", 8) != 0)
+    else if (strncmp(name, "MPI_CHAR", 8) != 0 &&
+             !(block->collective && block->collective->traffic == BARRIER))
         block_add_option(block, "datatype", up_to(name, ".").text);
 }
 

@@ -122,10 +122,25 @@ static bool is_title(const char *text)
            (strstr(text, " BW ") || strstr(text, " Latency ")) && strstr(text, " Test");
 }
 
+/* These go to standard error, so in a log they can stand anywhere. */
+static bool is_death(const char *text)
+{
+    static const char *const messages[] = {"Completion with error", "Failed to complete run_iter",
+                                           "Failed to exchange data between server and clients",
+                                           "Test exited with Error"};
+    for (size_t i = 0; i < COUNT_OF(messages); i++)
+        if (strstr(text, messages[i]))
+            return true;
+    return false;
+}
+
 bool perftest_line(struct scan *scan, const char *text, const struct words *words,
                    struct problem *problem)
 {
     struct block *block = &scan->block;
+    if (is_death(text))
+        notes_set(&scan->result->notes, NOTE_SHORTFALL,
+                  "is incomplete: a run of perftest failed at line %zu", scan->lines->number);
     /* These come before the title or after it, by version. */
     scan->perftest.device_memory |= strstr(text, "initializing CUDA") ||
                                     strstr(text, "allocated GPU buffer") ||

@@ -54,6 +54,7 @@ bool block_begin(struct scan *scan, enum tool tool, const char *title, struct pr
                             .to_us = 1,
                             .to_mb_per_s = 1,
                             .to_msg_per_s = 1,
+                            .size_counts = 1,
                             .groups = 1};
     snprintf(block->title, sizeof block->title, "%s", title);
     scan->recognized |= tool != TOOL_NONE && tool != TOOL_UNKNOWN;

@@ -65,6 +65,8 @@ static const char *advice_on(const struct finding *finding)
     case METRIC_DELIVERY:
         return "Trust no result that passed this way. Check memory, adapters, firmware and the "
                "MPI.";
+    case METRIC_OVERLAP:
+        return "Check the MPI's asynchronous progress and offload.";
     case METRIC_CABLING:
         return shown_kind(finding) == KIND_SWITCH ? "Look for uplinks that are missing or down."
                                                   : FOR_RATE;

@@ -93,6 +93,10 @@ char *describe_evidence(const struct finding *finding, struct rate_unit unit, do
         fputs(finding->detail, stream);
     else if (finding->metric == METRIC_DELIVERY)
         fprintf(stream, "corrupt data%s at %s", way_of(finding), format_bytes(finding->bytes).text);
+    else if (finding->metric == METRIC_OVERLAP)
+        fprintf(stream, "overlap at %s is %g%%, %s the limit of %g%%",
+                format_bytes(finding->bytes).text, finding->measured,
+                finding->measured < finding->expected ? "below" : "above", finding->expected);
     else
         write_figures(stream, finding, unit, line_mb_per_s);
     for (enum metric metric = 0; metric < METRIC_CABLING; metric++)

@@ -232,6 +232,8 @@ char *describe_limit(const struct digest *digest, const struct limit *limit)
     for (int key = 0; key < KEY_COUNT; key++)
         if (*limit->keys[key])
             fprintf(stream, ", %s %s", curve_key_names[key], limit->keys[key]);
+    if (limit->terms != TERMS_OPEN)
+        fprintf(stream, ", in the terms of a %s", limit_terms_names[limit->terms]);
     return text_end(&line);
 }
 

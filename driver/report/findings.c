@@ -22,6 +22,7 @@ static const struct {
     [METRIC_LATENCY] = {"latency", "us"},
     [METRIC_TIME] = {"time", "us"},
     [METRIC_MESSAGE_RATE] = {"message rate", "1/s"},
+    [METRIC_OVERLAP] = {"overlap", "%"},
     [METRIC_CABLING] = {"cabling", "MB/s"},
     [METRIC_BLOCKING] = {"oversubscription", ""},
     [METRIC_TOPOLOGY] = {"topology", ""},
@@ -77,8 +78,8 @@ void findings_write(FILE *stream, const struct findings *findings)
         if (finding->metric < METRIC_CABLING)
             fprintf(stream, "%" PRIu64, finding->bytes);
         fputc(',', stream);
-        write_number(stream, finding->measured > 0, finding->measured);
-        write_number(stream, finding->measured > 0, finding->expected);
+        write_number(stream, finding_has_figures(finding), finding->measured);
+        write_number(stream, finding_has_figures(finding), finding->expected);
         fprintf(stream, "%s,%s,", metrics[finding->metric].unit,
                 criterion_names[finding->criterion]);
         write_number(stream, finding->last_s > 0, finding->first_s);

@@ -33,6 +33,7 @@ static void write_limit(struct json *json, const struct limit *limit)
     json_text(json, "metric", point_value_names[limit->value]);
     json_exact(json, "minimum", limit->minimum);
     json_exact(json, "maximum", limit->maximum);
+    json_text(json, "terms", limit_terms_names[limit->terms]);
     curve_keys_write_json(json, limit->keys);
     json_close_object(json);
 }
@@ -83,8 +84,8 @@ static void write_finding(struct json *json, const struct finding *finding)
     json_text(json, "metric", metric_name(finding->metric));
     json_text(json, "direction", way_names[finding->ways]);
     json_exact(json, "bytes", finding->metric < METRIC_CABLING ? (double)finding->bytes : NAN);
-    json_number(json, "measured", unless_zero(finding->measured));
-    json_number(json, "expected", finding->measured > 0 ? finding->expected : NAN);
+    json_number(json, "measured", finding_has_figures(finding) ? finding->measured : NAN);
+    json_number(json, "expected", finding_has_figures(finding) ? finding->expected : NAN);
     json_text(json, "unit", metric_unit(finding->metric));
     json_text(json, "criterion", criterion_name(finding->criterion));
     json_number(json, "first_s", finding->last_s > 0 ? finding->first_s : NAN);

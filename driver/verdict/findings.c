@@ -25,6 +25,11 @@ void findings_add_copy(struct findings *findings, const struct finding *finding)
         *texts[i] = *texts[i] ? text_copy(*texts[i]) : NULL;
 }
 
+bool finding_has_figures(const struct finding *finding)
+{
+    return finding->measured > 0 || finding->metric == METRIC_OVERLAP;
+}
+
 /* A table's host can have a space in its name. */
 struct names finding_hosts(const struct finding *finding)
 {
@@ -53,7 +58,7 @@ void findings_free(struct findings *findings)
 /* How far it is from what was expected, either way. */
 static double distance(const struct finding *finding)
 {
-    if (finding->measured == 0)
+    if (!finding_has_figures(finding))
         return finding->metric == METRIC_DELIVERY ? INFINITY : 0;
     return fabs(log(finding->measured / finding->expected));
 }

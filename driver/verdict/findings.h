@@ -29,6 +29,7 @@ enum metric {
     METRIC_LATENCY,
     METRIC_TIME, /* of a message of any size, in a sweep */
     METRIC_MESSAGE_RATE,
+    METRIC_OVERLAP,
     /* For the rest, `detail` is the whole evidence. */
     METRIC_CABLING,  /* ibnetdiscover shows it */
     METRIC_BLOCKING, /* oversubscription that nothing vouches for */
@@ -71,7 +72,7 @@ struct finding {
     enum metric metric;
     unsigned ways;
     uint64_t bytes;
-    double measured; /* in the metric's unit; 0 for none */
+    double measured; /* in the metric's unit; see finding_has_figures */
     double expected;
     enum criterion criterion;
     char *detail;
@@ -89,6 +90,8 @@ struct findings {
 /* Takes the finding's texts over. The address holds until the next call. */
 struct finding *findings_add(struct findings *findings, struct finding finding);
 void findings_add_copy(struct findings *findings, const struct finding *finding);
+/* Whether `measured` and `expected` are known. 0 stands for none, except in an overlap. */
+bool finding_has_figures(const struct finding *finding);
 /* Those of its subject. The caller frees them. */
 struct names finding_hosts(const struct finding *finding);
 void findings_free(struct findings *findings);

@@ -14,7 +14,8 @@ def scaled(factor, **cells):
 
 class Sides(Case):
     def write(self, name, rows, **notes):
-        extra = [] if all("time_mean_us" not in row for row in rows) else ["time_mean_us"]
+        extra = [name for name in ("time_mean_us", "overlap_percent")
+                 if any(name in row for row in rows)]
         with mock.patch("fixtures.COLUMNS", COLUMNS + extra):
             write_result(self.folder / name, rows, **notes)
         return name
@@ -272,6 +273,22 @@ class Collectives(Sides):
         self.compare(before, [collective(10, 5)] * 3)
         self.compare(before, [collective(10, 8)] * 3, status=1)
 
+    def test_a_launch_with_only_a_mean_hides_no_slow_rank(self):
+        before = [collective(10, 5)] * 3 + [collective(None, 5)]
+        self.compare(before, [collective(10, 5)] * 3)
+        self.compare(before, [collective(30, 5)] * 3, status=1)
+
+    def test_chars_are_bytes_unless_they_are_summed(self):
+        def sides(variant):
+            return [collective(10, variant=variant, options=f"datatype={name}")
+                    for name in ("byte", "char")]
+        self.against_import(*sides("iallgather"))
+        done = self.against_import(*sides("allreduce"), status=2)
+        self.assert_said_once(done, "sweep with --datatype byte")
+        self.assertNotIn("--ignore", done.stderr)
+        done = self.against_import(*(rows + curve() for rows in sides("allreduce")), status=3)
+        self.assertIn("sweep with --datatype byte", done.stdout)
+
     def test_a_mean_against_a_maximum_is_not_compared(self):
         for mean in collective(None, 5), collective(5, options="time=mean-of-ranks"):
             done = self.against_import(mean, collective(5), "--ignore", "all", status=2)
@@ -309,7 +326,35 @@ def step(size, jump=1.5, width=1):
     return f"1 us at {size - width} B, {jump} us at {size} B"
 
 
+def hidden(*percents, **cells):
+    return [{**row, "overlap_percent": percent}
+            for row, percent in zip(curve([8, 16, 32, 64], **cells), percents)]
+
+
 class Overlap(Sides):
+    def test_a_loss_must_be_beyond_the_noise(self):
+        full, none, dip = hidden(90, 90, 90, 90), hidden(0, 0, 0, 0), hidden(90, -900, 90, 90)
+        noisy = hidden(0, 0, 0, 0, status="noisy")
+        for before, after, status in [
+                ([full], [none], 1), ([none], [full], 0), ([full], [hidden(70, 70, 70, 70)], 0),
+                ([none], [hidden(-90, -90, -90, -90)], 0), ([full], [dip], 0), ([full], [noisy], 3),
+                ([full] * 3, [noisy] * 3, 1), ([full] * 3, [dip] * 3, 1),
+                ([full] * 3, [dip, dip, full], 0), ([full] * 3, [none, full, full], 0)]:
+            with self.subTest(before=before, after=after):
+                self.compare(before, after, status=status)
+
+    def test_the_outputs(self):
+        self.compare([hidden(90, 90, 90)], [hidden(5, 5, 5)], "-o", "r.csv", "-o", "r.json",
+                     status=1)
+        found = json.loads((self.folder / "r.json").read_text())
+        self.assertEqual(found["sizes_overlap_lost"], 1)
+        for rows in read_rows(self.folder / "r.csv"), found["rows"]:
+            self.assertEqual([row["overlap_change"] for row in rows],
+                             ["unclear", "lost", "unclear"])
+            self.assertEqual(float(rows[0]["after_overlap_percent"]), 5)
+        self.assertIn("only the side before has it",
+                      self.compare([hidden(90)], [curve([8])]).stdout)
+
     def test_a_sweep_s_negative_overlap_is_read(self):
         self.sweep("collective:iallreduce", "--overlap", "--sizes", "8,1K", *BRIEF, "-o", "ov.csv")
         path = self.folder / "ov.csv"

@@ -92,7 +92,7 @@ class Import(Logs):
             (osu("MPI_Get Bandwidth", rate, "512.00", "# Synchronization: MPI_Win_flush"),
              "rma,get-flush,,stream,reuse,,2", 2, 512),
             (osu("MPI Broadcast Latency", "Avg Latency(us) Min Latency(us) Max Latency(us) "
-                 "Iterations", "1.50 1.00 2.00 100"), "bcast,native,,group,reuse,,", 2, 512),
+                 "Iterations", "1.50 1.00 2.00 100"), "bcast,native,root=0,group,reuse,,", 2, 512),
             (imb_run(PINGPONG, options="-off_cache -1"), "mpi,send,,pingpong,cold,,2", 2, 512),
             (imb("PingPong", "t[usec] Mbytes/sec", "2.00 488.28"),
              "mpi,send,,pingpong,reuse,,2", 2, 512),
@@ -106,7 +106,7 @@ class Import(Logs):
             (imb_run(imb("Biband", "Mbytes/sec Msg/sec", "2048.00 2000000", "#processes = 4"),
                      options="-window_size 8"), "mpi,send,,bidir,reuse,8,4", 2, 2048),
             (imb("Bcast", SPREAD, "1.00 2.00 1.50", "#processes = 16"),
-             "bcast,native,,group,reuse,,16", 2, 512),
+             "bcast,native,root=0,group,reuse,,16", 2, 512),
             (GROUPS, "mpi,send,,pingpong,reuse,,6", 2, 1536),
             (imb_groups("Uniband", "Mbytes/sec Msg/sec", "512.00 500000", "1024.00 1000000"),
              "mpi,send,,stream,reuse,,4", 2, 1024),

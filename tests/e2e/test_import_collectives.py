@@ -1,6 +1,7 @@
 """Other tools' collectives, rings and atomics. Their layouts hold made-up numbers."""
 from harness import BRIEF, read_rows
-from test_import import KEYS, SPREAD, WINDOW, Logs, imb, imb_groups, imb_run, osu
+from test_import import (KEYS, PINGPONG, SPREAD, WINDOW, WRITE_BW, Logs, imb, imb_groups, imb_run,
+                         osu)
 
 FIGURES = "bytes time_us time_mean_us mb_per_s bus_mb_per_s overlap_percent".split()
 FULL = "Avg Latency(us) Min Latency(us) Max Latency(us) Iterations"
@@ -53,7 +54,9 @@ class Tables(Logs):
 
     def judge(self, text, limit, status):
         (self.folder / "in.txt").write_text(text)
-        (self.folder / "l.csv").write_text(f"size,metric,min,max,module\n{limit}\n")
+        (self.folder / "l.csv").write_text(f"size,metric,min,max,module,terms,options\n{limit}\n")
+        self.pipesweep("import", "in.txt", "-o", "in.csv")
+        self.pipesweep("judge", "in.csv", "--limits", "l.csv", status=status)
         return self.pipesweep("judge", "in.txt", "--limits", "l.csv", status=status).stdout
 
 
@@ -72,12 +75,12 @@ class Mpi(Tables):
              "collective,igather,accelerator=cuda datatype=byte root=0,group,4", "1024,,2,,,50"),
             (osu("MPI Non-Blocking Broadcast Latency", FULL_OVERLAP,
                  "5.00 4.00 0.30 0.00 0.70 1.50 1.00 2.00 33.00"),
-             "bcast,native-nonblocking,,group,4", "1024,2,1.5,512,512,33"),
+             "bcast,native-nonblocking,root=0,group,4", "1024,2,1.5,512,512,33"),
             (without_sizes(osu("MPI Barrier Latency", "Avg Latency(us)", "2.00")) + "3.25\n",
-             "collective,barrier,datatype=byte,group,4", "0,,2,,,"),
+             "collective,barrier,,group,4", "0,,2,,,"),
             (without_sizes(osu("MPI Non-blocking Barrier Latency", OVERLAP, "5.00 4.00 2.00 50.00")
                            .replace("# Size", "")),
-             "collective,ibarrier,datatype=byte,group,4", "0,,2,,,50"),
+             "collective,ibarrier,,group,4", "0,,2,,,50"),
             (MEAN_ONLY + "# Datatype: MPI_INT.\n# Size Avg Latency(us)\n1024 3.00\n",
              "collective,allreduce,datatype=int,group,4", "1024,,3,,,"),
         ], "--ranks", "4")
@@ -104,12 +107,12 @@ class Mpi(Tables):
             *((imb_of_four("Reduce_scatter").replace("2021.3", version),
                "collective,reduce-scatter,datatype=float,group,4", figures) for version, figures in
               [("2019", "1024,2,1.5,512,384,"), ("2019 Update 1", "4096,2,1.5,2048,1536,")]),
-            (without_sizes(imb_of_four("Barrier")), "collective,barrier,datatype=byte,group,4",
+            (without_sizes(imb_of_four("Barrier")), "collective,barrier,,group,4",
              "0,2,1.5,,,"),
             (imb("Ialltoall", NBC, "5.00 2.00 4.00 25.00", FOUR),
              "collective,ialltoall,datatype=byte,group,4", "1024,2,,2048,1536,25"),
             (without_sizes(imb_groups("Barrier", SPREAD, "1.00 2.00 1.50", "1.00 3.00 2.00")),
-             "collective,barrier,groups=2 datatype=byte,group,4", "0,3,,,,"),
+             "collective,barrier,groups=2,group,4", "0,3,,,,"),
             (imb_groups("Allgather", SPREAD, "1.00 2.00 1.50", "1.00 1.00 1.00"),
              "collective,allgather,groups=2 datatype=byte,group,4", "1024,2,,1024,512,"),
             (imb("Sendrecv", ring, "1.00 2.00 1.50 1024.00", FOUR), "ring,sendrecv,,ring,4",
@@ -151,6 +154,84 @@ class Mpi(Tables):
         self.judge(MEAN_ONLY, "1K,time_mean_us,,1.9", 1)
         self.judge(imb_of_four("Allreduce"), "1K,time_us,,1.9", 1)
         self.judge(imb_of_four("Allreduce"), "1K,busbw,0.7GB/s,", 0)
+
+
+class Settings(Tables):
+    def test_imb_s_settings_set_a_curve_apart(self):
+        for command, collective, pair in [
+                ("-contig_type\n# resize_vec", "contig-type=resize_vec ", "contig-type=resize_vec"),
+                ("-sync=0 -imb_barrier YES", "sync=off imb-barrier=on ", ""),
+                ("-warm_up no -map 2x2", "warm-up=off map=2x2 ", "warm-up=off map=2x2"),
+                ("-sync 1 -contig_type base -iter 9 -thread_level single", "", ""),
+                ("\n# MPI_Datatype : MPI_BYTE", "", ""),
+                ("\n# MPI_Datatype : MPI_INT", "", "datatype=int")]:
+            rows = self.load(imb_run(imb("Allreduce", SPREAD, "1.00 2.00 1.50"), PINGPONG,
+                                     options=command))
+            self.assertEqual([row["options"] for row in rows],
+                             [collective + "datatype=float", pair])
+
+    def test_a_table_and_its_pure_form_are_one_launch(self):
+        mixed = imb("Iallreduce", NBC, "5.00 1.80 4.00 25.00")
+        pure = imb("Iallreduce_pure", SPREAD, "1.00 2.00 1.50")
+        for log, launches in [(imb_run(mixed, pure), 1), (imb_run(pure, mixed) * 2, 2)]:
+            self.assertEqual([[row[name] for name in FIGURES] for row in self.load(log)],
+                             [["1024", "2", "1.5", "512", "512", "25"]] * launches)
+        self.assertEqual(len(self.load(imb_run(mixed) + imb_run(pure))), 2)
+
+    def test_a_broadcast_has_its_root(self):
+        old = "# source: OSU\nmodule,variant,options,pattern,buffers,ranks,bytes,time_us\n" \
+              "bcast,native,,group,reuse,4,1024,2\n"
+        swept = old.replace("# source: OSU\n", "")
+        for other, status in [(old, 0), (swept.replace(",,", ",root=0,"), 0),
+                              (swept.replace(",,", ",root=1,"), 2)]:
+            self.compare(imb_of_four("Bcast"), other, status=status)
+
+    def test_a_perftest_run_that_died_is_not_whole(self):
+        self.judge(WRITE_BW, "1K,mb_per_s,1,", 0)
+        for log in (WRITE_BW + " Completion with error at client\n",
+                    " Failed to complete run_iter_bw function successfully\n" + WRITE_BW):
+            self.assertIn("perftest failed", self.judge(log, "1K,mb_per_s,1,", 3))
+
+
+class Limits(Tables):
+    def test_a_size_that_the_tool_counts_otherwise(self):
+        parts = imb_run(imb("Reduce_scatter", SPREAD, "1.00 2.00 1.50\n4096 1000 7.00 8.00 7.50",
+                            FOUR))
+        self.assertRegex(self.judge(parts, "4K,time_us,,5", 3), "8 us as the log.* 2 us as a sweep")
+        for limit, status in [("4K,time_us,,9", 0), ("4K,time_us,,1", 1), ("4K,time_us,,5,,log", 1),
+                              ("4K,time_us,,5,,sweep", 0), ("1K,time_us,,1", 1),
+                              ("16K,time_us,,9", 0), ("16K,time_us,,9,,log", 3)]:
+            with self.subTest(limit):
+                self.judge(parts, limit, status)
+
+    def test_the_module_nccl_means_the_printed_size(self):
+        log = nccl(nccl_row("256 float none -1", 0.77),
+                   "16384 1024 float none -1  4.00 4.10 3.07 0  4.00 4.10 3.07 0")
+        for limit, status in [("4K,busbw,2GB/s,,nccl", 1), ("4K,busbw,2GB/s,", 3),
+                              ("4K,busbw,2GB/s,,nccl,sweep", 0), ("1K,busbw,0.1GB/s,,nccl", 3)]:
+            with self.subTest(limit):
+                self.judge(log, limit, status)
+
+    def test_a_rate_that_the_tool_counts_otherwise(self):
+        for log in (imb("Sendrecv", SPREAD + " Mbytes/sec", "2.00 4.00 3.00 512.00", FOUR),
+                    imb("PingPing", "t[usec] Mbytes/sec", "2.00 512.00"),
+                    imb_groups("PingPong", "t[usec] Mbytes/sec", "2.00 512.00", "2.00 512.00")):
+            for limit, status in [("500,", 0), ("600,", 3), ("1100,", 1), ("600,,,log", 1),
+                                  ("600,,,sweep", 0)]:
+                with self.subTest(log, limit=limit):
+                    self.judge(log, "1K,mb_per_s," + limit, status)
+
+    def test_options_need_only_be_among_the_curve_s(self):
+        for options, status in [("datatype=float", 0), ("root=0 datatype=FLOAT", 0),
+                                ("datatype=float root=1", 3), ("datatype=floa", 3)]:
+            self.judge(imb_of_four("Reduce"), "1K,time_us,,9,,," + options, status)
+
+    def test_overlap(self):
+        log = imb("Iallreduce", NBC, "5.00 2.00 4.00 25.00")
+        self.judge(log, "1K,overlap_percent,20%,", 0)
+        self.judge(log, "1K,overlap_percent,0.9,", 2)
+        self.assertIn("overlap at 1 KiB is 0%, below the limit of 20%",
+                      self.judge(log.replace("25.00", "0.00"), "1K,overlap_percent,20,", 1))
 
 
 class Nccl(Tables):
