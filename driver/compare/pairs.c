@@ -4,11 +4,9 @@
 
 #include "base/memory.h"
 #include "compare/compare.h"
-#include "import/collectives.h"
+#include "import/likeness.h"
 #include "results/curve_names.h"
-#include "results/patterns.h"
 
-#define MEMORY "memory="
 #define DATATYPE "datatype="
 
 static const char *const side_names[SIDES] = {"before", "after"};
@@ -78,84 +76,14 @@ enum likeness {
     LIKENESSES
 };
 
-static bool has_option(const struct names *options, const char *setting)
-{
-    size_t length = strcspn(setting, "=") + 1;
-    for (size_t i = 0; i < options->count; i++)
-        if (strncmp(options->items[i], setting, length) == 0)
-            return true;
-    return false;
-}
-
-/* Another tool's file may leave out any option of a sweep, except that its buffers are then in host
- * memory. Between two such files an option marks a difference, except that not every tool prints a
- * collective's datatype and root. */
-static bool may_leave_out(const struct track *track, const struct track *other, const char *setting)
-{
-    bool seldom_printed =
-        pattern_named(track->name.keys[KEY_PATTERN])->all_ranks &&
-        (strstr(setting, DATATYPE) == setting || strstr(setting, "root=") == setting);
-    return track->imported && (!other->imported || seldom_printed) &&
-           strstr(setting, MEMORY) != setting;
-}
-
-/* As other tools' files would have them, which say "device" and name its maker apart, and "byte"
- * for characters that are only moved. */
-static struct names settings_of(const struct track *track)
-{
-    struct names settings = names_split(track->name.keys[KEY_OPTIONS], " ");
-    const char *variant = track->name.keys[KEY_VARIANT];
-    const struct collective *collective = collective_named(variant + (*variant == 'i'));
-    int chars = names_find(&settings, DATATYPE "char");
-    if (chars >= 0 && collective && !collective->sums) {
-        free(settings.items[chars]);
-        settings.items[chars] = text_copy(DATATYPE "byte");
-    }
-    for (size_t i = 0, count = settings.count; i < count && !track->imported; i++) {
-        if (strstr(settings.items[i], MEMORY) != settings.items[i])
-            continue;
-        struct names words = names_split(settings.items[i] + strlen(MEMORY), "-");
-        for (size_t end = 0; end < words.count; end += 2) {
-            if (strcmp(words.items[end], "host") == 0)
-                continue;
-            sentence_add(&settings, "accelerator=%s", words.items[end]);
-            free(words.items[end]);
-            words.items[end] = text_copy("device");
-        }
-        char *memory = names_join(&words, "-");
-        free(settings.items[i]);
-        settings.items[i] = text_format(MEMORY "%s", memory);
-        free(memory);
-        names_free(&words);
-    }
-    return settings;
-}
-
-/* Whether `track` has each of the other's options, or does not say. */
-static bool allows_options(const struct track *track, const struct track *other)
-{
-    struct names own = settings_of(track);
-    struct names wanted = settings_of(other);
-    bool allows = true;
-    for (size_t i = 0; i < wanted.count; i++) {
-        const char *setting = wanted.items[i];
-        allows &= !*setting || names_find(&own, setting) >= 0 ||
-                  (!has_option(&own, setting) && may_leave_out(track, other, setting));
-    }
-    names_free(&own);
-    names_free(&wanted);
-    return allows;
-}
-
 static bool are_alike(const struct track *first, const struct track *second, enum likeness likeness,
                       const struct compare_rules *rules)
 {
     for (int key = 0; key < KEY_COUNT; key++) {
         const char *a = first->name.keys[key];
         const char *b = second->name.keys[key];
-        bool may_agree = key == KEY_OPTIONS
-                             ? allows_options(first, second) && allows_options(second, first)
-                             : (first->imported && !*a) || (second->imported && !*b);
+        bool may_agree = keys_may_agree((struct named_curve){&first->name, first->imported},
+                                        (struct named_curve){&second->name, second->imported}, key);
         bool excused = (likeness >= EQUAL_WHERE_KNOWN && may_agree) ||
                        (likeness >= EQUAL_WHERE_ASKED && rules->ignored[key]);
         if (!excused && strcmp(a, b) != 0)

@@ -10,6 +10,7 @@
 
 #define DIGITS "0123456789"
 #define SPACES " \t"
+#define BINARY_MB (0x1p20 / 1e6)
 #define BLOCK_LIMIT_COLUMNS 16
 #define IMB_SETTINGS 6
 #define NO_COUNTERPART "it has no counterpart here"

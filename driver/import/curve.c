@@ -253,10 +253,14 @@ static void add_points(struct result *result, struct curve *curve, const struct 
             *point = block->half == HALF_PURE ? join_halves(*point, earlier)
                                               : join_halves(earlier, *point);
     }
-    printed_scale_note(result, curve,
-                       (struct printed_scale){
-                           block->size_counts, scale_of(block, ROLE_RATE, counted, worth.payload),
-                           scale_of(block, ROLE_MESSAGES, in_group, worth.messages)});
+    /* NetPIPE 3.7 and perftest call 2^20 a million. */
+    double mega =
+        block->to_mb_per_s == BINARY_MB || block->to_mb_per_s == BINARY_MB / 8 ? BINARY_MB : 1;
+    printed_scale_note(
+        result, curve,
+        (struct printed_scale){block->size_counts,
+                               scale_of(block, ROLE_RATE, counted, worth.payload) / mega,
+                               scale_of(block, ROLE_MESSAGES, in_group, worth.messages)});
 }
 
 static int compare_rows(const void *first, const void *second)

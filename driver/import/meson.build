@@ -5,6 +5,7 @@ plain_sources += files(
   'foreign.c',
   'imb.c',
   'imb_command.c',
+  'likeness.c',
   'nccl.c',
   'nccl_row.c',
   'netpipe.c',

@@ -8,7 +8,7 @@
 #include "import/tools.h"
 
 /* 3.7 counts a megabit as 2^20 bits. */
-#define MEBIBIT_IN_MB (0x1p20 / 8e6)
+#define MEBIBIT_IN_MB (BINARY_MB / 8)
 
 static const struct form {
     const char *source;

@@ -41,8 +41,8 @@ static const struct {
     {"t_typical[usec]", ROLE_TIME},
     {"t_avg[usec]", ROLE_TIME},
     {"percentile[usec]", ROLE_TAIL},
-    {"average[MB/sec]", ROLE_RATE, 0x1p20 / 1e6},
-    {"average[MiB/sec]", ROLE_RATE, 0x1p20 / 1e6},
+    {"average[MB/sec]", ROLE_RATE, BINARY_MB},
+    {"average[MiB/sec]", ROLE_RATE, BINARY_MB},
     {"average[Gb/sec]", ROLE_RATE, 125},
     {"MsgRate[Mpps]", ROLE_MESSAGES},
 };

@@ -2,37 +2,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "import/likeness.h"
 #include "plot/chart.h"
 #include "results/curve_names.h"
 
-/* Not every tool prints a collective's datatype and root. */
-static bool allows_options(const struct line *line, const struct line *other)
-{
-    const char *options = line->name.keys[KEY_OPTIONS];
-    struct names own = names_split(options, " ");
-    struct names wanted = names_split(other->name.keys[KEY_OPTIONS], " ");
-    bool allows = true;
-    for (size_t i = 0; i < wanted.count; i++) {
-        const char *setting = wanted.items[i];
-        bool unprinted = (strstr(setting, "datatype=") && !strstr(options, "datatype=")) ||
-                         (strstr(setting, "root=") && !strstr(options, "root="));
-        allows &= !*setting || names_find(&own, setting) >= 0 || (line->imported && unprinted);
-    }
-    names_free(&own);
-    names_free(&wanted);
-    return allows;
-}
-
 static bool agree_where_known(const struct line *first, const struct line *second)
 {
-    for (int key = 0; key < KEY_COUNT; key++) {
-        const char *a = first->name.keys[key];
-        const char *b = second->name.keys[key];
-        bool unknown = (first->imported && !*a) || (second->imported && !*b);
-        if (key != KEY_OPTIONS && !unknown && strcmp(a, b) != 0)
-            return false;
-    }
-    return allows_options(first, second) && allows_options(second, first);
+    bool agree = true;
+    for (int key = 0; key < KEY_COUNT && agree; key++)
+        agree = keys_may_agree((struct named_curve){&first->name, first->imported},
+                               (struct named_curve){&second->name, second->imported}, key);
+    return agree;
 }
 
 typedef bool agreements[FIGURE_LIMIT_CURVES];

@@ -194,6 +194,10 @@ class Settings(Tables):
 
 
 class Limits(Tables):
+    def test_a_rate_in_a_tool_s_binary_mega(self):
+        for limit, status in ("970,,,", 0), ("1000,,,", 3), ("1000,,,log", 1), ("1000,,,sweep", 0):
+            self.judge(WRITE_BW, f"1K,mb_per_s,{limit}", status)
+
     def test_a_size_that_the_tool_counts_otherwise(self):
         parts = imb_run(imb("Reduce_scatter", SPREAD, "1.00 2.00 1.50\n4096 1000 7.00 8.00 7.50",
                             FOUR))
