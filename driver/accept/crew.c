@@ -7,6 +7,7 @@
 
 #include "accept/crew_order.h"
 #include "base/memory.h"
+#include "cluster/memory/devices.h"
 #include "cluster/watchdog.h"
 #include "modules/support/platform.h"
 
@@ -71,8 +72,13 @@ bool crew_open(struct crew *crew, const struct members *members, const struct wo
         bytes = fmax(bytes, pair_reserve(&crew->setup, crew->workload.sizes[size]));
     if (!job_check_memory(job, bytes + pools_host_bytes(&crew->setup.pools), 0, "--sizes", problem))
         return false;
-    pools_create(&crew->setup.pools, problem);
-    return control_agree(&job->control, problem);
+    if (!pools_create(&crew->setup.pools, problem))
+        problem_prefix(problem, "on %s", job_host(job, job->control.rank));
+    if (!control_agree(&job->control, problem))
+        return false;
+    if (!residence_is_host(workload->memory))
+        devices_try_mpi(&job->control, pools_on_device(&crew->setup.pools));
+    return true;
 }
 
 void crew_close(struct crew *crew)

@@ -166,8 +166,13 @@ static void run(const void *untyped, const struct invocation *invocation, struct
         criteria_options_check(&request->criteria, invocation, problem);
     char *command = invocation_text(invocation);
     struct job job;
-    struct launch launch = {
-        command, request->timeout_s, request->adapters, !request->per_rank, roll_call, request};
+    struct launch launch = {command,
+                            request->timeout_s,
+                            request->memory,
+                            request->adapters,
+                            !request->per_rank,
+                            roll_call,
+                            request};
     if (job_start(&job, &launch, problem)) {
         struct members members;
         members_open(&members, &job, request->per_rank);

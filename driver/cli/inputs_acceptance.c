@@ -104,9 +104,15 @@ static void add_curve(struct result *result, const struct digest *digest, const 
 {
     static const char *const names[STATISTICS] = {"median-pair", "worst-host", "worst-pair"};
     const struct readings *readings = &digest->readings;
-    char *options = !readings->railed  ? text_copy("")
-                    : rail == RAIL_ALL ? text_copy("rail=" ALL_RAILS)
-                                       : text_format("rail=%d", rail);
+    struct names settings = {0};
+    if (readings->railed && rail == RAIL_ALL)
+        names_add(&settings, "rail=" ALL_RAILS);
+    else if (readings->railed)
+        sentence_add(&settings, "rail=%d", rail);
+    if (notes_get(&run->setup, NOTE_MEMORY))
+        sentence_add(&settings, OPTION_MEMORY "%s", run_memory(run));
+    char *options = names_join(&settings, " ");
+    names_free(&settings);
     const char *keys[KEY_COUNT] = {"accept", names[statistic], options};
     struct curve *curve = NULL;
     for (int size = 0; size < readings->size_count; size++) {

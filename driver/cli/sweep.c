@@ -302,7 +302,8 @@ static void run(const void *untyped, const struct invocation *invocation, struct
     struct plan plan = {0};
     struct names operands = {0};
     netpipe_translate(&settings, &invocation->operands, &operands, problem);
-    if (job_start(&job, &(struct launch){command, settings.timeout_s, settings.adapters},
+    if (job_start(&job,
+                  &(struct launch){command, settings.timeout_s, settings.memory, settings.adapters},
                   problem)) {
         struct matching matching = pairs_match(job.host_of, job.control.ranks);
         if (check_adapters(&job, &settings, problem) &&

@@ -56,7 +56,7 @@ static char *options_text(const struct method *method, bool with_tuning)
     }
     if (!residence_is_host(method->memory)) {
         char *name = residence_name(method->memory);
-        sentence_add(&parts, "memory=%s", name);
+        sentence_add(&parts, OPTION_MEMORY "%s", name);
         free(name);
     }
     char *text = names_join(&parts, " ");

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "cluster/adapters/hold.h"
 #include "cluster/launcher.h"
+#include "cluster/memory/devices.h"
 #include "cluster/room.h"
 #include "cluster/watchdog.h"
 #include "modules/support/platform.h"
@@ -193,6 +194,7 @@ bool job_start(struct job *job, const struct launch *launch, struct problem *pro
         adapters_open(&job->adapters, launch->adapters, launch->rank_each, problem);
     if (platform.real_hosts)
         hint_at_ports(&job->adapters, launch->adapters);
+    devices_open_early(job, launch);
     if (launch->roll_call && platform.real_hosts)
         launch->roll_call->before_mpi(job, launch);
     start_mpi(job);

@@ -6,6 +6,7 @@
 #include "cluster/adapters/adapters.h"
 #include "cluster/control.h"
 #include "cluster/cores.h"
+#include "cluster/memory/kinds.h"
 #include "cluster/pairs.h"
 #include "results/result.h"
 
@@ -15,6 +16,7 @@ struct job {
     struct names hosts;     /* in order of their first ranks */
     int *host_of;           /* by rank */
     struct adapters adapters;
+    int devices[MEMORY_KINDS]; /* of each kind, the one that was opened before MPI; else -1 */
     /* From job_place: */
     struct seat seat;          /* this rank's, as read back */
     uint64_t last_cache_bytes; /* the largest of any rank; 0 if unknown */
@@ -25,6 +27,7 @@ struct job {
 struct launch {
     const char *command;
     double timeout_s;
+    const char *memory;                /* as --memory takes it, or NULL */
     const char *adapters;              /* as --adapter takes them, or NULL */
     bool rank_each;                    /* as adapters_open takes it */
     const struct roll_call *roll_call; /* optional */

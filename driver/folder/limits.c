@@ -58,6 +58,15 @@ static const struct {
     {"k/s", false, 1e3},    {"M/s", false, 1e6},    {"G/s", false, 1e9},
 };
 
+void limits_set_memory(struct limits *limits, const char *memory)
+{
+    char *setting = text_format(OPTION_MEMORY "%s", memory);
+    for (size_t i = 0; i < limits->count; i++)
+        limits->items[i].for_this_memory =
+            strcasecmp(limits->items[i].keys[KEY_OPTIONS], setting) == 0;
+    free(setting);
+}
+
 bool limit_is_time(const struct limit *limit)
 {
     return limit->value == VALUE_TIME_US || limit->value == VALUE_P99_US ||
@@ -246,7 +255,7 @@ const char *limit_unit(const struct limit *limit)
 bool limit_suits_links(const struct limit *limit)
 {
     for (int key = 0; key < KEY_COUNT; key++)
-        if (*limit->keys[key])
+        if (*limit->keys[key] && !(key == KEY_OPTIONS && limit->for_this_memory))
             return false;
     return limit->value != VALUE_P99_US && limit->value < VALUE_FIRST_EXTRA &&
            limit->terms != TERMS_LOG;

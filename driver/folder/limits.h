@@ -19,6 +19,7 @@ struct limit {
         TERMS_SWEEP,
         TERMS_LOG,
     } terms;
+    bool for_this_memory; /* its options name just the memory of the acceptance at hand */
 };
 
 extern const char *const limit_terms_names[];
@@ -37,6 +38,9 @@ bool limits_read(const char *path, struct limits *limits, struct problem *proble
 /* For the copy in a folder of format 1, which took files that limits_read refuses. */
 bool limits_read_format_1(const char *path, struct limits *limits, struct problem *problem);
 void limits_free(struct limits *limits);
+
+/* Tells them of an acceptance's --memory. */
+void limits_set_memory(struct limits *limits, const char *memory);
 
 bool limit_is_time(const struct limit *limit);
 bool limit_is_bandwidth(const struct limit *limit);

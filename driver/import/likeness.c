@@ -7,8 +7,25 @@
 #include "import/collectives.h"
 #include "results/patterns.h"
 
-#define MEMORY "memory="
 #define DATATYPE "datatype="
+
+static const char *maker_in(const char *setting)
+{
+    static const char *const makers[] = {"cuda", "rocm"};
+    for (size_t i = 0; i < COUNT_OF(makers); i++)
+        if (strstr(setting, OPTION_MEMORY) == setting && strstr(setting, makers[i]))
+            return makers[i];
+    return NULL;
+}
+
+char *setting_without_maker(const char *setting)
+{
+    const char *maker = maker_in(setting);
+    if (!maker)
+        return text_copy(setting);
+    const char *at = strstr(setting, maker);
+    return text_format("%.*sdevice%s", (int)(at - setting), setting, at + strlen(maker));
+}
 
 static bool has_option(const struct names *options, const char *setting)
 {
@@ -29,7 +46,7 @@ static bool may_leave_out(const struct named_curve *side, const struct named_cur
         pattern_named(side->curve->keys[KEY_PATTERN])->all_ranks &&
         (strstr(setting, DATATYPE) == setting || strstr(setting, "root=") == setting);
     return side->imported && (!other->imported || seldom_printed) &&
-           strstr(setting, MEMORY) != setting;
+           strstr(setting, OPTION_MEMORY) != setting;
 }
 
 /* As other tools' files would have them, which say "device" and name its maker apart, and "byte"
@@ -44,22 +61,14 @@ static struct names settings_of(const struct named_curve *side)
         free(settings.items[chars]);
         settings.items[chars] = text_copy(DATATYPE "byte");
     }
-    for (size_t i = 0, count = settings.count; i < count && !side->imported; i++) {
-        if (strstr(settings.items[i], MEMORY) != settings.items[i])
+    for (size_t i = 0, count = settings.count; i < count; i++) {
+        const char *maker = maker_in(settings.items[i]);
+        if (!maker)
             continue;
-        struct names words = names_split(settings.items[i] + strlen(MEMORY), "-");
-        for (size_t end = 0; end < words.count; end += 2) {
-            if (strcmp(words.items[end], "host") == 0)
-                continue;
-            sentence_add(&settings, "accelerator=%s", words.items[end]);
-            free(words.items[end]);
-            words.items[end] = text_copy("device");
-        }
-        char *memory = names_join(&words, "-");
+        char *plain = setting_without_maker(settings.items[i]);
         free(settings.items[i]);
-        settings.items[i] = text_format(MEMORY "%s", memory);
-        free(memory);
-        names_free(&words);
+        settings.items[i] = plain;
+        sentence_add(&settings, "accelerator=%s", maker);
     }
     return settings;
 }

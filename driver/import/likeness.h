@@ -9,6 +9,9 @@ struct named_curve {
     bool imported;
 };
 
+/* "memory=host-to-device" for "memory=host-to-cuda", and else a copy. The caller frees it. */
+char *setting_without_maker(const char *setting);
+
 /* Whether a key is the same in both, as far as they say. */
 bool keys_may_agree(struct named_curve first, struct named_curve second, enum curve_key key);
 

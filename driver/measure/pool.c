@@ -21,7 +21,7 @@ static void on_fault(int signal_number, siginfo_t *info, void *context)
             continue;
         struct problem problem;
         problem_set(&problem, STATUS_USAGE,
-                    "this MPI cannot take buffers in %s memory for this operation: it touched one "
+                    "this MPI cannot take buffers in %s memory, at least not here: it touched one "
                     "with the CPU",
                     memory_kinds[kind]->name);
         watchdog_abort(&problem);
@@ -77,6 +77,14 @@ bool pools_create(struct pools *pools, struct problem *problem)
             guard_devices(pools);
     }
     return true;
+}
+
+char *pools_on_device(const struct pools *pools)
+{
+    char *memory = NULL;
+    for (int kind = MEMORY_HOST + 1; kind < MEMORY_KINDS && !memory; kind++)
+        memory = pools->plain[kind].memory;
+    return memory;
 }
 
 static void destroy(struct pool *pool)

@@ -27,6 +27,8 @@ double pools_host_bytes(const struct pools *pools);
  * the CPU faults on a device's pool, the job ends with a refusal: some MPIs take such memory only
  * in some calls. */
 bool pools_create(struct pools *pools, struct problem *problem);
+/* The start of a device's pool, or NULL if there is none. */
+char *pools_on_device(const struct pools *pools);
 void pools_destroy(struct pools *pools);
 
 /* An unwritten page is the kernel's one zero page, which is always in the cache. */

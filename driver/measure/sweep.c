@@ -112,6 +112,16 @@ static bool open_devices(struct sweep *sweep, struct problem *problem)
            devices_open(sweep->job, uses, sweep->sampling.oversubscribe, &sweep->devices, problem);
 }
 
+static bool sends_from_devices(const struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->track_count; i++) {
+        const struct method *method = &sweep->tracks[i].series->method;
+        if (!residence_is_host(method->memory) && !method_has(method, MODULE_LOCAL))
+            return true;
+    }
+    return false;
+}
+
 static bool allocate_pools(struct sweep *sweep, struct problem *problem)
 {
     double supplied = 0;
@@ -137,9 +147,12 @@ static bool allocate_pools(struct sweep *sweep, struct problem *problem)
     watchdog_doing("allocating buffers");
     if (!job_check_memory(sweep->job, shared + supplied + own, supplied, shrink, problem))
         return false;
-    pools_create(&sweep->pools, problem);
+    if (!pools_create(&sweep->pools, problem))
+        problem_prefix(problem, "on %s", job_host(sweep->job, sweep->job->control.rank));
     if (!control_agree(&sweep->job->control, problem))
         return false;
+    if (sends_from_devices(sweep))
+        devices_try_mpi(&sweep->job->control, pools_on_device(&sweep->pools));
     for (size_t i = 0; i < sweep->track_count; i++) {
         take_turns(&sweep->tracks[i], sweep->job, true);
         if (sweep->tracks[i].playing)

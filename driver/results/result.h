@@ -20,8 +20,11 @@
 #define NOTE_PASSED_OVER "passed over"
 /* The note that says that other processes had a rank's core. */
 #define NOTE_DISTURBED "disturbed"
+#define NOTE_SHARED_GPUS "shared gpus"
 /* The value of a note that could have held a secret. */
 #define NOTE_WITHHELD "(withheld)"
+/* The option of a curve whose buffers were not in host memory. */
+#define OPTION_MEMORY "memory="
 /* In an imported result, the last option of a curve that repeats an earlier one. */
 #define OPTION_RUN "run="
 

@@ -35,9 +35,21 @@ static void write_note(FILE *stream, const struct notes *notes, const char *key,
 
 static void write_setup(FILE *stream, const struct notes *notes)
 {
-    static const char *const keys[] = {
-        "mpi",      "simulated", "cpu",  "pairs",    "unpaired",       "groups",       "transport",
-        "adapters", "detour",    "gpus", "bindings", "oversubscribed", NOTE_DISTURBED, "label"};
+    static const char *const keys[] = {"mpi",
+                                       "simulated",
+                                       "cpu",
+                                       "pairs",
+                                       "unpaired",
+                                       "groups",
+                                       "transport",
+                                       "adapters",
+                                       "detour",
+                                       "gpus",
+                                       NOTE_SHARED_GPUS,
+                                       "bindings",
+                                       "oversubscribed",
+                                       NOTE_DISTURBED,
+                                       "label"};
     if (!notes_get(notes, "pairs"))
         write_note(stream, notes, "hosts", " ");
     for (size_t i = 0; i < COUNT_OF(keys); i++)

@@ -108,8 +108,12 @@ static void conclude(struct acceptance *acceptance)
 bool acceptance_conclude(struct acceptance *acceptance, struct problem *problem)
 {
     if (notes_get(&acceptance->run.setup, NOTE_MEMORY))
-        sentence_add(&acceptance->verdict.remarks, "The buffers were in GPU memory (--memory %s).",
+        sentence_add(&acceptance->verdict.remarks,
+                     "The buffers were in GPU memory (--memory %s). A host's fault can lie in its "
+                     "GPU, or on the way there; a run without --memory tells.",
                      run_memory(&acceptance->run));
+    if (notes_get(&acceptance->run.setup, NOTE_SHARED_GPUS))
+        sentence_add(&acceptance->verdict.remarks, "Some ranks shared a GPU.");
     if (!acceptance_end_pass(acceptance, acceptance_is_finished(acceptance), problem))
         return false;
     conclude(acceptance);
@@ -249,6 +253,7 @@ bool acceptance_read(struct acceptance *acceptance, const char *path,
         !criteria_read(&acceptance->criteria, given, &acceptance->run, folder, &DEFAULT_TOLERANCES,
                        problem))
         return false;
+    limits_set_memory(&acceptance->criteria.limits, run_memory(&acceptance->run));
     if (!path)
         return true;
 

@@ -5,18 +5,31 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "import/likeness.h"
 #include "import/printed.h"
 #include "import/result_read.h"
+
+static bool is_same_setting(const char *first, const char *second)
+{
+    char *a = setting_without_maker(first);
+    char *b = setting_without_maker(second);
+    bool same = strcasecmp(a, b) == 0;
+    free(a);
+    free(b);
+    return same;
+}
 
 static bool has_settings(const char *options, const char *settings)
 {
     struct names own = names_split(options, " ");
     struct names wanted = names_split(settings, " ");
+    if (!strstr(options, OPTION_MEMORY))
+        names_add(&own, OPTION_MEMORY "host");
     bool has = true;
     for (size_t i = 0; i < wanted.count && has; i++) {
         has = !*wanted.items[i];
         for (size_t j = 0; j < own.count; j++)
-            has |= strcasecmp(own.items[j], wanted.items[i]) == 0;
+            has |= is_same_setting(own.items[j], wanted.items[i]);
     }
     names_free(&own);
     names_free(&wanted);

@@ -5,6 +5,7 @@ from harness import BUILD, Case, launcher, program, read_notes, read_rows
 STANDINS = BUILD / "mpich/tests/gpu"
 DRIVER = f"LD_LIBRARY_PATH={STANDINS}"
 AWARE = [DRIVER, f"LD_PRELOAD={STANDINS / 'libaware.so'}"]
+BOASTFUL = [DRIVER, f"LD_PRELOAD={STANDINS / 'libboastful.so'}"]
 ACCEPT = ["accept", "--per-rank", "--sizes", "8,64K", *ONCE]
 
 OSU = """# OSU MPI-CUDA Latency Test v7.4
@@ -32,9 +33,18 @@ class Sweep(GpuCase):
         self.assertEqual([row["options"] for row in rows[::12]],
                          ["", *(f"memory={memory}" for memory in memories[1:])])
         self.assertEqual({row["status"] for row in rows}, {"ok"})
-        self.assertEqual(read_notes(self.folder / "rows.csv")["gpus"],
-                         "rank 0 Stand-in GPU 0 at 0000:a0:00.0 | "
-                         "rank 1 Stand-in GPU 1 at 0000:a1:00.0")
+        notes = read_notes(self.folder / "rows.csv")
+        self.assertRegex(notes["gpus"], r"^rank 0 on \S+: Stand-in GPU 0 at 0000:a0:00.0 \| "
+                                        r"rank 1 on \S+: Stand-in GPU 1 at 0000:a1:00.0$")
+        self.assertNotIn("shared gpus", notes)
+
+    def test_a_limit_can_be_for_one_memory(self):
+        self.rows("--memory", "host,cuda", "--sizes", "8", *ONCE, settings=[*AWARE, "GPU_FIRST=1"])
+        for memory, status in ("host", 1), ("cuda", 1), ("device", 1), ("host-to-cuda", 3):
+            (self.folder / "l.csv").write_text(
+                f"size,metric,maximum,options\n8,time_us,1ns,memory={memory}\n")
+            done = self.pipesweep("judge", "rows.csv", "--limits", "l.csv", status=status)
+            self.assertEqual(done.stdout.count("  fail "), status == 1)
 
     def test_an_end_in_host_memory_needs_no_driver(self):
         for memory, settings in ("cuda-to-host", (AWARE, [])), ("host-to-cuda", ([], AWARE)):
@@ -64,6 +74,7 @@ class Sweep(GpuCase):
                 ([*AWARE, "GPUS=0"], [], "no CUDA-capable device"),
                 ([*AWARE, "GPUS=1"], [], "cannot have a GPU each"),
                 ([DRIVER], [], "cannot take such buffers"),
+                (BOASTFUL, ["--sizes", "1M"], "touched one with the CPU"),
                 (AWARE, ["--sizes", "200M"], "256 MiB is free"),
                 (AWARE, ["strided"], "handles the bytes itself"),
                 (AWARE, ["--buffers", "cold"], "needs host memory"),
@@ -76,6 +87,7 @@ class Sweep(GpuCase):
                 self.assertEqual(list(self.folder.iterdir()), [])
         self.rows("--memory", "cuda", "--sizes", "8", "--oversubscribe", *ONCE,
                   settings=[*AWARE, "GPUS=1"])
+        self.assertIn("shared gpus", read_notes(self.folder / "rows.csv"))
 
     def test_an_mpi_that_touches_the_memory_is_a_refusal_and_no_crash(self):
         done = self.job(AWARE, "sweep", "collective:iallreduce", "--memory", "cuda",
@@ -94,15 +106,21 @@ class Sweep(GpuCase):
 
 class Accept(GpuCase):
     def test_the_folder_keeps_the_memory_and_no_other_run_stands_in_for_it(self):
-        lenient = ["--line-rate", "1Mb/s"]
-        done = self.job(AWARE, *ACCEPT, *lenient, "--memory", "cuda-to-host", "-o", "gpu")
+        (self.folder / "l.csv").write_text(
+            "size,metric,minimum,options\n64K,mb_per_s,0.01,memory=cuda-to-host\n")
+        lenient = ["--limits", "l.csv"]
+        self.assertIn("for another --memory", self.job([], *ACCEPT, *lenient, status=3).stdout)
+        done = self.job([*AWARE, "GPU_FIRST=1"], *ACCEPT, *lenient, "--memory", "cuda-to-host",
+                        "-o", "gpu")
         self.assertIn("GPU memory", done.stdout)
         self.assertIn("memory,cuda-to-host\n", (self.folder / "gpu/run.csv").read_text())
         self.assertIn("Stand-in GPU 1", (self.folder / "gpu/report.html").read_text())
         self.assert_said_once(self.job([], *ACCEPT, "--baseline", "gpu", "-o", "host", status=2),
                               "has --memory cuda-to-host and this one host")
 
-    def test_a_host_without_a_gpu_is_named_and_nothing_is_measured(self):
+    def test_without_a_gpu_or_an_able_mpi_there_is_no_folder(self):
         done = self.job([*AWARE, "GPUS=0"], *ACCEPT, "--memory", "cuda", "-o", "gpu", status=2)
         self.assert_said_once(done, "--memory cuda on ")
+        done = self.job(BOASTFUL, *ACCEPT, "--memory", "cuda", "-o", "gpu", status=2)
+        self.assert_said_once(done, "touched one with the CPU")
         self.assertEqual(list(self.folder.iterdir()), [])

@@ -1,19 +1,19 @@
 /* Preloaded in front of MPI, makes it take the stand-in's device memory. Like some real libraries,
  * it says that it does and leaves calls out, such as the non-blocking reductions.
  *
- * GPU_FAULT=flip spoils what MPI_Recv delivers to the device. */
+ * GPU_FAULT=flip spoils what MPI_Recv delivers to the device. With GPU_FIRST, a rank exits with 9
+ * unless it has opened a GPU before MPI. */
 #include <mpi.h>
 #include <stdlib.h>
 
 #include "standin.h"
 
-#ifndef MPICH
-int MPIX_Query_cuda_support(void);
-#endif
-
-int MPIX_Query_cuda_support(void)
+/* Some libraries set up their GPU paths only if a GPU is open by then. */
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
-    return 1;
+    if (getenv("GPU_FIRST") && cuCtxSynchronize() != 0)
+        exit(9);
+    return PMPI_Init_thread(argc, argv, required, provided);
 }
 
 #define SEND(name)                                                                                 \

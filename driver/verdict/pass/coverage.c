@@ -1,5 +1,6 @@
 /* What a pass did not measure, and the criteria that it could not apply. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "fabric/hostlist.h"
@@ -112,7 +113,9 @@ static void report_limits(struct pass *pass)
             sentence_add(&verdict->gaps, "%s at %s has a limit, but %s",
                          point_value_names[limit->value], format_bytes(limit->bytes).text,
                          limit_suits_links(limit) ? "was not measured"
-                                                  : "only a sweep can meet it");
+                         : strstr(limit->keys[KEY_OPTIONS], OPTION_MEMORY)
+                             ? "it is for another --memory"
+                             : "only a sweep can meet it");
     }
 }
 
