@@ -35,7 +35,7 @@ TEST(fixed_repeats_and_bounds_hold)
 
 TEST(only_many_short_operations_are_cut_into_several_samples)
 {
-    assert_int_equal(samples_in_round(200, 4, 1e-6), 4);
+    assert_int_equal(samples_in_round(210, 4, 1e-6), 4);
     assert_int_equal(samples_in_round(60, 4, 1e-6), 1);
     assert_int_equal(samples_in_round(1, 1, 70e-3), 1);
     assert_int_equal(samples_in_round(6, 20, 35e-6), 1);
